@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.25)
+project(kiln VERSION 0.1.0 DESCRIPTION "A headless, deterministic asset cooker" LANGUAGES CXX)
+
+option(KILN_TESTS "Build the tests and the benchmark" ON)
+option(KILN_WERROR "Treat warnings in the source as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+endif()
+
+# The same bits everywhere: no fused multiply-add. Columns are words that are read as floats or ints.
+add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
+
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+
+function(kiln_warnings target)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-field-initializers
+                                           $<$<BOOL:${KILN_WERROR}>:-Werror>)
+  # GCC 12 reports overlaps and uninitialised reads that cannot happen, inside std::string and std::optional.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+endfunction()
+
+# A layer is every source file in and below its folder. Its folder is its include root, so it can include only
+# itself and the layers that it links.
+function(kiln_layer name)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "EXCLUDE" "")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+  if(layer_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX ${layer_EXCLUDE})
+  endif()
+  add_library(kiln_${name} STATIC ${sources})
+  add_library(kiln::${name} ALIAS kiln_${name})
+  kiln_warnings(kiln_${name})
+endfunction()
+
+add_subdirectory(formats)
+add_subdirectory(graphs)
+add_subdirectory(cooker)
+add_subdirectory(cli)
+add_subdirectory(samples)
+if(KILN_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

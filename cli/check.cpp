@@ -1,0 +1,42 @@
+#include <fmt/core.h>
+
+#include "eval/planner.h"
+#include "requests.h"
+
+namespace kiln::cli {
+namespace {
+
+/// Planning settles expressions and reads materials and files, which finds what reading the graph alone cannot.
+void check(const Request& request, Sources& sources) {
+    const auto hasValue = [&](const graphs::PortSpec& input) { return !input.required || request.params.contains(input.name); };
+    if (std::ranges::all_of(request.graph->inputs, hasValue)) {
+        makePlan(sources, request.graph, request.params);
+    } else {
+        sources.revision(*request.graph);
+    }
+}
+
+Status run(const Selection& selection, const Common& common) {
+    selection.validate();
+    Sources sources;
+    Report report;
+    const auto graphs = readGraphs(selection, false, sources, report);
+    for (const Request& request : requestsFor(graphs, selection, common, sources, report)) {
+        report.attempt([&] { check(request, sources); });
+    }
+    report.print(common);
+    if (!common.json && !common.quiet) {
+        const auto errors = static_cast<std::size_t>(std::ranges::count(report.diagnostics.all(), graphs::Severity::Error, &graphs::Diagnostic::severity));
+        report.ok() ? printResult(fmt::format("{} checked, nothing to fix\n", counted(graphs.size(), "graph"))) : printNote(counted(errors, "problem") + " to fix\n");
+    }
+    return report.status;
+}
+
+}  // namespace
+
+Command checkCommand() {
+    const auto selection = std::make_shared<Selection>();
+    return {"check", "Validate graphs without cooking them", selection->options(), [selection](const Common& common) { return run(*selection, common); }};
+}
+
+}  // namespace kiln::cli

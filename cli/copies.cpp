@@ -1,0 +1,77 @@
+#include "copies.h"
+
+#include <fmt/core.h>
+
+#include "cache/store.h"
+#include "runtime/bytes.h"
+
+namespace kiln::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Copy {
+    fs::path path;
+    runtime::FileBytes file;
+};
+
+runtime::FileBytes fetch(const Store& store, const Blob& blob) {
+    const auto file = store.get(blob);
+    if (!file) {
+        throw std::runtime_error("a file vanished from the cache before it was copied; cook again");
+    }
+    return *file;
+}
+
+/// One file for each level, in order, and then what a GLB would not hold.
+std::vector<Copy> copiesOf(const runtime::StoredOutput& stored, const Store& store, const fs::path& folder) {
+    const runtime::Output& output = stored.output;
+    const bool isGlb = !stored.layouts.empty();
+    const char* extension = isGlb ? "glb" : output.kind == runtime::OutputKind::Image ? "png" : "kseq";
+    std::vector<Copy> copies;
+    for (const runtime::Level& level : output.levels) {
+        const std::string suffix = copies.empty() ? "" : fmt::format(".lod{}", copies.size());
+        copies.push_back({folder / fmt::format("{}{}.{}", output.name, suffix, extension), fetch(store, level.file)});
+    }
+    for (runtime::Material material : output.materials) {
+        for (const runtime::ShaderFile& shader : std::exchange(material.shader, {})) {
+            copies.push_back({folder / "shaders" / graphs::materialFileName(material.name) / shader.name, fetch(store, shader.file)});
+        }
+        for (const Blob& texture : isGlb ? std::vector<Blob>() : runtime::filesOf({.materials = {material}})) {
+            const runtime::FileBytes file = fetch(store, texture);
+            copies.push_back({folder / "textures" / (texture.digest + (runtime::textOf(file.bytes).starts_with("\x89PNG") ? ".png" : ".jpg")), file});
+        }
+    }
+    return copies;
+}
+
+}  // namespace
+
+void writeCopies(const fs::path& folder, Report& report) {
+    for (const CookedAsset& asset : report.assets) {
+        const Store store(asset.cache);
+        for (const runtime::StoredOutput& stored : asset.outputs) {
+            std::vector<std::string> paths;
+            for (const Copy& copy : copiesOf(stored, store, folder / asset.name)) {
+                system::writeIfChanged(copy.path, copy.file.bytes);
+                paths.push_back(copy.path.generic_string());
+            }
+            report.files[{asset.name, stored.output.name}] = paths;
+        }
+        const fs::path manifest = folder / asset.name / "manifest.json";
+        system::writeIfChanged(manifest, fetch(store, asset.manifest).bytes);
+        report.otherFiles.push_back(manifest.generic_string());
+    }
+}
+
+void writeMissingMaterials(Report& report) {
+    for (const CookedAsset& asset : report.assets) {
+        for (const fs::path& file : asset.missingMaterials) {
+            if (system::writeNew(file, runtime::bytesOf(graphs::standardMaterialText()))) {
+                report.otherFiles.push_back(file.generic_string());
+            }
+        }
+    }
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,101 @@
+#include "report.h"
+
+#include <fmt/core.h>
+
+namespace kiln::cli {
+namespace {
+
+Status statusOf(CookedAsset::Outcome outcome) {
+    return std::array{Status::Done, Status::BadInput, Status::MachineFailed}.at(static_cast<std::size_t>(outcome));
+}
+
+std::string grouped(std::uint64_t number) { return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", grouped(number / 1000), number % 1000); }
+
+}  // namespace
+
+void printResult(std::string_view text) { (void)std::fwrite(text.data(), 1, text.size(), stdout); }
+void printNote(std::string_view text) { (void)std::fwrite(text.data(), 1, text.size(), stderr); }
+
+std::string counted(std::uint64_t count, std::string_view noun) { return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s"); }
+
+std::uint64_t bytesOf(const runtime::Output& output) {
+    std::uint64_t bytes = 0;
+    for (const runtime::Level& level : output.levels) {
+        bytes += level.file.bytes;
+    }
+    return bytes;
+}
+
+std::string describe(const runtime::Output& output) {
+    std::string text(nameOf(output.kind));
+    if (output.kind == runtime::OutputKind::Model) {
+        text += ", ";
+        std::for_each(output.levels.begin(), output.levels.end() - 1, [&](const runtime::Level& level) { text += grouped(level.triangles) + " / "; });
+        text += counted(output.levels.back().triangles, "triangle");
+    }
+    if (output.animated) {
+        text += fmt::format(", {} at {} fps", counted(output.frames, "frame"), output.fps);
+    }
+    return text + ", " + describeBytes(static_cast<double>(bytesOf(output)));
+}
+
+std::string describe(const graphs::Literals& params) {
+    std::string text;
+    for (const auto& [name, value] : params) {
+        text += fmt::format("{}{}={}", text.empty() ? " (" : ", ", name, value.print());
+    }
+    return text.empty() ? text : text + ")";
+}
+
+bool Report::attempt(const std::function<void()>& step) {
+    const Status outcome = statusOf(kiln::attempt(diagnostics, step));
+    status = std::max(status, outcome);
+    return outcome == Status::Done;
+}
+
+void Report::add(std::vector<CookedAsset> cooked) {
+    for (CookedAsset& asset : cooked) {
+        status = std::max(status, statusOf(asset.outcome));
+        diagnostics.add(asset.diagnostics);
+        if (asset.outcome == CookedAsset::Outcome::Cooked) {
+            assets.push_back(std::move(asset));
+        }
+    }
+}
+
+void Report::printDiagnostics() const {
+    for (const graphs::Diagnostic& diagnostic : diagnostics.all()) {
+        printNote(render(diagnostic));
+    }
+}
+
+std::string Report::summary() const {
+    std::string text;
+    std::size_t cooked = 0;
+    std::size_t reused = 0;
+    std::size_t written = otherFiles.size();
+    for (const CookedAsset& asset : assets) {
+        text += fmt::format("{}{}{}\n", asset.name, describe(asset.params), asset.cookedNodes.empty() ? ": cached" : "");
+        for (const runtime::StoredOutput& stored : asset.outputs) {
+            const auto copies = files.find({asset.name, stored.output.name});
+            text += fmt::format("  {}: {}{}\n", stored.output.name, describe(stored.output), copies != files.end() ? " -> " + copies->second.front() : "");
+            written += copies != files.end() ? copies->second.size() : 0;
+        }
+        cooked += asset.cookedNodes.size();
+        reused += asset.reusedNodes.size();
+    }
+    const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - started;
+    return text + fmt::format("{}{}: {} cooked, {} reused, {} written, {:.2f} s\n", ok() ? "" : "failed; ", counted(assets.size(), "asset"),
+                              counted(cooked, "node"), grouped(reused), counted(written, "file"), seconds.count());
+}
+
+void Report::print(const Common& common) const {
+    printDiagnostics();
+    if (common.json) {
+        printResult(json());
+    } else if (!common.quiet && !assets.empty()) {
+        printResult(summary());
+    }
+}
+
+}  // namespace kiln::cli

@@ -1,0 +1,39 @@
+// A record is an entry of kind "record" whose JSON names an object and lists the warnings that making it gave.
+#pragma once
+
+#include <map>
+
+#include "cache/store.h"
+#include "runtime/manifest.h"
+
+namespace kiln {
+
+/// It names no node or line, which may have changed by the time that a hit repeats it.
+struct Warning {
+    std::string nodeKey;  ///< Empty if the bake itself warns.
+    int level = 0;        ///< The level of detail that it is about, if any.
+    std::string message;
+    std::string suggestion;
+};
+
+struct Baked {
+    runtime::StoredOutput stored;
+    std::vector<Warning> warnings;
+};
+
+/// A hit only if every file that the output names is intact.
+std::optional<Baked> findBaked(const Store& store, const std::string& key);
+/// The output's files must already be in the store.
+void recordBaked(const Store& store, const std::string& key, const Baked& baked);
+
+/// For the result of a dear step within a bake.
+std::optional<runtime::FileBytes> findStep(const Store& store, const std::string& key);
+void recordStep(const Store& store, const std::string& key, std::span<const std::byte> bytes);
+
+/// The transcripts of an asset's nodes and outputs, by name.
+using Transcripts = std::map<std::string, Transcript>;
+
+std::optional<Transcripts> findTranscripts(const Store& store, const std::string& asset);
+void recordTranscripts(const Store& store, const std::string& asset, const Transcripts& transcripts);
+
+}  // namespace kiln

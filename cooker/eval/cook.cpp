@@ -1,0 +1,118 @@
+#include "eval/cook.h"
+
+#include "eval/explain.h"
+#include "eval/planner.h"
+#include "eval/variant.h"
+
+namespace kiln {
+namespace {
+
+using Outcome = CookedAsset::Outcome;
+
+/// Only a few variants are under way at once, so memory does not grow with the size of the batch.
+void runAll(Batch& batch, std::deque<Variant>& variants) {
+    std::set<std::string> counted;
+    for (const Variant& variant : variants) {
+        for (const auto& [key, steps] : variant.jobKeys()) {
+            batch.board.expect(key);
+            batch.totalSteps += counted.insert(key).second ? steps : 0;
+        }
+    }
+    std::atomic<std::size_t> next = 0;
+    std::function<void()> startNext = [&] {
+        if (const std::size_t index = next++; index < variants.size()) {
+            variants[index].start([&, index] {
+                std::ranges::for_each(variants[index].jobKeys(), [&](const auto& job) { batch.board.forget(job.first); });
+                startNext();
+            });
+        }
+    };
+    for (std::size_t lane = 0; lane < threadCount(); ++lane) {
+        batch.board.submit("", {}, [&](Job&) { startNext(); });
+    }
+    batch.board.wait();
+}
+
+/// Sorts a variant's nodes into cooked and reused. `claimed` holds the keys that earlier variants were credited with.
+void account(const Batch& batch, const Variant& variant, std::set<std::string>& claimed) {
+    CookedAsset& result = variant.result();
+    const auto last = batch.options.explain ? findTranscripts(variant.store(), result.name) : std::nullopt;
+    std::map<const PlanNode*, const Product*> cookedFor;
+    for (const Product* product : variant.misses()) {
+        for (const PlanNode* node : product->nodes) {
+            if (batch.hasRun(*node) && !claimed.contains(node->key)) {
+                cookedFor.emplace(node, product);
+            }
+        }
+    }
+    std::set<const PlanNode*> used;
+    std::ranges::for_each(variant.plan().products, [&](const Product& product) { used.insert(product.nodes.begin(), product.nodes.end()); });
+    for (const PlanNode& node : variant.plan().nodes) {
+        if (cookedFor.contains(&node)) {
+            claimed.insert(node.key);
+            result.cookedNodes.push_back(node.name);
+            if (batch.options.explain) {
+                result.reasons.emplace_back(node.name, batch.options.force ? "--force was given" : whyCooked(node, *cookedFor.at(&node), last));
+            }
+        } else if (used.contains(&node) && result.outcome == Outcome::Cooked) {
+            result.reusedNodes.push_back(node.name);
+        }
+    }
+}
+
+void listMissingMaterials(const Plan& plan, CookedAsset& result) {
+    for (const auto& [name, file] : plan.missingMaterials) {
+        const auto isGrey = [&, &wanted = name](const runtime::Material& material) { return material.standard && material.name == wanted; };
+        if (std::ranges::any_of(result.outputs, [&](const auto& stored) { return std::ranges::any_of(stored.output.materials, isGrey); })) {
+            result.missingMaterials.push_back(file);
+        }
+    }
+}
+
+}  // namespace
+
+Outcome attempt(graphs::Diagnostics& diagnostics, const std::function<void()>& work) {
+    try {
+        return diagnostics.attempt(work) ? Outcome::Cooked : Outcome::BadInput;
+    } catch (const CookError& error) {
+        diagnostics.error({}, error.what(), error.suggestion);
+        return Outcome::BadInput;
+    } catch (const std::bad_alloc&) {
+        diagnostics.error({}, "out of memory", "lower the counts or -j; --max-memory makes Kiln refuse such work before it starts");
+    } catch (const std::exception& error) {
+        diagnostics.error({}, error.what());
+    }
+    return Outcome::MachineFailed;
+}
+
+std::vector<CookedAsset> cook(Sources& sources, std::span<const Request> requests, const CookOptions& options) {
+    Batch batch(options);
+    std::vector<CookedAsset> results(requests.size());
+    std::deque<Variant> variants;
+    for (std::size_t index = 0; index < requests.size(); ++index) {
+        const Request& request = requests[index];
+        CookedAsset& result = results[index] = {Outcome::Cooked, request.graph->asset.name, request.params, request.cache};
+        result.outcome = attempt(result.diagnostics, [&] {
+            result.params = variants.emplace_back(batch, makePlan(sources, request.graph, request.params), result).plan().params;
+        });
+    }
+    parallelEach(variants.size(), [&](std::size_t index) { variants[index].lookUp(); });
+    runAll(batch, variants);
+
+    std::set<std::string> claimed;
+    std::map<std::string, const Variant*> lastOfAsset;
+    for (const Variant& variant : variants) {
+        account(batch, variant, claimed);
+        listMissingMaterials(variant.plan(), variant.result());
+        if (variant.result().outcome == Outcome::Cooked) {
+            lastOfAsset[variant.result().name] = &variant;
+        }
+    }
+    for (const auto& [name, variant] : lastOfAsset) {
+        graphs::Diagnostics ignored;  // Without it only --explain is the poorer, and a cache of hits may be read-only.
+        attempt(ignored, [&] { recordTranscripts(variant->store(), name, transcriptsOf(variant->plan())); });
+    }
+    return results;
+}
+
+}  // namespace kiln

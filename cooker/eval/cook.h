@@ -1,0 +1,47 @@
+// The cooker's front door.
+#pragma once
+
+#include <atomic>
+
+#include "eval/sources.h"
+#include "runtime/manifest.h"
+
+namespace kiln {
+
+struct Request {
+    graphs::GraphPtr graph;
+    graphs::Literals params;
+    std::filesystem::path cache;
+};
+
+struct CookOptions {
+    bool force = false;    ///< Ignore what the cache holds.
+    bool explain = false;  ///< Say why each node ran.
+    /// Counts nodes, bakes and frames. Called from any thread, one call at a time.
+    std::function<void(std::size_t done, std::size_t total)> onProgress;
+    const std::atomic<bool>* stop = nullptr;  ///< Once set, unfinished requests fail.
+};
+
+struct CookedAsset {
+    enum class Outcome : std::uint8_t { Cooked, BadInput, MachineFailed };
+
+    Outcome outcome = Outcome::Cooked;
+    std::string name;
+    graphs::Literals params;  ///< Complete and snapped.
+    std::filesystem::path cache;
+    runtime::Blob manifest;
+    std::vector<runtime::StoredOutput> outputs;
+    std::vector<std::string> cookedNodes;  ///< Work that requests share counts for the first of them.
+    std::vector<std::string> reusedNodes;
+    std::vector<std::pair<std::string, std::string>> reasons;  ///< For each of `cookedNodes`, with `explain`.
+    std::vector<std::filesystem::path> missingMaterials;       ///< Where files would define those that are now grey.
+    graphs::Diagnostics diagnostics;
+};
+
+/// Cooks and publishes each request, sharing what they have in common. One that fails does not stop the others.
+std::vector<CookedAsset> cook(Sources& sources, std::span<const Request> requests, const CookOptions& options = {});
+
+/// Runs `work`, reports whatever it throws, and says whose fault that was.
+CookedAsset::Outcome attempt(graphs::Diagnostics& diagnostics, const std::function<void()>& work);
+
+}  // namespace kiln

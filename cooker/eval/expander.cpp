@@ -1,0 +1,265 @@
+#include "eval/expander.h"
+
+#include <fmt/core.h>
+
+#include "eval/inputs.h"
+#include "eval/ports.h"
+
+namespace kiln {
+namespace {
+
+using graphs::Argument;
+using graphs::InputError;
+using graphs::PortType;
+
+/// What reads a node that could not be planned cannot be planned either, and has nothing new to report.
+struct UpstreamFailed {};
+
+void dependOn(Binding& binding, const PlanNode* node) {
+    binding.upstream.push_back(node);
+    binding.animated = binding.animated || node->animated;
+}
+
+void dependOn(Binding& binding, const Binding& other) {
+    binding.upstream.insert(binding.upstream.end(), other.upstream.begin(), other.upstream.end());
+    binding.animated = binding.animated || other.animated;
+}
+
+std::string identityOf(std::span<const PlanNode* const> values) {
+    std::string keys;
+    std::ranges::for_each(values, [&](const PlanNode* node) { keys += node->key; });
+    return values.size() == 1 ? keys : sha256(keys);
+}
+
+}  // namespace
+
+const std::string& Expander::nameOf(const graphs::Graph& graph) {
+    if (!graphNames_.contains(&graph)) {
+        const auto folder = std::filesystem::absolute(plan_->graph->source->path).lexically_normal().parent_path();
+        const auto path = std::filesystem::absolute(graph.source->path).lexically_normal().lexically_relative(folder);
+        graphs_[graphNames_[&graph] = &graph == plan_->graph.get() ? "" : path.generic_string()] = &graph;
+    }
+    return graphNames_.at(&graph);
+}
+
+Scope Expander::open(const graphs::Graph& graph, const graphs::Literals& params, std::string prefix) {
+    Scope scope{&graph, std::move(prefix)};
+    graphs::Diagnostics problems;
+    for (const graphs::PortSpec& input : graph.inputs) {
+        const auto value = params.contains(input.name) ? params.at(input.name) : input.defaultValue;
+        if (!value) {
+            problems.error({graph.source, 0}, fmt::format("input `{}` of `{}` has no default, and needs a value", input.name, graph.asset.name),
+                           input.type == PortType::Value ? "only `graph.call` can give it one" : fmt::format("give it one with `-p {}=...`", input.name));
+            continue;
+        }
+        problems.attempt([&] {
+            const graphs::Constant settled = settle(input, *value, {});
+            Binding& binding = plan_->bindings.emplace_back(Binding{&input, {graph.source, 0}, settled});
+            binding.identity = settled.print();
+            scope.inputs[input.name] = &binding;
+        });
+    }
+    problems.throwIfFailed();
+    nameOf(graph);
+    viewInputs(scope);
+    return scope;
+}
+
+void Expander::viewInputs(Scope& scope) {
+    graphs::InputViews& views = plan_->inputViews.emplace_back();
+    for (const auto& [name, binding] : scope.inputs) {
+        views[name] = graphs::viewOf(*binding->port);
+        views[name].text = binding->constant ? binding->constant->text : "";
+    }
+    scope.views = &views;
+}
+
+const PlanNode* Expander::resolve(const graphs::Source& source, const Scope& scope) const {
+    if (source.isInput()) {
+        return scope.inputs.find(source.name())->second->values.at(0);
+    }
+    const std::size_t index = scope.graph->nodeIndex.find(source.name())->second;
+    const auto& callee = scope.graph->nodes[index].callee;
+    const auto result = static_cast<std::size_t>(source.result().empty() ? 0 : callee->output(source.result()) - callee->outputs.data());
+    if (scope.results[index].empty()) {
+        throw UpstreamFailed();
+    }
+    return scope.results[index][result];
+}
+
+void Expander::bindScript(Binding& binding, const Argument& argument, const Scope& scope) {
+    const graphs::Usage& usage = argument.usage;
+    binding.script = std::make_shared<Script>(argument, scope.graph->definitions, *scope.views);
+    binding.animated = usage.time;
+    Transcript identity{{{"code", usage.spelling}}};
+    for (const std::string& name : usage.inputs) {
+        const Binding& input = *(binding.inputs[name] = scope.inputs.at(name));
+        dependOn(binding, input);
+        identity.add(name, input.port->typeName() + " " + input.identity);
+    }
+    for (const graphs::Source& source : argument.sources) {
+        dependOn(binding, binding.reads[source.written] = resolve(source, scope));
+        identity.add("node", binding.upstream.back()->key);
+    }
+    identity.add("time", usage.time || usage.dt ? fmt::format("{} {}", plan_->timeline.fps, scope.start) : "");
+    identity.add("item", usage.index ? fmt::format("{} {}", binding.index, binding.count) : "");
+    const graphs::PortSpec& port = *argument.port;
+    identity.add("step", port.step ? fmt::format("{} {}", *port.step, port.rangeText()) : "");
+    const bool runsOnce = port.type == PortType::Number || port.type == PortType::Numbers;
+    if (runsOnce && !binding.animated && binding.upstream.empty()) {
+        binding.constant = constantAt(binding, {scope.start, plan_->timeline.fps, {}});
+        binding.script.reset();
+    } else {
+        binding.identity = identity.key();
+    }
+    if (port.isFixed && binding.animated) {
+        throw InputError(argument.location, fmt::format("`{}` is fixed, but what it reads changes with time", port.name));
+    }
+}
+
+const Binding& Expander::bind(const Argument& argument, const Scope& scope, const NodeType* reader, std::uint32_t index, std::uint32_t count) {
+    const graphs::PortSpec& port = *argument.port;
+    Binding& binding = plan_->bindings.emplace_back(Binding{&port, argument.location, argument.constant});
+    binding.start = scope.start;
+    binding.index = index;
+    binding.count = count;
+    const Binding* input = argument.input.empty() ? nullptr : scope.inputs.at(argument.input);
+    if (input != nullptr) {
+        binding.constant = input->constant;
+    }
+    // A path is relative to the file that spells it out, however many calls pass it on.
+    binding.writtenIn = input != nullptr ? input->writtenIn : argument.given ? scope.graph->source : nullptr;
+    if (binding.constant) {
+        binding.constant = settle(port, *binding.constant, argument.location);
+    } else if (!argument.code.empty()) {
+        bindScript(binding, argument, scope);
+    } else if (port.accepts != 0) {
+        for (const graphs::Source& source : argument.sources) {
+            dependOn(binding, binding.values.emplace_back(resolve(source, scope)));
+        }
+        binding.identity = identityOf(binding.values);
+    }
+    for (const Argument& item : argument.items) {
+        dependOn(binding, *binding.items.emplace_back(&bind(item, scope, reader)));
+        binding.identity += binding.items.back()->identity + ";";
+    }
+    if (binding.constant && port.type == PortType::File) {
+        const auto path = graphs::pathFrom(*(binding.writtenIn ? binding.writtenIn : scope.graph->source), binding.constant->text);
+        binding.file = sources_->file(path, *reader, argument.location);
+        binding.identity = sha256(binding.file->fingerprint);
+    } else if (binding.constant) {
+        binding.identity = binding.constant->print();
+    }
+    return binding;
+}
+
+graphs::Constant Expander::constant(const Argument& argument, const Scope& scope, std::uint32_t index, std::uint32_t count) {
+    const Binding& binding = bind(argument, scope, nullptr, index, count);
+    if (!binding.constant) {
+        throw InputError(argument.location, fmt::format("`{}` is settled before any node runs, so it cannot read one", argument.port->name));
+    }
+    return *binding.constant;
+}
+
+const PlanNode* Expander::addNode(const graphs::Node& node, const NodeType& type, std::vector<const Binding*> ports, const Scope& scope) {
+    PlanNode& planned = plan_->nodes.emplace_back(
+        PlanNode{plan_->nodes.size(), &type, scope.prefix + node.name, node.location, nameOf(*scope.graph), std::move(ports)});
+    planned.start = scope.start;
+    planned.animated = type.start != nullptr;
+    planned.transcript.add("the op", fmt::format("{} {}", type.spec.op, type.spec.version));
+    planned.transcript.add("a library's version", type.libraries);
+    for (const Binding* binding : planned.ports) {
+        const graphs::PortSpec& port = *binding->port;
+        planned.transcript.add(fmt::format("`{}`", port.name), binding->identity);
+        if (port.type == PortType::Material || port.type == PortType::File) {
+            planned.transcript.add("the graph that names its materials", planned.graph);
+        }
+        planned.animated = planned.animated || binding->animated;
+        planned.upstream.insert(planned.upstream.end(), binding->upstream.begin(), binding->upstream.end());
+    }
+    planned.transcript.add("the timeline", type.start != nullptr ? fmt::format("{} fps from {}", plan_->timeline.fps, scope.start) : "");
+    planned.key = planned.transcript.key();
+    return &planned;
+}
+
+const PlanNode* Expander::planNode(const graphs::Node& node, const Scope& scope) {
+    const NodeType& type = nodeType(node.spec->op);
+    if (!type.selector.empty()) {
+        const Binding& selector = bind(node.arguments[type.spec.portIndex(type.selector)], scope, &type);
+        const auto& choices = node.arguments[type.spec.portIndex("in")].sources;
+        if (selector.constant && selector.constant->word(0) < choices.size()) {
+            return resolve(choices[selector.constant->word(0)], scope);
+        }
+    }
+    std::vector<const Binding*> ports;
+    graphs::Diagnostics problems;
+    for (const Argument& argument : node.arguments) {
+        problems.attempt([&] { ports.push_back(&bind(argument, scope, &type)); });
+    }
+    problems.throwIfFailed();
+    return addNode(node, type, std::move(ports), scope);
+}
+
+std::vector<const PlanNode*> Expander::callOnce(const graphs::Node& node, const Scope& scope, const std::string& name, std::uint32_t index,
+                                                std::uint32_t count) {
+    const double start = constant(node.arguments[node.spec->portIndex("start")], scope, index, count).decimal();
+    Scope inner{node.callee.get(), scope.prefix + name + "/", scope.start + start};
+    for (const Argument& argument : node.arguments[node.spec->portIndex("with")].items) {
+        inner.inputs[argument.port->name] = &bind(argument, scope, nullptr, index, count);
+    }
+    viewInputs(inner);
+    expand(inner);
+    std::vector<const PlanNode*> results;
+    for (const graphs::Output& output : node.callee->outputs) {
+        results.push_back(resolve(output.from.sources[0], inner));
+    }
+    return results;
+}
+
+std::vector<const PlanNode*> Expander::planCall(const graphs::Node& node, const Scope& scope) {
+    const std::size_t countPort = node.spec->portIndex("count");
+    if (countPort == node.arguments.size()) {
+        return callOnce(node, scope, node.name, 0, 0);
+    }
+    const std::uint32_t count = constant(node.arguments[countPort], scope).word(0);
+    const NodeType& merge = nodeType("geo.merge");
+    std::vector<Binding*> merged;
+    while (merged.size() < node.callee->outputs.size()) {
+        merged.push_back(&plan_->bindings.emplace_back(Binding{merge.spec.ports.data(), node.location}));
+    }
+    for (std::uint32_t index = 0; index < count; ++index) {
+        ++expanded_;
+        const auto results = callOnce(node, scope, fmt::format("{}[{}]", node.name, index), index, count);
+        for (std::size_t output = 0; output < results.size(); ++output) {
+            dependOn(*merged[output], merged[output]->values.emplace_back(results[output]));
+        }
+    }
+    std::vector<const PlanNode*> results;
+    for (Binding* parts : merged) {
+        parts->identity = identityOf(parts->values);
+        results.push_back(addNode(node, merge, {parts}, scope));
+    }
+    return results;
+}
+
+void Expander::expand(Scope& scope) {
+    for (const graphs::Node& node : scope.graph->nodes) {
+        auto& results = scope.results.emplace_back();
+        diagnostics_->node = scope.prefix + node.name;
+        if (++expanded_ > graphs::mostNodes) {
+            diagnostics_->error({plan_->graph->source, 0}, "the graph has too many nodes once its calls are expanded: the limit is 100,000");
+            diagnostics_->throwIfFailed();
+        }
+        try {
+            const bool planned = diagnostics_->attempt([&] { results = node.callee ? planCall(node, scope) : std::vector{planNode(node, scope)}; });
+            if (!planned && expanded_ > graphs::mostNodes) {
+                diagnostics_->throwIfFailed();
+            }
+        } catch (const UpstreamFailed&) {
+            results.clear();
+        }
+    }
+    diagnostics_->node.clear();
+}
+
+}  // namespace kiln

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "eval/ports.h"
+
+namespace kiln {
+
+using WarningSink = std::function<void(const PlanNode&, const std::string& message, const std::string& suggestion)>;
+
+/// Cooks a static or animated node for one instant.
+Value cookNode(const PlanNode& node, const Instant& instant, const WarningSink& warn);
+
+/// Steps the animated and stateful nodes of a plan through the timeline together, so a shared simulation runs once.
+class Player {
+public:
+    /// `nodes` are in plan order. `values` has a place for each node of the plan, filled for the static ones that they read.
+    Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> values, double fps, WarningSink warn);
+
+    /// Frames must come in order, from 0.
+    void advanceTo(std::uint32_t frame);
+    const Value& valueOf(const PlanNode& node) const { return values_[node.index]; }
+
+private:
+    struct State {
+        std::unique_ptr<Simulation> simulation;
+        std::int64_t nextStep = 0;
+        std::vector<const PlanNode*> feeders;  ///< Animated nodes that must be cooked again for a time between frames.
+    };
+
+    void simulate(const PlanNode& node, std::uint32_t frame);
+    Ports portsBetweenFrames(const PlanNode& node, double time, double frameTime) const;
+
+    std::vector<std::vector<const PlanNode*>> waves_;  ///< The nodes of one wave do not read each other.
+    std::vector<Value> values_;
+    std::map<const PlanNode*, State> states_;
+    double fps_;
+    WarningSink warn_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,274 @@
+#include "eval/variant.h"
+
+#include "bake/baker.h"
+#include "eval/inputs.h"
+#include "runtime/bytes.h"
+
+namespace kiln {
+namespace {
+
+std::vector<const Product*> texturesOf(const Product& product) {
+    std::vector<const Product*> all;
+    for (const auto& [material, textures] : product.textures) {
+        std::ranges::transform(textures, std::back_inserter(all), [](const auto& entry) { return entry.second; });
+    }
+    return all;
+}
+
+std::vector<const PlanNode*> animatedNodesOf(const std::vector<const Product*>& group) {
+    std::vector<const PlanNode*> nodes;
+    for (const Product* product : group) {
+        std::ranges::copy_if(product->nodes, std::back_inserter(nodes), &PlanNode::animated);
+    }
+    std::ranges::sort(nodes, {}, &PlanNode::index);
+    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    return nodes;
+}
+
+/// The static nodes whose values a bake reads, itself or through its animated nodes.
+std::set<const PlanNode*> staticInputsOf(const std::vector<const Product*>& group) {
+    std::set<const PlanNode*> inputs{group.front()->from};
+    for (const PlanNode* node : animatedNodesOf(group)) {
+        inputs.insert(node->upstream.begin(), node->upstream.end());
+    }
+    std::erase_if(inputs, [](const PlanNode* node) { return node->animated; });
+    return inputs;
+}
+
+graphs::Diagnostic locate(const Warning& warning, const Product& product) {
+    const auto node = std::ranges::find(product.nodes, warning.nodeKey, &PlanNode::key);
+    const auto& lods = product.settings.lods;
+    const auto level = static_cast<std::size_t>(warning.level);
+    const graphs::Location& ofBake = level > 0 && level <= lods.size() ? lods[level - 1].location : product.settings.location;
+    const bool ofNode = node != product.nodes.end();
+    return {graphs::Severity::Warning, ofNode ? (*node)->location : ofBake, warning.message, warning.suggestion, ofNode ? (*node)->name : ""};
+}
+
+}  // namespace
+
+void Batch::tick() {
+    if (options.stop != nullptr && *options.stop) {
+        throw graphs::InputError({}, "the cook was stopped");
+    }
+    if (options.onProgress) {
+        const std::lock_guard lock(mutex_);
+        options.onProgress(std::min(doneSteps_++, totalSteps), totalSteps);
+    }
+}
+
+void Batch::noteRun(const PlanNode& node) {
+    const std::lock_guard lock(mutex_);
+    ran_.insert(node.key);
+}
+
+WarningSink Batch::warningSink() {
+    return [this](const PlanNode& node, const std::string& message, const std::string& suggestion) {
+        const std::lock_guard lock(mutex_);
+        std::vector<Warning>& known = warnings_[node.key];
+        if (std::ranges::find(known, message, &Warning::message) == known.end()) {
+            known.push_back({node.key, 0, message, suggestion});
+        }
+    };
+}
+
+std::vector<Warning> Batch::warningsOf(const Product& product) {
+    const std::lock_guard lock(mutex_);
+    std::vector<Warning> all;
+    for (const PlanNode* node : product.nodes) {
+        if (const auto known = warnings_.find(node->key); known != warnings_.end()) {
+            all.insert(all.end(), known->second.begin(), known->second.end());
+        }
+    }
+    return all;
+}
+
+void Variant::lookUp() {
+    std::set<const Product*> wanted(plan_->outputs.begin(), plan_->outputs.end());
+    std::for_each(plan_->products.rbegin(), plan_->products.rend(), [&](const Product& product) {
+        if (!wanted.contains(&product)) {
+            return;
+        }
+        if (auto hit = batch_->options.force ? std::nullopt : findBaked(store_, product.key)) {
+            hits_[&product] = std::move(*hit);
+        } else {
+            misses_.insert(misses_.begin(), &product);
+            std::ranges::copy(texturesOf(product), std::inserter(wanted, wanted.end()));
+        }
+    });
+}
+
+std::vector<std::vector<const Product*>> Variant::missedGroups() const {
+    std::vector<std::vector<const Product*>> groups;
+    std::vector<const Product*> sequences;
+    for (const Product* product : misses_) {
+        (product->from->animated ? sequences : groups.emplace_back()).push_back(product);
+    }
+    if (!sequences.empty()) {
+        groups.push_back(std::move(sequences));
+    }
+    return groups;
+}
+
+std::string Variant::keyOf(const std::vector<const Product*>& group) const {
+    std::string key = store_.root().string();
+    std::ranges::for_each(group, [&](const Product* product) { key += product->key; });
+    return key;
+}
+
+std::map<std::string, std::size_t> Variant::jobKeys() const {
+    std::map<std::string, std::size_t> keys;
+    for (const auto& group : missedGroups()) {
+        keys[keyOf(group)] = group.front()->settings.timeline.value_or(Timeline()).frames;
+    }
+    for (const Product* product : misses_) {
+        for (const PlanNode* node : product->nodes) {
+            keys[node->key] = node->animated ? 0 : 1;
+        }
+    }
+    return keys;
+}
+
+std::vector<JobPtr> Variant::startStaticNodes(const std::vector<const Product*>& products) {
+    std::vector<JobPtr> jobs(plan_->nodes.size());
+    std::vector<bool> needed(jobs.size());
+    std::ranges::for_each(products, [&](const Product* product) { needed[product->from->index] = true; });
+    for (std::size_t index = jobs.size(); index-- > 0;) {
+        const PlanNode& node = plan_->nodes[index];
+        jobs[index] = needed[index] && !node.animated ? batch_->board.find(node.key) : nullptr;
+        if (needed[index] && !jobs[index]) {
+            std::ranges::for_each(node.upstream, [&](const PlanNode* read) { needed[read->index] = true; });
+        }
+    }
+    for (const PlanNode& node : plan_->nodes) {
+        if (!needed[node.index] || jobs[node.index] || node.animated) {
+            continue;
+        }
+        std::vector<JobPtr> needs;
+        std::map<const PlanNode*, JobPtr> reads;
+        std::ranges::for_each(node.upstream, [&](const PlanNode* read) { needs.push_back(reads[read] = jobs[read->index]); });
+        jobs[node.index] = batch_->board.submit(node.key, needs, [this, &node, reads = std::move(reads)](Job& job) {
+            batch_->tick();
+            job.value = cookNode(node, {0, plan_->timeline.fps, [&](const PlanNode& read) { return reads.at(&read)->value; }}, batch_->warningSink());
+            batch_->noteRun(node);
+        });
+    }
+    return jobs;
+}
+
+JobPtr Variant::startBake(const std::vector<const Product*>& group, const std::vector<JobPtr>& nodeJobs, const Jobs& products) {
+    std::vector<JobPtr> needs;
+    std::map<std::size_t, JobPtr> reads;
+    for (const PlanNode* node : staticInputsOf(group)) {
+        needs.push_back(reads[node->index] = nodeJobs[node->index]);
+    }
+    for (const Product* product : group) {
+        for (const Product* texture : texturesOf(*product)) {
+            if (products.contains(texture)) {
+                needs.push_back(products.at(texture).first);
+            }
+        }
+    }
+    return batch_->board.submit(keyOf(group), needs, [this, group, products, reads = std::move(reads)](Job& job) {
+        std::vector<Value> values(plan_->nodes.size());
+        std::ranges::for_each(reads, [&](const auto& read) { values[read.first] = read.second->value; });
+        job.baked = bake(group, std::move(values), products);
+    });
+}
+
+const Baked& Variant::bakedFor(const Product* product, const Jobs& products) const {
+    if (hits_.contains(product)) {
+        return hits_.at(product);
+    }
+    const auto& [job, place] = products.at(product);
+    if (job->failure) {
+        std::rethrow_exception(job->failure);
+    }
+    return job->baked.at(place);
+}
+
+std::vector<Baked> Variant::bake(const std::vector<const Product*>& group, std::vector<Value> values, const Jobs& products) {
+    std::deque<Baker> bakers;
+    for (const Product* product : group) {
+        MaterialSources materials = product->materials;
+        for (const auto& [material, textures] : product->textures) {
+            for (const auto& [key, texture] : textures) {
+                materials.at(material).cookedImages[key] = bakedFor(texture, products).stored.output.levels.at(0).file;
+            }
+        }
+        bakers.emplace_back(product->settings, std::move(materials), store_, !batch_->options.force);
+    }
+    const std::vector<const PlanNode*> animated = animatedNodesOf(group);
+    const Timeline timeline = group.front()->settings.timeline.value_or(Timeline());
+    Player player(animated, std::move(values), plan_->timeline.fps, batch_->warningSink());
+    player.advanceTo(0);
+    for (std::uint32_t frame = 0; frame < timeline.frames; ++frame) {
+        batch_->tick();
+        std::vector<Value> shown;
+        std::ranges::transform(group, std::back_inserter(shown), [&](const Product* product) { return player.valueOf(*product->from); });
+        // The next frame is made while this one is written.
+        parallelEach(group.size() + (frame + 1 < timeline.frames ? 1 : 0),
+                     [&](std::size_t at) { at < group.size() ? bakers[at].add(shown[at]) : player.advanceTo(frame + 1); });
+    }
+    std::ranges::for_each(animated, [&](const PlanNode* node) { batch_->noteRun(*node); });
+    std::vector<Baked> results;
+    for (const Product* product : group) {
+        Baked& baked = results.emplace_back(bakers[results.size()].finish());
+        std::ranges::copy(batch_->warningsOf(*product), std::back_inserter(baked.warnings));
+        recordBaked(store_, product->key, baked);
+    }
+    return results;
+}
+
+void Variant::start(const std::function<void()>& then) {
+    Jobs products;
+    const auto groups = missedGroups();
+    const auto assign = [&](const std::vector<const Product*>& group, const JobPtr& job) {
+        for (std::size_t place = 0; place < group.size(); ++place) {
+            products[group[place]] = {job, place};
+        }
+    };
+    std::vector<const Product*> unshared;
+    for (const auto& group : groups) {
+        if (const JobPtr shared = batch_->board.find(keyOf(group))) {
+            assign(group, shared);
+        } else {
+            unshared.insert(unshared.end(), group.begin(), group.end());
+        }
+    }
+    const std::vector<JobPtr> nodeJobs = startStaticNodes(unshared);
+    std::vector<JobPtr> bakes;
+    for (const auto& group : groups) {
+        if (!products.contains(group.front())) {
+            assign(group, startBake(group, nodeJobs, products));
+        }
+        bakes.push_back(products.at(group.front()).first);
+    }
+    batch_->board.submit("", bakes, [this, products, then](Job&) {
+        publish(products);
+        then();
+    }, true);
+}
+
+void Variant::publish(const Jobs& products) {
+    CookedAsset& result = *result_;
+    std::vector<runtime::StoredOutput> outputs;
+    for (const Product* product : plan_->outputs) {
+        result.outcome = std::max(result.outcome, attempt(result.diagnostics, [&] {
+            const Baked& baked = bakedFor(product, products);
+            outputs.push_back(baked.stored);
+            std::ranges::for_each(baked.warnings, [&](const Warning& warning) { result.diagnostics.add(locate(warning, *product)); });
+        }));
+    }
+    if (result.outcome != CookedAsset::Outcome::Cooked) {
+        return;
+    }
+    result.outcome = attempt(result.diagnostics, [&] {
+        result.manifest = store_.put(runtime::bytesOf(runtime::encodeManifest(outputs)));
+        const runtime::Params params = toRuntime(plan_->params);
+        store_.writeEntry(runtime::referencePath(plan_->head, params), encode(runtime::Reference{params, result.manifest}));
+        store_.writeEntry(runtime::headPath(plan_->head.name), encode(plan_->head));
+        result.outputs = std::move(outputs);
+    });
+}
+
+}  // namespace kiln

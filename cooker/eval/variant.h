@@ -1,0 +1,73 @@
+#pragma once
+
+#include <set>
+
+#include "eval/cook.h"
+#include "eval/jobs.h"
+#include "eval/player.h"
+
+namespace kiln {
+
+/// What the variants of one batch share.
+class Batch {
+public:
+    explicit Batch(const CookOptions& cookOptions) : options(cookOptions), board(memoryLimit() / 4) {}
+
+    /// Counts one step toward the total, and throws if the cook has been stopped.
+    void tick();
+    void noteRun(const PlanNode& node);
+    bool hasRun(const PlanNode& node) const { return ran_.contains(node.key); }
+    WarningSink warningSink();
+    std::vector<Warning> warningsOf(const Product& product);
+
+    CookOptions options;
+    JobBoard board;
+    std::size_t totalSteps = 0;
+
+private:
+    std::mutex mutex_;
+    std::size_t doneSteps_ = 0;
+    std::set<std::string> ran_;
+    std::map<std::string, std::vector<Warning>> warnings_;
+};
+
+/// One request on its way from a plan to a published asset.
+class Variant {
+public:
+    Variant(Batch& batch, std::unique_ptr<const Plan> plan, CookedAsset& result)
+        : batch_(&batch), plan_(std::move(plan)), result_(&result), store_(result.cache) {}
+
+    const Plan& plan() const { return *plan_; }
+    const Store& store() const { return store_; }
+    CookedAsset& result() const { return *result_; }
+
+    /// Asks the cache for each output. A hit needs nothing upstream.
+    void lookUp();
+    /// The products that must be baked, in plan order.
+    const std::vector<const Product*>& misses() const { return misses_; }
+    /// The key of each job that it will want, and how many steps that job takes.
+    std::map<std::string, std::size_t> jobKeys() const;
+    /// Submits its jobs, and calls `then` once the asset is published or has failed.
+    void start(const std::function<void()>& then);
+
+private:
+    using Jobs = std::map<const Product*, std::pair<JobPtr, std::size_t>>;
+
+    /// Each still is baked alone, and all sequences together.
+    std::vector<std::vector<const Product*>> missedGroups() const;
+    std::string keyOf(const std::vector<const Product*>& group) const;
+    std::vector<JobPtr> startStaticNodes(const std::vector<const Product*>& products);
+    JobPtr startBake(const std::vector<const Product*>& group, const std::vector<JobPtr>& nodeJobs, const Jobs& products);
+    std::vector<Baked> bake(const std::vector<const Product*>& group, std::vector<Value> values, const Jobs& products);
+    const Baked& bakedFor(const Product* product, const Jobs& products) const;
+    void publish(const Jobs& products);
+
+    Batch* batch_;
+    std::unique_ptr<const Plan> plan_;
+    CookedAsset* result_;
+    Store store_;
+    std::map<const Product*, Baked> hits_;
+    std::vector<const Product*> misses_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+#include <variant>
+
+#include "expression/tape.h"
+#include "values/attributes.h"
+
+namespace kiln {
+
+struct ElementIndex {};
+
+/// What a slot holds: one word for all elements, a word for each, or each element's own index.
+using SlotValue = std::variant<std::uint32_t, Words, ElementIndex>;
+
+/// Answers one node read for one element. It is called from several threads.
+using NodeReader = std::function<std::uint32_t(const std::array<std::uint32_t, 4>& arguments)>;
+
+struct TapeInputs {
+    std::size_t count = 0;
+    std::vector<SlotValue> slots;
+    std::vector<NodeReader> readers;
+};
+
+/// Computes the given registers for every element. What is the same for all is computed once, what no result needs
+/// is skipped, and the rest runs an instruction at a time over blocks that stay in the CPU's cache.
+std::vector<Words> runTape(const graphs::Tape& tape, std::span<const graphs::Reg> results, const TapeInputs& inputs);
+
+}  // namespace kiln

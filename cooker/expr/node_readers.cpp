@@ -1,0 +1,75 @@
+#include "expr/node_readers.h"
+
+#include <fmt/core.h>
+
+#include <bit>
+
+#include "values/cook_error.h"
+
+namespace kiln {
+namespace {
+
+using Kind = graphs::NodeRead::Kind;
+using Arguments = std::array<std::uint32_t, 4>;
+
+float real(std::uint32_t word) { return std::bit_cast<float>(word); }
+std::uint32_t word(float value) { return std::bit_cast<std::uint32_t>(value); }
+
+NodeReader nearestReader(const graphs::NodeRead& read, const std::shared_ptr<const SpatialIndex>& index) {
+    if (index->empty()) {
+        return [node = read.node](const Arguments&) -> std::uint32_t {
+            throw CookError(fmt::format("`nearest` finds nothing, because `{}` is empty", node));
+        };
+    }
+    if (read.kind == Kind::NearestElement) {
+        return [index](const Arguments& a) { return index->nearestElement({real(a[0]), real(a[1]), real(a[2])}); };
+    }
+    if (read.kind == Kind::NearestWeight) {
+        return [index, second = read.component == 1](const Arguments& a) {
+            const Blend place = index->nearestOn(a[0], {real(a[1]), real(a[2]), real(a[3])});
+            return word(second ? place.second : place.third);
+        };
+    }
+    return [index, column = index->attributes().get(read.attribute), component = read.component](const Arguments& a) {
+        return Blend{index->rowsOf(a[0]), real(a[1]), real(a[2])}.of(column, component);
+    };
+}
+
+}  // namespace
+
+std::shared_ptr<const SpatialIndex> NodeReaders::indexOf(const std::string& name, const GeometryPtr& geometry) {
+    const std::lock_guard lock(mutex_);
+    auto& [indexed, index] = indices_[name];
+    if (indexed.lock() != geometry) {
+        index = std::make_shared<const SpatialIndex>(*geometry);
+        indexed = geometry;
+    }
+    return index;
+}
+
+std::vector<NodeReader> NodeReaders::bind(std::span<const graphs::NodeRead> reads, const NodeValues& values) {
+    std::vector<NodeReader> readers;
+    std::map<std::string, Box> boxes;
+    for (const graphs::NodeRead& read : reads) {
+        const Value& value = values.at(read.node);
+        const graphs::Contents wanted = read.kind == Kind::Sample ? graphs::holds::image : graphs::holds::geometry;
+        if ((value.contents() & wanted) == 0) {
+            throw CookError(fmt::format("expected {}, but `{}` is {}", graphs::describeContents(wanted), read.node, graphs::describeContents(value.contents())),
+                            "`sample` reads an image; `nearest` and `bounds` read geometry");
+        }
+        if (read.kind == Kind::Sample) {
+            readers.emplace_back([image = value.image(), channel = read.component](const Arguments& a) {
+                return word(image->sample({real(a[0]), real(a[1])}, channel));
+            });
+        } else if (read.kind == Kind::BoundsMin || read.kind == Kind::BoundsMax) {
+            const Box& box = boxes.contains(read.node) ? boxes.at(read.node) : boxes[read.node] = boundsOf(*value.geometry());
+            const float side = box.empty() ? 0 : (read.kind == Kind::BoundsMin ? box.min : box.max)[static_cast<int>(read.component)];
+            readers.emplace_back([side](const Arguments&) { return word(side); });
+        } else {
+            readers.push_back(nearestReader(read, indexOf(read.node, value.geometry())));
+        }
+    }
+    return readers;
+}
+
+}  // namespace kiln

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <mutex>
+
+#include "expr/interpreter.h"
+#include "values/spatial_index.h"
+#include "values/value.h"
+
+namespace kiln {
+
+/// The values that code reads through `bounds`, `nearest` and `sample`, by their names as written.
+using NodeValues = std::map<std::string, Value, std::less<>>;
+
+/// Makes the readers for a tape, and keeps each search tree for as long as its geometry stays the same.
+class NodeReaders {
+public:
+    /// Throws CookError if a value is of the wrong kind.
+    std::vector<NodeReader> bind(std::span<const graphs::NodeRead> reads, const NodeValues& values);
+
+private:
+    std::shared_ptr<const SpatialIndex> indexOf(const std::string& name, const GeometryPtr& geometry);
+
+    std::mutex mutex_;
+    std::map<std::string, std::pair<std::weak_ptr<const Geometry>, std::shared_ptr<const SpatialIndex>>> indices_;
+};
+
+}  // namespace kiln

@@ -1,0 +1,46 @@
+// All of Kiln's parallelism. Work is split the same way for any number of threads, so results never depend on it.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+
+namespace kiln {
+
+/// Runs `work` with that many threads at hand; 0 is one for each core.
+void withThreads(int threads, const std::function<void()>& work);
+std::size_t threadCount();
+
+/// Calls `body` once with each number below `count`. An exception from the lowest number wins.
+void parallelEach(std::size_t count, const std::function<void(std::size_t)>& body);
+
+/// Calls `body(first, last)` on consecutive ranges of `grain` items.
+void parallelRanges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body);
+
+/// For a cheap `body`, which is inlined into the loop.
+template <class Body>
+void parallelFor(std::size_t count, const Body& body, std::size_t grain = 16384) {
+    parallelRanges(count, grain, [&](std::size_t first, std::size_t last) {
+        const Body local = body;
+        for (std::size_t index = first; index < last; ++index) {
+            local(index);
+        }
+    });
+}
+
+void parallelBoth(const std::function<void()>& first, const std::function<void()>& second);
+
+/// Tasks that may add more tasks. They must not throw.
+class TaskGroup {
+public:
+    TaskGroup();
+
+    void run(std::function<void()> task);
+    void wait();
+
+private:
+    struct Tasks;
+    std::shared_ptr<Tasks> tasks_;
+};
+
+}  // namespace kiln

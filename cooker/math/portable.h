@@ -1,0 +1,28 @@
+// The functions of portable-inl.h for single numbers. Cooking code uses these and never libm's.
+#pragma once
+
+#include <span>
+
+namespace kiln {
+
+struct SineCosine {
+    float sine;
+    float cosine;
+};
+
+/// Exact at every quarter turn.
+SineCosine sineCosineOfTurns(double turns);
+float portableExp(float x);
+float portablePow(float x, float y);
+float portableAtan2(float y, float x);
+
+struct FloatRange {
+    float low;
+    float high;
+    bool finite;  ///< Else the range means nothing.
+};
+
+/// Of no values, `low` is above `high`.
+FloatRange rangeOf(std::span<const float> values);
+
+}  // namespace kiln

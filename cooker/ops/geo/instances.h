@@ -1,0 +1,17 @@
+#pragma once
+
+#include "values/geometry.h"
+
+namespace kiln {
+
+/// The points of some geometry, and then those of its paths.
+Attributes loosePoints(const Geometry& geometry);
+
+/// Puts a shape on each point. `choices` wrap around the shapes.
+Instances instanceOn(const Attributes& points, std::vector<GeometryPtr> shapes, const Words& choices);
+
+/// The geometry's mesh and all its instances as one mesh. An instance's `color` multiplies that of its vertices, and
+/// they take its other attributes where they have none of that name, but for its placement and its `id`.
+Mesh realize(const Geometry& geometry);
+
+}  // namespace kiln

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "values/geometry.h"
+
+namespace kiln {
+
+/// Joins meshes with meshes, points with points, and so on. Of n inputs, the ids of input k become `id * n + k`.
+Geometry merge(std::span<const GeometryPtr> inputs);
+
+/// Leaves ids as they are. No meshes give an empty one.
+Mesh mergeMeshes(std::span<const Mesh> meshes);
+
+}  // namespace kiln

@@ -1,0 +1,84 @@
+#include "ops/geo/transform.h"
+
+#include "math/parallel.h"
+
+namespace kiln {
+namespace {
+
+template <int Width, class Change>
+void rewrite(Attributes& elements, const std::string& name, const Change& change) {
+    if (elements.has(name)) {
+        const Column old = elements.at(name);
+        parallelFor(elements.size, [change, from = view<Width>(old), to = elements.create<Width>(name)](std::size_t row) {
+            to.set(row, change(from[row]) + 0.0F);
+        });
+    }
+}
+
+void transformVectors(Attributes& elements, const Affine& affine) {
+    rewrite<3>(elements, "position", [affine](vec3 position) { return affine.point(position); });
+    if (affine.linear != mat3(1)) {
+        rewrite<3>(elements, "normal", [matrix = affine.forNormals()](vec3 normal) { return normalizeOr(matrix * normal, normal); });
+        for (const char* name : {"velocity", "tail"}) {
+            rewrite<3>(elements, name, [affine](vec3 vector) { return affine.linear * vector; });
+        }
+    }
+}
+
+void transformPoints(Attributes& points, const Pose& pose) {
+    transformVectors(points, pose.affine());
+    if (pose.rotation != noRotation) {
+        rewrite<4>(points, "rotation", [pose](vec4 rotation) { return composeRotations(pose.rotation, rotation); });
+    }
+}
+
+Instances transformed(Instances instances, const Pose& pose) {
+    Attributes& points = instances.points;
+    const auto isUnturned = [](const Column& rotations) { return boundsOf(rotations).min == vec3(0) && boundsOf(rotations).max == vec3(0); };
+    if (pose.scale != vec3(pose.scale.x) && points.size > 0 && points.has("rotation") && !isUnturned(points.at("rotation"))) {
+        Instances outer{{1, {}}, Indices(1, 0), {std::make_shared<const Geometry>(std::move(instances))}};
+        outer.points.create<3>("position").set(0, pose.translation);
+        outer.points.create<4>("rotation").set(0, pose.rotation);
+        outer.points.create<3>("scale").set(0, pose.scale);
+        return outer;
+    }
+    if (pose.rotation != noRotation) {
+        points.columns["rotation"] = points.get("rotation");
+    }
+    if (pose.scale != vec3(1)) {
+        points.columns["scale"] = points.get("scale");
+        rewrite<3>(points, "scale", [pose](vec3 scale) { return scale * pose.scale; });
+    }
+    transformPoints(points, pose);
+    return instances;
+}
+
+}  // namespace
+
+Mesh flipped(Mesh mesh) {
+    parallelFor(mesh.triangleCount(), [indices = mesh.indices.edit()](std::size_t triangle) { std::swap(indices[triangle * 3 + 1], indices[triangle * 3 + 2]); });
+    return mesh;
+}
+
+Mesh transformed(Mesh mesh, const Affine& affine) {
+    transformVectors(mesh.vertices, affine);
+    return affine.mirrors() ? flipped(std::move(mesh)) : mesh;
+}
+
+Geometry transformed(Geometry geometry, const Pose& pose) {
+    if (geometry.mesh) {
+        geometry.mesh = transformed(std::move(*geometry.mesh), pose.affine());
+    }
+    if (geometry.points) {
+        transformPoints(*geometry.points, pose);
+    }
+    if (geometry.paths) {
+        transformPoints(geometry.paths->points, pose);
+    }
+    if (geometry.instances) {
+        geometry.instances = transformed(std::move(*geometry.instances), pose);
+    }
+    return geometry;
+}
+
+}  // namespace kiln

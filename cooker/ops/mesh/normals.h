@@ -1,0 +1,17 @@
+#pragma once
+
+#include "values/geometry.h"
+
+namespace kiln {
+
+/// Gives a mesh fresh normals after its vertices moved. Vertices that had one position and one normal in `before`,
+/// and still stand together, are smoothed as one; all other splits stay hard.
+void refreshNormals(Mesh& mesh, const Attributes& before);
+
+/// Smooths across edges where faces meet at up to `degrees`, and splits vertices at the others. 0 shades flat.
+Mesh withNormalsByAngle(const Mesh& mesh, float degrees);
+
+/// For each vertex, the first that has the same values in all the named attributes.
+Indices firstEqualVertices(const Attributes& vertices, const std::vector<std::string>& names);
+
+}  // namespace kiln

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "values/attributes.h"
+
+namespace kiln {
+
+/// Linear RGBA pixels, row by row from the top left.
+struct Image {
+    std::size_t width = 0;
+    std::size_t height = 0;
+    Column color;
+    bool isData = false;  ///< Numbers such as normals, which a file holds as they are and not as sRGB.
+
+    /// Blends the four nearest pixels. The image repeats outside [0, 1].
+    float sample(vec2 uv, std::size_t channel) const;
+};
+
+using ImagePtr = std::shared_ptr<const Image>;
+
+}  // namespace kiln

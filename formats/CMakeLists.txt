@@ -1,0 +1,13 @@
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET GLOBAL libxxhash>=0.8)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET GLOBAL libzstd>=1.5.1)
+pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET GLOBAL tinygltf)
+
+pkg_check_modules(stb REQUIRED IMPORTED_TARGET GLOBAL stb)
+find_package(PNG REQUIRED)
+
+add_subdirectory(runtime)
+
+kiln_layer(formats EXCLUDE ^runtime/)
+target_include_directories(kiln_formats PUBLIC .)
+target_link_libraries(kiln_formats PUBLIC kiln::runtime PRIVATE PkgConfig::tinygltf PkgConfig::zstd PkgConfig::stb PNG::PNG)
+target_compile_definitions(kiln_formats PRIVATE KILN_TINYGLTF_VERSION="${tinygltf_VERSION}")

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <stdexcept>
+
+namespace kiln::formats {
+
+/// A file that cannot be read, or data that a format cannot hold. The message says why, without naming the file.
+class FormatError : public std::runtime_error {
+public:
+    using std::runtime_error::runtime_error;
+};
+
+}  // namespace kiln::formats

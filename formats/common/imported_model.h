@@ -1,0 +1,47 @@
+// What the readers of model files return.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "kiln/runtime/output.h"
+
+namespace kiln::formats {
+
+struct ImportedMaterial {
+    runtime::Material values;                     ///< Without its textures.
+    std::map<std::string, std::string> textures;  ///< PNG or JPEG bytes, by the key that a `.mat` file would use.
+    bool defined = true;                          ///< False if the file gives only a name.
+    std::string identity;                         ///< A hash of all the above.
+
+    void identify();
+};
+
+/// Triangles of one material. Absent attributes are empty.
+struct ImportedMesh {
+    std::vector<float> positions;
+    std::vector<float> normals;
+    std::vector<float> uvs;     ///< As glTF has them, from the top left.
+    std::vector<float> colors;  ///< RGBA.
+    std::vector<std::uint32_t> indices;
+    int material = -1;
+    bool smooth = false;  ///< How to shade it if it has no normals.
+    /// Where it stands, once for each copy: the X, Y and Z axes and then the translation.
+    std::vector<std::array<float, 12>> placements;
+};
+
+struct ImportedModel {
+    std::vector<ImportedMesh> meshes;
+    std::vector<ImportedMaterial> materials;
+    std::vector<std::string> leftOut;  ///< What the file holds and Kiln does not bring in.
+};
+
+/// Gives the bytes of a file that a model names, by its path from the model. Throws if it is missing.
+using Companions = std::function<std::span<const std::byte>(const std::string& path)>;
+
+}  // namespace kiln::formats

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "common/views.h"
+#include "runtime/manifest.h"
+
+namespace kiln::formats {
+
+struct GlbModel {
+    std::string name;
+    std::array<double, 3> origin{};
+    std::span<const ShapeView> shapes;
+    std::span<const runtime::Material> materials;
+    /// The PNG or JPEG bytes of a material's texture. They must stay valid until the GLB is written.
+    std::function<std::span<const std::byte>(const runtime::Blob&)> texture;
+};
+
+/// Writes a plain GLB that requires no extension, and returns where its streams stand.
+/// Values must be finite, and normals and tangents of unit length. Throws FormatError past glTF's 4 GiB.
+runtime::ModelLayout writeGlb(const GlbModel& model, const Sink& sink);
+
+/// Names the JSON writer's version, which shapes the bytes.
+std::string glbCodec();
+
+}  // namespace kiln::formats

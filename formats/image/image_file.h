@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace kiln::formats {
+
+/// RGBA with straight alpha, row by row from the top left.
+template <class Channel>
+struct Pixels {
+    std::size_t width = 0;
+    std::size_t height = 0;
+    std::vector<Channel> rgba;
+};
+
+using Pixels8 = Pixels<std::uint8_t>;
+using Pixels16 = Pixels<std::uint16_t>;
+
+/// Width times height, from the header alone. This and `decodeImage` throw FormatError unless it is a PNG or JPEG.
+std::size_t pixelCountOf(std::span<const std::byte> file);
+Pixels16 decodeImage(std::span<const std::byte> file);
+
+/// Leaves out alpha if it is all opaque. `quickly` trades size for time.
+std::string encodePng(const Pixels8& pixels, bool quickly = false);
+
+/// Names the compressor's version, which shapes the bytes.
+std::string pngCodec();
+
+}  // namespace kiln::formats

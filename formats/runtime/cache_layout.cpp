@@ -1,0 +1,93 @@
+#include "cache_layout.h"
+
+#include "checksum.h"
+#include "json_fields.h"
+
+namespace kiln::runtime {
+namespace {
+
+constexpr int entryVersion = 1;
+
+std::string_view checkedHex(std::string_view name) {
+    expectIntact(name.size() > 2 && name.find_first_not_of("0123456789abcdef") == std::string_view::npos,
+                 "it names a file that cannot be in a cache");
+    return name;
+}
+
+}  // namespace
+
+constexpr auto namesOf(InputType /*tag*/) {
+    return std::to_array<std::string_view>({"int", "float", "bool", "vec2", "vec3", "vec4", "color", "string", "enum"});
+}
+
+template <class Visitor>
+void fields(Visitor& visit, Input& input) {
+    visit("name", input.name);
+    visit("type", input.type);
+    visit("default", input.defaultValue);
+    visit("min", input.min);
+    visit("max", input.max);
+    visit("step", input.step);
+    visit("choices", input.choices);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, Head& head) {
+    visit("name", head.name);
+    visit("revision", head.revision);
+    visit("inputs", head.inputs);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, Reference& reference) {
+    visit("params", reference.params);
+    visit("manifest", reference.manifest);
+}
+
+std::filesystem::path objectPath(std::string_view digest) {
+    return std::filesystem::path("objects") / checkedHex(digest).substr(0, 2) / digest;
+}
+
+std::filesystem::path assetFolder(std::string_view name) {
+    return std::filesystem::path("assets") / fingerprint(bytesOf(name));
+}
+
+std::filesystem::path headPath(std::string_view name) { return assetFolder(name) / "head"; }
+
+std::filesystem::path revisionFolder(const Head& head) { return assetFolder(head.name) / checkedHex(head.revision); }
+
+std::filesystem::path referencePath(const Head& head, const Params& resolved) {
+    ByteWriter identity;
+    for (const auto& [name, value] : resolved) {
+        identity.text(name);
+        identity.text(value.text);
+        identity.text(textOf(std::as_bytes(std::span(value.numbers))));
+    }
+    return revisionFolder(head) / fingerprint(identity.bytes());
+}
+
+std::string sealEntry(std::string_view kind, std::string_view body) {
+    return "KILN " + std::string(kind) + " " + std::to_string(entryVersion) + " " + toHex(checksum(bytesOf(body))) +
+           "\n" + std::string(body);
+}
+
+std::string_view unsealEntry(std::string_view kind, std::string_view entry) {
+    const std::string magic = "KILN " + std::string(kind) + " ";
+    const std::size_t lineEnd = entry.find('\n');
+    expectIntact(entry.starts_with(magic) && lineEnd != std::string_view::npos, "its first line is wrong");
+    int version = 0;
+    std::from_chars(entry.data() + magic.size(), entry.data() + lineEnd, version);
+    if (version > entryVersion) {
+        throw Failure(ErrorCode::TooNew, "entry version " + std::to_string(version) + " needs a newer loader");
+    }
+    const std::string_view body = entry.substr(lineEnd + 1);
+    expectIntact(sealEntry(kind, body) == entry, "it fails its checksum");
+    return body;
+}
+
+std::string encode(const Head& head) { return sealEntry("head", encodeJson(head)); }
+std::string encode(const Reference& reference) { return sealEntry("reference", encodeJson(reference)); }
+Head decodeHead(std::string_view entry) { return decodeJson<Head>(unsealEntry("head", entry)); }
+Reference decodeReference(std::string_view entry) { return decodeJson<Reference>(unsealEntry("reference", entry)); }
+
+}  // namespace kiln::runtime

@@ -1,0 +1,48 @@
+// Where things stand in a cache folder. No file is an index of the others, so writers never collide.
+//
+//   objects/<ab>/<SHA-256>                   stored files, named by their bytes
+//   assets/<name>/head                       the asset's current revision and its inputs
+//   assets/<name>/<revision>/<parameters>    a reference to the manifest of one variant
+//
+// Names and parameters appear as fingerprints, which are safe on every file system. Heads, references and the cooker's
+// own records are entries: one line "KILN <kind> <version> <XXH3-64 of the rest>", then JSON.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "kiln/runtime/output.h"
+#include "kiln/runtime/params.h"
+
+namespace kiln::runtime {
+
+struct Head {
+    std::string name;
+    std::string revision;
+    std::vector<Input> inputs;
+};
+
+struct Reference {
+    Params params;
+    Blob manifest;
+};
+
+/// Paths are relative to the cache folder. A digest or revision that is not hex throws a Damaged failure.
+std::filesystem::path objectPath(std::string_view digest);
+std::filesystem::path assetFolder(std::string_view name);
+std::filesystem::path headPath(std::string_view name);
+std::filesystem::path revisionFolder(const Head& head);
+std::filesystem::path referencePath(const Head& head, const Params& resolved);
+
+std::string sealEntry(std::string_view kind, std::string_view body);
+/// Returns the body. This and the decoders throw a Damaged or TooNew failure.
+std::string_view unsealEntry(std::string_view kind, std::string_view entry);
+
+std::string encode(const Head& head);
+std::string encode(const Reference& reference);
+Head decodeHead(std::string_view entry);
+Reference decodeReference(std::string_view entry);
+
+}  // namespace kiln::runtime

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <exception>
+#include <new>
+#include <stdexcept>
+
+#include "kiln/runtime/result.h"
+
+namespace kiln::runtime {
+
+/// Carries an error up to the loader's public functions, which return it.
+class Failure : public std::runtime_error {
+public:
+    Failure(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+    ErrorCode code() const { return code_; }
+
+private:
+    ErrorCode code_;
+};
+
+inline void expectIntact(bool intact, const char* problem) {
+    if (!intact) {
+        throw Failure(ErrorCode::Damaged, problem);
+    }
+}
+
+template <class Body>
+auto guarded(const Body& body) -> Result<decltype(body())> {
+    try {
+        return body();
+    } catch (const Failure& failure) {
+        return Error{failure.code(), failure.what()};
+    } catch (const std::bad_alloc&) {
+        return Error{ErrorCode::System, "out of memory"};
+    } catch (const std::exception& exception) {
+        return Error{ErrorCode::System, exception.what()};
+    }
+}
+
+}  // namespace kiln::runtime

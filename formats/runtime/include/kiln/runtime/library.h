@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "kiln/runtime/asset.h"
+
+namespace kiln::runtime {
+
+class ObjectSource;
+
+struct LibraryOptions {
+    /// How many bytes of decoded frames are kept for all assets to share.
+    std::size_t decodedBytes = std::size_t{256} << 20U;
+};
+
+/// A cache of cooked assets, opened for reading. Safe to use from several threads, and while Kiln cooks into it.
+class Library {
+public:
+    static Result<Library> open(const std::filesystem::path& cache, const LibraryOptions& options = {});
+
+    /// Finds the variant of the asset's current graph. Inputs left out take their defaults.
+    Result<Asset> find(std::string_view name, const Params& params = {}) const;
+    Result<std::vector<Input>> inputs(std::string_view name) const;
+    /// The parameter sets that are cooked for the asset's current graph.
+    Result<std::vector<Params>> variants(std::string_view name) const;
+
+private:
+    explicit Library(std::shared_ptr<ObjectSource> source) : source_(std::move(source)) {}
+
+    std::shared_ptr<ObjectSource> source_;
+};
+
+}  // namespace kiln::runtime

@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln::runtime {
+
+/// A stored file.
+struct Blob {
+    std::string digest;  ///< SHA-256, in hex.
+    std::uint64_t bytes = 0;
+    std::string checksum;  ///< XXH3-64, in hex.
+
+    bool operator==(const Blob&) const = default;
+};
+
+enum class Blend : std::uint8_t { Opaque, Mask, Alpha, Add };
+
+/// One source file of an engine shader, under the relative name by which it is included.
+struct ShaderFile {
+    std::string name;
+    Blob file;
+};
+
+/// glTF's metallic-roughness material. Colours are linear; textures are PNG or JPEG files.
+struct Material {
+    std::string name;
+    std::array<float, 4> color{1, 1, 1, 1};
+    float metallic = 0;
+    float roughness = 1;
+    std::array<float, 3> emission{};  ///< May exceed 1.
+    Blend blend = Blend::Opaque;
+    float cutoff = 0.5F;
+    bool doubleSided = false;
+    float normalScale = 1;
+    std::optional<Blob> colorTexture;
+    std::optional<Blob> metallicRoughnessTexture;
+    std::optional<Blob> normalTexture;
+    std::optional<Blob> occlusionTexture;
+    std::optional<Blob> emissionTexture;
+    std::vector<ShaderFile> shader;  ///< The shader, then everything that it includes.
+    bool standard = false;           ///< Nothing defined this material, so it is the standard grey.
+};
+
+struct Bounds {
+    std::array<float, 3> min{};
+    std::array<float, 3> max{};
+};
+
+struct Level {
+    float distance = 0;           ///< From the bounds, where this level takes over.
+    std::uint64_t triangles = 0;  ///< An instanced mesh counts once. Of a sequence, the fullest frame.
+    float error = 0;              ///< How far simplification moved the surface, in metres.
+    Blob file;                    ///< A GLB for a still model, a PNG for an image, else a sequence.
+};
+
+enum class OutputKind : std::uint8_t { Model, Points, Image };
+enum class Draw : std::uint8_t { Sprite, Streak, Ribbon, Light };
+
+/// One layer of an asset.
+struct Output {
+    std::string name;
+    OutputKind kind = OutputKind::Model;
+    std::string content;  ///< A hash of the values, before any library reordered or compressed them.
+    bool animated = false;
+    std::uint32_t frames = 1;
+    double fps = 0;
+    bool loop = false;
+    std::array<double, 3> origin{};
+    std::optional<Bounds> bounds;  ///< Over the whole timeline, relative to `origin`. None if empty.
+    Draw draw = Draw::Sprite;      ///< Points use this and the first material.
+    std::vector<Material> materials;
+    std::vector<Level> levels;
+
+    /// The level to draw for a viewer `distance` metres from the bounds.
+    std::size_t levelAt(float distance) const;
+};
+
+std::string_view nameOf(OutputKind kind);
+
+}  // namespace kiln::runtime

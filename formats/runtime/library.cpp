@@ -1,0 +1,81 @@
+#include "kiln/runtime/library.h"
+
+#include <algorithm>
+
+#include "asset_state.h"
+#include "cache_layout.h"
+
+namespace kiln::runtime {
+namespace {
+
+Head readHead(const ObjectSource& source, std::string_view name) {
+    const auto entry = source.entry(headPath(name));
+    if (!entry) {
+        throw Failure(ErrorCode::NotFound, "the cache holds no asset `" + std::string(name) + "`");
+    }
+    return reading("the head of `" + std::string(name) + "`", [&] { return decodeHead(textOf(entry->bytes)); });
+}
+
+std::optional<Reference> readReference(const ObjectSource& source, const std::filesystem::path& path) {
+    const auto entry = source.entry(path);
+    if (!entry) {
+        return std::nullopt;
+    }
+    return reading(path.generic_string(), [&] { return decodeReference(textOf(entry->bytes)); });
+}
+
+}  // namespace
+
+Result<Library> Library::open(const std::filesystem::path& cache, const LibraryOptions& options) {
+    return guarded([&] {
+        if (!std::filesystem::is_directory(cache)) {
+            throw Failure(ErrorCode::NotFound, "there is no cache at " + cache.string());
+        }
+        return Library(std::make_shared<ObjectSource>(std::filesystem::absolute(cache), options.decodedBytes));
+    });
+}
+
+Result<Asset> Library::find(std::string_view name, const Params& params) const {
+    return guarded([&] {
+        const Head head = readHead(*source_, name);
+        const auto resolved = resolveParams(head.inputs, params);
+        if (!resolved) {
+            throw Failure(resolved.error().code, resolved.error().message);
+        }
+        const auto reference = readReference(*source_, referencePath(head, *resolved));
+        if (!reference) {
+            throw Failure(ErrorCode::NotFound, "`" + head.name + "` is not cooked for " + describe(*resolved));
+        }
+        const auto state = std::make_shared<Asset::State>();
+        state->source = source_;
+        state->name = head.name;
+        state->digest = reference->manifest.digest;
+        state->params = *resolved;
+        auto outputs = reading("manifest " + state->digest,
+                               [&] { return decodeManifest(textOf(source_->openChecked(reference->manifest).bytes)); });
+        for (StoredOutput& stored : outputs) {
+            state->outputs.push_back(std::move(stored.output));
+            state->layouts.push_back(std::move(stored.layouts));
+        }
+        return Asset(state);
+    });
+}
+
+Result<std::vector<Input>> Library::inputs(std::string_view name) const {
+    return guarded([&] { return readHead(*source_, name).inputs; });
+}
+
+Result<std::vector<Params>> Library::variants(std::string_view name) const {
+    return guarded([&] {
+        std::vector<Params> cooked;
+        for (const auto& path : source_->entriesIn(revisionFolder(readHead(*source_, name)))) {
+            if (auto reference = readReference(*source_, path)) {
+                cooked.push_back(std::move(reference->params));
+            }
+        }
+        std::ranges::sort(cooked, {}, describe);
+        return cooked;
+    });
+}
+
+}  // namespace kiln::runtime

@@ -1,0 +1,160 @@
+#include "manifest.h"
+
+#include "json_fields.h"
+
+namespace kiln::runtime {
+
+constexpr int manifestVersion = 1;
+
+struct ManifestFile {
+    int version = 0;
+    std::vector<StoredOutput> outputs;
+};
+
+constexpr auto namesOf(Draw /*tag*/) { return std::to_array<std::string_view>({"sprite", "streak", "ribbon", "light"}); }
+constexpr auto namesOf(Blend /*tag*/) { return std::to_array<std::string_view>({"opaque", "mask", "alpha", "add"}); }
+constexpr auto namesOf(ColumnType /*tag*/) {
+    return std::to_array<std::string_view>({"float", "vec2", "vec3", "vec4", "int", "bool"});
+}
+
+template <class Visitor>
+void fields(Visitor& visit, ShaderFile& shader) {
+    visit("name", shader.name);
+    visit("file", shader.file);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, Material& material) {
+    visit("name", material.name);
+    visit("color", material.color);
+    visit("metallic", material.metallic);
+    visit("roughness", material.roughness);
+    visit("emission", material.emission);
+    visit("blend", material.blend);
+    visit("cutoff", material.cutoff);
+    visit("double_sided", material.doubleSided);
+    visit("normal_scale", material.normalScale);
+    visit("color_texture", material.colorTexture);
+    visit("metallic_roughness_texture", material.metallicRoughnessTexture);
+    visit("normal_texture", material.normalTexture);
+    visit("occlusion_texture", material.occlusionTexture);
+    visit("emission_texture", material.emissionTexture);
+    visit("shader", material.shader);
+    visit("standard", material.standard);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, Bounds& bounds) {
+    visit("min", bounds.min);
+    visit("max", bounds.max);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, Level& level) {
+    visit("distance", level.distance);
+    visit("triangles", level.triangles);
+    visit("error", level.error);
+    visit("file", level.file);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, StoredColumn& column) {
+    visit("name", column.name);
+    visit("type", column.type);
+    visit("offset", column.offset);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, StoredTable& table) {
+    visit("rows", table.rows);
+    visit("columns", table.columns);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, Part& part) {
+    visit("material", part.material);
+    visit("first_index", part.firstIndex);
+    visit("index_count", part.indexCount);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, StoredShape& shape) {
+    visit("vertices", shape.vertices);
+    visit("index_offset", shape.indexOffset);
+    visit("index_size", shape.indexSize);
+    visit("parts", shape.parts);
+    visit("instances", shape.instances);
+    visit("instance_shapes_offset", shape.instanceShapesOffset);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, StoredOutput& stored) {
+    Output& output = stored.output;
+    visit("name", output.name);
+    visit("kind", output.kind);
+    visit("content", output.content);
+    visit("animated", output.animated);
+    visit("frames", output.frames);
+    visit("fps", output.fps);
+    visit("loop", output.loop);
+    visit("origin", output.origin);
+    visit("bounds", output.bounds);
+    visit("draw", output.draw);
+    visit("materials", output.materials);
+    visit("levels", output.levels);
+    visit("layouts", stored.layouts);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, ManifestFile& file) {
+    visit("kilnManifest", file.version);
+    if (file.version > manifestVersion) {
+        throw Failure(ErrorCode::TooNew, "manifest version " + std::to_string(file.version) + " needs a newer loader");
+    }
+    visit("outputs", file.outputs);
+}
+
+std::string encodeManifest(const std::vector<StoredOutput>& outputs) {
+    return encodeJson(ManifestFile{manifestVersion, outputs}) + "\n";
+}
+
+std::vector<StoredOutput> decodeManifest(std::string_view text) {
+    auto file = decodeJson<ManifestFile>(text);
+    expectIntact(file.version > 0, "it is not a manifest");
+    return std::move(file.outputs);
+}
+
+std::vector<Blob> filesOf(const Output& output) {
+    std::vector<Blob> files;
+    const auto add = [&](const std::optional<Blob>& file) {
+        if (file && std::ranges::find(files, *file) == files.end()) {
+            files.push_back(*file);
+        }
+    };
+    for (const Level& level : output.levels) {
+        add(level.file);
+    }
+    for (const Material& material : output.materials) {
+        add(material.colorTexture);
+        add(material.metallicRoughnessTexture);
+        add(material.normalTexture);
+        add(material.occlusionTexture);
+        add(material.emissionTexture);
+        for (const ShaderFile& shader : material.shader) {
+            add(shader.file);
+        }
+    }
+    return files;
+}
+
+std::string_view nameOf(OutputKind kind) { return namesOf(kind).at(static_cast<std::size_t>(kind)); }
+
+std::size_t Output::levelAt(float distance) const {
+    std::size_t level = 0;
+    while (level + 1 < levels.size() && levels[level + 1].distance <= distance) {
+        ++level;
+    }
+    return level;
+}
+
+}  // namespace kiln::runtime

@@ -1,0 +1,77 @@
+#include "object_source.h"
+
+#include "cache_layout.h"
+#include "checksum.h"
+#include "mapped_file.h"
+
+namespace kiln::runtime {
+namespace {
+
+std::size_t bytesIn(const Table& table) {
+    std::size_t bytes = 0;
+    for (const Column& column : table.columns) {
+        bytes += sizeof column + column.bytes.size();
+    }
+    return bytes;
+}
+
+std::size_t bytesIn(const Frame& frame) {
+    std::size_t bytes = sizeof frame + bytesIn(frame.points);
+    for (const Shape& shape : frame.shapes) {
+        bytes += bytesIn(shape.mesh.vertices) + shape.mesh.indexBytes.size() + bytesIn(shape.instances);
+    }
+    return bytes;
+}
+
+}  // namespace
+
+std::optional<FileBytes> ObjectSource::entry(const std::filesystem::path& relative) const {
+    return mapFile(root_ / relative);
+}
+
+std::vector<std::filesystem::path> ObjectSource::entriesIn(const std::filesystem::path& relative) const {
+    std::vector<std::filesystem::path> entries;
+    std::error_code absent;
+    for (const auto& item : std::filesystem::directory_iterator(root_ / relative, absent)) {
+        entries.push_back(relative / item.path().filename());
+    }
+    return entries;
+}
+
+FileBytes ObjectSource::open(const Blob& blob) const {
+    const auto file = entry(objectPath(blob.digest));
+    expectIntact(file.has_value(), "it is missing");
+    expectIntact(file->bytes.size() == blob.bytes, "it has the wrong size");
+    return *file;
+}
+
+FileBytes ObjectSource::openChecked(const Blob& blob) const {
+    FileBytes file = open(blob);
+    expectIntact(toHex(checksum(file.bytes)) == blob.checksum, "it fails its checksum");
+    return file;
+}
+
+FramePtr ObjectSource::share(const Blob& blob, std::size_t frame, const std::function<Frame()>& decode) {
+    const FrameKey key{blob.digest, frame};
+    std::unique_lock lock(mutex_);
+    if (!byKey_.contains(key)) {
+        lock.unlock();
+        const FramePtr decoded = std::make_shared<const Frame>(decode());
+        lock.lock();
+        if (!byKey_.contains(key)) {
+            recent_.push_front({key, decoded, bytesIn(*decoded)});
+            byKey_[key] = recent_.begin();
+            keptBytes_ += recent_.front().bytes;
+        }
+    }
+    recent_.splice(recent_.begin(), recent_, byKey_.at(key));
+    FramePtr shared = recent_.front().frame;
+    while (keptBytes_ > budget_) {
+        keptBytes_ -= recent_.back().bytes;
+        byKey_.erase(recent_.back().key);
+        recent_.pop_back();
+    }
+    return shared;
+}
+
+}  // namespace kiln::runtime

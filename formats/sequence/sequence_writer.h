@@ -1,0 +1,45 @@
+#pragma once
+
+#include <map>
+
+#include "common/views.h"
+#include "runtime/sequence_format.h"
+
+namespace kiln::formats {
+
+/// Calls its second argument once with each number below the first, in any order and on any threads.
+using ForEach = std::function<void(std::size_t, const std::function<void(std::size_t)>&)>;
+
+/// Streams frames into the format of runtime/sequence_format.h, and holds on to only the last of them.
+/// Values must be finite, and the ids of points and of instances unique within a frame.
+class SequenceWriter {
+public:
+    SequenceWriter(Sink sink, ForEach forEach);
+
+    void addPoints(const TableView& points);
+    void addModel(std::span<const ShapeView> shapes);
+    void finish();
+
+    /// Names the compressor's version, which shapes the bytes.
+    static std::string codec();
+
+private:
+    struct NamedTable {
+        std::string name;
+        TableView view;
+        bool keyed = false;
+    };
+
+    void addFrame(std::vector<NamedTable> tables);
+    void writeBlock(std::span<const std::byte> stored, std::size_t plainSize, runtime::ByteWriter& references);
+
+    Sink sink_;
+    ForEach forEach_;
+    std::uint64_t offset_ = runtime::sequence::headerSize;
+    std::uint32_t frames_ = 0;
+    runtime::ByteWriter index_;
+    runtime::sequence::Tracks tracks_;
+    std::map<std::string, std::uint64_t> blockOffsets_;  ///< By fingerprint.
+};
+
+}  // namespace kiln::formats

@@ -1,0 +1,130 @@
+#include "expression/lexer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <limits>
+
+namespace kiln::graphs {
+namespace {
+
+using Kind = Token::Kind;
+
+bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// What word processors put in place of quotes, hyphens and spaces.
+bool startsTypography(std::string_view text) {
+    return text.starts_with("\xE2\x80") || text.starts_with("\u2212") || text.starts_with("\u00A0") || text.starts_with("\u00D7");
+}
+
+std::size_t nameLength(std::string_view text) {
+    std::size_t length = 0;
+    for (; length < text.size() && !startsTypography(text.substr(length)); ++length) {
+        const char letter = text[length];
+        const bool isLetter = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' ||
+                              static_cast<unsigned char>(letter) >= 0x80;
+        if (!isLetter && (length == 0 || !isDigit(letter))) {
+            break;
+        }
+    }
+    return length;
+}
+
+struct Scanned {
+    Token token;
+    std::size_t length;
+};
+
+Scanned scanNumber(std::string_view rest) {
+    const char* const end = rest.data() + rest.size();
+    double number = 0;
+    const auto [stop, problem] = std::from_chars(rest.data(), end, number);
+    auto length = static_cast<std::size_t>(stop - rest.data());
+    const bool whole = std::ranges::all_of(rest.substr(0, length), isDigit);
+    const std::string spelling(rest.substr(0, length));
+    length += !whole && rest.substr(length).starts_with('f') ? 1U : 0U;
+    if (const std::size_t letters = nameLength(rest.substr(length)); letters > 0) {
+        return {{Kind::Bad, fmt::format("`{}` is not a number", rest.substr(0, length + letters))}, length + letters};
+    }
+    if (problem != std::errc() || number > (whole ? 2147483648.0 : double{std::numeric_limits<float>::max()})) {
+        return {{Kind::Bad, fmt::format("`{}` does not fit a 32-bit {}", spelling, whole ? "int" : "float")}, length};
+    }
+    return {{whole ? Kind::Int : Kind::Float, spelling, number}, length};
+}
+
+Scanned scanReference(std::string_view rest) {
+    const bool isNode = rest.front() == '@';
+    std::size_t length = 1 + nameLength(rest.substr(1));
+    if (length == 1) {
+        return {{Kind::Bad, fmt::format("a name must follow `{}`", rest.front())}, 1};
+    }
+    if (isNode && rest.substr(length).starts_with('.')) {
+        length += 1 + nameLength(rest.substr(length + 1));
+    }
+    return {{isNode ? Kind::Node : Kind::Input, std::string(rest.substr(1, length - 1))}, length};
+}
+
+Scanned scan(std::string_view rest) {
+    const char first = rest.front();
+    if (isDigit(first) || (first == '.' && rest.size() > 1 && isDigit(rest[1]))) {
+        return scanNumber(rest);
+    }
+    if (const std::size_t length = nameLength(rest); length > 0) {
+        return {{Kind::Name, std::string(rest.substr(0, length))}, length};
+    }
+    if (first == '$' || first == '@') {
+        return scanReference(rest);
+    }
+    if (first == '\'' || first == '"') {
+        const std::size_t close = std::min(rest.find_first_of(std::string{first, '\n'}, 1), rest.size());
+        return close < rest.size() && rest[close] == first ? Scanned{{Kind::Text, std::string(rest.substr(1, close - 1))}, close + 1}
+                                                           : Scanned{{Kind::Bad, "this quote is never closed"}, close};
+    }
+    constexpr std::array pairs{"==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "<<", ">>"};
+    if (std::ranges::find(pairs, rest.substr(0, 2)) != pairs.end()) {
+        return {{Kind::Symbol, std::string(rest.substr(0, 2))}, 2};
+    }
+    if (std::string_view("+-*/%<>=!?:.,;()[]&|^~").find(first) != std::string_view::npos) {
+        return {{Kind::Symbol, std::string(1, first)}, 1};
+    }
+    if (startsTypography(rest)) {
+        const std::string_view mark = rest.substr(0, first == '\xE2' ? 3 : 2);
+        return {{Kind::Bad, fmt::format("`{}` is a curly quote or other typographic mark; type the plain one", mark)}, mark.size()};
+    }
+    return {{Kind::Bad, first == '#' ? "a colour stands in quotes: '#ff8020'" : fmt::format("`{}` has no meaning here", first)}, 1};
+}
+
+}  // namespace
+
+std::vector<Token> tokenize(std::string_view text) {
+    std::vector<Token> tokens;
+    int openBrackets = 0;
+    for (std::size_t at = 0; at < text.size();) {
+        const std::string_view rest = text.substr(at);
+        if (rest.starts_with("//")) {
+            at += std::min(rest.find('\n'), rest.size());
+        } else if (rest.starts_with("/*") && rest.find("*/", 2) != std::string_view::npos) {
+            at += rest.find("*/", 2) + 2;
+        } else if (rest.front() == '\n' && openBrackets <= 0) {
+            tokens.push_back({Kind::LineEnd, "", 0, at++});
+            openBrackets = 0;
+        } else if (std::string_view(" \t\r\n").find(rest.front()) != std::string_view::npos) {
+            ++at;
+        } else {
+            auto [token, length] = scan(rest);
+            token.offset = at;
+            openBrackets += rest.front() == '(' || rest.front() == '[' ? 1 : 0;
+            openBrackets -= rest.front() == ')' || rest.front() == ']' ? 1 : 0;
+            tokens.push_back(std::move(token));
+            at += length;
+        }
+    }
+    tokens.push_back({Kind::End, "", 0, text.size()});
+    return tokens;
+}
+
+bool isIdentifier(std::string_view text) { return !text.empty() && nameLength(text) == text.size(); }
+
+}  // namespace kiln::graphs

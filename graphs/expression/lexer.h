@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "text/source.h"
+
+namespace kiln::graphs {
+
+struct Token {
+    enum class Kind : std::uint8_t {
+        Name,
+        Input,  ///< `$name`; the text has no `$`.
+        Node,   ///< `@name` or `@name.result`; the text has no `@`.
+        Int,
+        Float,
+        Text,
+        Symbol,
+        LineEnd,  ///< Only where no bracket is open.
+        Bad,      ///< The text says what is wrong.
+        End,
+    };
+
+    Kind kind = Kind::End;
+    std::string text;
+    double number = 0;
+    std::size_t offset = 0;
+};
+
+/// The last token is always End.
+std::vector<Token> tokenize(std::string_view text);
+
+bool isIdentifier(std::string_view text);
+
+}  // namespace kiln::graphs

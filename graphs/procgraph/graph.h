@@ -1,0 +1,115 @@
+// A procGraph that has been read and checked. Nothing here is evaluated.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "json/json.h"
+#include "procgraph/package.h"
+#include "spec/spec.h"
+
+namespace kiln::graphs {
+
+struct Graph;
+
+/// Where a node's value comes from.
+struct Source {
+    std::string written;  ///< `@node`, `@node.result` or `$input`.
+    Location location;
+
+    bool isInput() const { return written.starts_with('$'); }
+    std::string_view name() const { return std::string_view(written).substr(1, written.find('.') - 1); }
+    std::string_view result() const {
+        return written.find('.') == std::string::npos ? "" : std::string_view(written).substr(written.find('.') + 1);
+    }
+};
+
+/// What a graph gives one port. At most one of `constant`, `input`, `code` and `items` is set.
+struct Argument {
+    const PortSpec* port = nullptr;
+    Location location;
+    bool given = false;
+    std::optional<Constant> constant;  ///< A literal or the default.
+    std::string input;                 ///< On a text port, the input whose text it takes.
+    std::vector<Statement> code;
+    std::vector<Argument> items;  ///< Of an array of numbers, or for each input of a called graph.
+    std::vector<Source> sources;  ///< The values on the port, or those that its code reads.
+    Usage usage;
+};
+
+struct Node {
+    std::string name;
+    Location location;
+    const NodeSpec* spec = nullptr;
+    std::vector<Argument> arguments;  ///< One for each port of the spec.
+    std::shared_ptr<const Graph> callee;
+    std::vector<std::size_t> upstream;  ///< Indices of the nodes that it reads.
+};
+
+struct Lod {
+    Location location;
+    Argument distance;
+    Argument share;
+};
+
+struct Output {
+    std::string name;
+    Location location;
+    Argument from;
+    Argument origin;
+    Argument draw;
+    Argument material;
+    std::vector<Lod> lods;
+    std::optional<std::vector<Json>> keep;
+    std::map<std::string, Argument> precision;
+    Contents contents = holds::anything;
+};
+
+struct Timeline {
+    Argument fps;
+    Argument frames;
+    Argument loop;
+};
+
+struct Graph {
+    SourcePtr source;
+    AssetName asset;
+    std::vector<PortSpec> inputs;
+    Definitions definitions;
+    std::optional<Timeline> timeline;
+    std::vector<Node> nodes;  ///< Each stands after those that it reads.
+    std::map<std::string, std::size_t, std::less<>> nodeIndex;
+    std::vector<Output> outputs;  ///< In name order.
+    std::optional<Json> preview;
+    std::string spelling;  ///< All that can change a cook, free of comments, docs, layout and key order.
+    int callDepth = 0;     ///< Of the longest chain of calls below it.
+
+    const PortSpec* input(std::string_view name) const;
+    const Output* output(std::string_view name) const;
+};
+
+using GraphPtr = std::shared_ptr<const Graph>;
+
+constexpr std::size_t mostNodes = 100'000;
+constexpr int deepestCalls = 32;
+
+/// The keys of `timeline`, of an output, and of one of its `lods`.
+const std::vector<PortSpec>& timelinePorts();
+const std::vector<PortSpec>& outputPorts();
+const std::vector<PortSpec>& lodPorts();
+/// The names of the types that an input can have.
+std::vector<std::string> inputTypeNames();
+
+InputView viewOf(const PortSpec& input);
+
+/// Calls `visit` with an argument and each that it holds.
+template <class Arguments, class Visit>
+void forEachArgument(Arguments& arguments, const Visit& visit) {
+    for (auto& argument : arguments) {
+        visit(argument);
+        forEachArgument(argument.items, visit);
+    }
+}
+
+}  // namespace kiln::graphs

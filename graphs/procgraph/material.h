@@ -1,0 +1,43 @@
+#pragma once
+
+#include "procgraph/graph.h"
+#include "spec/literal.h"
+
+namespace kiln::graphs {
+
+class Workspace;
+
+/// An image file, or an image output of a graph.
+struct TextureSource {
+    Location location;
+    std::filesystem::path file;
+    GraphPtr graph;
+    std::string output;
+    Literals with;
+};
+
+/// A `.mat` file that has been read and checked.
+struct MaterialFile {
+    std::filesystem::path path;  ///< Absolute, so that it tells files apart.
+    Literals values;
+    std::map<std::string, TextureSource> textures;  ///< By key.
+    /// The engine shader and then all that it includes, each under its path from the folder that holds them all.
+    std::vector<std::pair<std::string, SourcePtr>> shader;
+};
+
+const std::vector<PortSpec>& materialPorts();
+const std::vector<PortSpec>& texturePorts();
+
+/// Throws InputError.
+MaterialFile readMaterial(const SourcePtr& source, Workspace& workspace);
+
+/// A name from an imported file, with `_` for each character that a material's name cannot have.
+std::string materialFileName(std::string name);
+
+/// The files that may define a graph's material, best first.
+std::vector<std::filesystem::path> materialCandidates(const Graph& graph, const std::string& name);
+
+/// The text of a file for the standard grey, ready to edit.
+std::string standardMaterialText();
+
+}  // namespace kiln::graphs

@@ -1,0 +1,76 @@
+#include "procgraph/workspace.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "procgraph/read_graph.h"
+
+namespace kiln::graphs {
+
+namespace fs = std::filesystem;
+
+SourcePtr Workspace::text(const fs::path& file, const Location& namedAt) {
+    depend(file);
+    SourcePtr& known = texts_[fs::absolute(file).lexically_normal()];
+    if (!known) {
+        known = readSource(file, namedAt);
+    }
+    return known;
+}
+
+void Workspace::checkPackage(const fs::path& folder) {
+    const SourcePtr source = text(folder / packageFile, {});
+    if (source->text.find_first_not_of(" \t\n") != std::string::npos) {
+        Diagnostics diagnostics;
+        expectKind(parseJson(source, diagnostics), Json::Kind::Object, packageFile, diagnostics);
+        diagnostics.throwIfFailed();
+    }
+}
+
+GraphPtr Workspace::graph(const fs::path& file, const Location& namedAt) {
+    const SourcePtr source = text(file, namedAt);
+    const fs::path identity = fs::canonical(file.has_parent_path() ? file.parent_path() : ".") / file.filename();
+    if (const auto first = std::ranges::find(calling_, identity); first != calling_.end()) {
+        std::string cycle;
+        std::for_each(first, calling_.end(), [&](const fs::path& link) { cycle += link.filename().string() + " -> "; });
+        throw InputError(namedAt, fmt::format("graphs call each other in a cycle: {}{}", cycle, file.filename().string()),
+                         "remove one of these calls");
+    }
+    const auto known = graphs_.find(identity);
+    const int below = known != graphs_.end() && known->second.graph ? known->second.graph->callDepth : 0;
+    if (static_cast<int>(calling_.size()) + below > deepestCalls) {
+        throw InputError(namedAt, fmt::format("graphs are called too deeply: the limit is {}", deepestCalls));
+    }
+    Loaded& loaded = graphs_[identity];
+    if (known == graphs_.end()) {
+        calling_.push_back(identity);
+        loaded.diagnostics.attempt([&] {
+            AssetName asset = nameAsset(file);
+            if (asset.package) {
+                checkPackage(*asset.package);
+            }
+            loaded.graph = readGraph(source, std::move(asset), *this, loaded.diagnostics);
+        });
+        calling_.pop_back();
+        loaded.diagnostics.sort();
+    }
+    loaded.diagnostics.throwIfFailed();
+    return loaded.graph;
+}
+
+std::shared_ptr<const MaterialFile> Workspace::material(const Graph& graph, const std::string& name) {
+    const std::pair key(&graph, name);
+    if (const auto known = materials_.find(key); known != materials_.end()) {
+        return known->second;
+    }
+    for (const fs::path& candidate : materialCandidates(graph, name)) {
+        depend(candidate);
+        if (std::error_code absent; fs::exists(candidate, absent)) {
+            return materials_[key] = std::make_shared<const MaterialFile>(readMaterial(text(candidate, {}), *this));
+        }
+    }
+    return materials_[key] = nullptr;
+}
+
+}  // namespace kiln::graphs

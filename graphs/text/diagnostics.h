@@ -1,0 +1,75 @@
+#pragma once
+
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "text/source.h"
+
+namespace kiln::graphs {
+
+enum class Severity : std::uint8_t { Warning, Error };
+
+struct Diagnostic {
+    Severity severity = Severity::Error;
+    Location location;  ///< May have no file.
+    std::string message;
+    std::string suggestion;
+    std::string node;
+};
+
+/// `file:line:column: error: what is wrong`, then the line and the suggestion.
+std::string render(const Diagnostic& diagnostic);
+
+/// Collects what is wrong, so that one run reports it all. Repeats are dropped.
+class Diagnostics {
+public:
+    void add(Diagnostic diagnostic);
+    void add(const Diagnostics& others);
+    void error(Location location, std::string message, std::string suggestion = {});
+    void warning(Location location, std::string message, std::string suggestion = {});
+
+    /// Orders by place within each file, and keeps the order of files.
+    void sort();
+    /// Throws InputError if there is an error.
+    void throwIfFailed() const;
+    /// Runs `step` and collects the InputError that it may throw. Returns whether it finished.
+    template <class Step>
+    bool attempt(const Step& step);
+
+    /// Counts repeats too.
+    std::size_t errorCount() const { return errorCount_; }
+    const std::vector<Diagnostic>& all() const { return all_; }
+
+    std::string node;  ///< Diagnostics that name no node are given this one.
+
+private:
+    std::vector<Diagnostic> all_;
+    std::size_t errorCount_ = 0;
+};
+
+/// A bad graph, value or file: the user's to fix.
+class InputError : public std::exception {
+public:
+    InputError(Location location, std::string message, std::string suggestion = {});
+    explicit InputError(Diagnostics diagnostics) : diagnostics_(std::move(diagnostics)) {}
+
+    const Diagnostics& diagnostics() const { return diagnostics_; }
+    const char* what() const noexcept override;
+
+private:
+    Diagnostics diagnostics_;
+};
+
+template <class Step>
+bool Diagnostics::attempt(const Step& step) {
+    try {
+        step();
+        return true;
+    } catch (const InputError& failure) {
+        add(failure.diagnostics());
+        return false;
+    }
+}
+
+}  // namespace kiln::graphs

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kiln::graphs {
+
+/// "did you mean `radius`?", or nothing if no candidate is near.
+std::string didYouMean(std::string_view wrong, const std::vector<std::string>& candidates);
+
+/// As `didYouMean`, and failing that "the ports are `a`, `b` and `c`".
+std::string suggestFrom(std::string_view wrong, const std::vector<std::string>& candidates, std::string_view plural);
+
+/// "`a`, `b` and `c`".
+std::string listOf(const std::vector<std::string>& names, std::string_view conjunction = "and");
+
+/// The `name` of each item, or the keys of a map.
+template <class Range>
+std::vector<std::string> namesIn(const Range& items) {
+    std::vector<std::string> names;
+    names.reserve(std::size(items));
+    for (const auto& item : items) {
+        if constexpr (requires { item.first; }) {
+            names.emplace_back(item.first);
+        } else {
+            names.emplace_back(item.name);
+        }
+    }
+    return names;
+}
+
+}  // namespace kiln::graphs

@@ -1,0 +1,113 @@
+// Runs Kiln and its peers side by side, and prints how many times as fast Kiln is.
+#include <fmt/core.h>
+#include <stb_perlin.h>
+
+#include <chrono>
+#include <nlohmann/json.hpp>
+
+#include "eval/planner.h"
+#include "eval/ports.h"
+#include "math/parallel.h"
+#include "ops/points/generate.h"
+#include "support/process.h"
+
+namespace kiln::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+Run mustRun(const std::string& command, const fs::path& folder) {
+    Run run = shell(command, folder);
+    if (run.status != 0) {
+        throw std::runtime_error(command + " failed:\n" + run.out + run.err);
+    }
+    return run;
+}
+
+/// The middle of several runs of a whole process, each with an empty cache.
+Run median(const std::string& command, std::size_t runs = 5) {
+    std::vector<Run> all(runs);
+    std::ranges::generate(all, [&] { return mustRun(command, ScratchFolder().path); });
+    std::ranges::sort(all, {}, &Run::seconds);
+    return all[runs / 2];
+}
+
+double fastestOf(const std::function<void()>& work) {
+    double best = 1e30;
+    for (int run = 0; run < 7; ++run) {
+        const auto started = std::chrono::steady_clock::now();
+        work();
+        best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
+    }
+    return best;
+}
+
+void printRatio(std::string_view job, double kiln, std::string_view peer, double theirs, double target,
+                const std::string& note = "") {
+    fmt::print("{:<8} Kiln {:7.3f} s   {:<22} {:7.3f} s   {:6.1f} times as fast (target {})   {}\n", job, kiln, peer,
+               theirs, theirs / kiln, target, note);
+    (void)std::fflush(stdout);
+}
+
+// With another Python first on PATH, Blender misses numpy.
+constexpr std::string_view blender = "PATH=$(getconf PATH) blender -b --factory-startup --python-exit-code 1";
+
+void againstBlender(const std::string& job, double target) {
+    const Run kiln = median(
+        fmt::format("{} cook --json {}", program(), test::quoted(sourcePath("tests/examples/" + job + ".procGraph"))));
+    const Run peer = median(
+        fmt::format("{} -P {} -- {} out", blender, test::quoted(sourcePath("tests/bench/blender_jobs.py")), job), 1);
+    const std::size_t line = peer.out.find("RESULT ") + 7;
+    const auto result = nlohmann::json::parse(peer.out.substr(line, peer.out.find('\n', line) - line));
+    const double bytes = nlohmann::json::parse(kiln.out)["assets"][0]["outputs"].front()["bytes"];
+    printRatio(job, kiln.seconds, "Blender", peer.seconds, target,
+               fmt::format("Blender evaluates for {} s; peak memory {} against {}; {} written against {}",
+                           result["compute_seconds"].dump(), describeBytes(kiln.peakBytes),
+                           describeBytes(peer.peakBytes), describeBytes(bytes), describeBytes(result["bytes"])));
+}
+
+void noise() {
+    const ScratchFolder folder;
+    writeFile(folder.path / "g.procGraph", R"x({ "procGraph": 1, "outputs": { "out": { "from": "@out" } },
+        "nodes": { "p": { "op": "points.random" }, "out": { "op": "geo.set", "in": "@p", "code": "height = fbm(position, 5)" } } })x");
+    Sources sources;
+    const auto plan = makePlan(sources, sources.workspace.graph(folder.path / "g.procGraph"), {});
+    Attributes points = randomPoints(1'000'000, vec3(100), 1);
+    const Ports ports = portsAt(plan->nodes.back(), {0, 0, [&](const PlanNode&) { return points; }});
+    double kiln = 0;
+    withThreads(1, [&] { kiln = fastestOf([&] { ports.code("code").run(points); }); });
+    std::vector<float> heights(points.size);
+    const double peer = fastestOf([&, positions = points.positions()] {
+        for (std::size_t row = 0; row < heights.size(); ++row) {
+            heights[row] = stb_perlin_fbm_noise3(positions[row].x, positions[row].y, positions[row].z, 2, 0.5F, 5);
+        }
+    });
+    printRatio("fbm", kiln, "stb_perlin_fbm_noise3", peer, 3.5, "a million points, five octaves, one thread");
+}
+
+}  // namespace
+}  // namespace kiln::test
+
+int main(int count, char** arguments) {
+    using namespace kiln::test;
+    try {
+        const std::vector<std::pair<std::string, void (*)()>> jobs{
+            {"hills", [] { againstBlender("hills", 15); }},
+            {"rocks", [] { againstBlender("rocks", 15); }},
+            {"sparks", [] { againstBlender("sparks", 10); }},
+            {"fbm", noise},
+        };
+        std::vector<std::string> chosen(arguments + 1, arguments + count);
+        for (const auto& [name, run] : jobs) {
+            if (count == 1 || std::erase(chosen, name) > 0) {
+                run();
+            }
+        }
+        if (!chosen.empty()) {
+            throw std::runtime_error("there is no job " + chosen.front());
+        }
+    } catch (const std::exception& error) {
+        (void)std::fprintf(stderr, "bench: %s\n", error.what());
+        return 1;
+    }
+}

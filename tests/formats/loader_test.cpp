@@ -1,0 +1,85 @@
+#include "support/project.h"
+
+namespace kiln::test {
+namespace {
+
+using runtime::ErrorCode;
+
+std::string ball(const std::string& segments) {
+    return graphOf(
+        R"("out": { "op": "mesh.sphere", "radius": "$size", "segments": )" + segments + "}",
+        R"("lods": [{ "distance": 30, "auto": 0.5 }])",
+        R"("inputs": { "size": { "type": "float", "default": 1, "min": 0.25, "max": 4, "step": 0.1 }, "tint": { "type": "color", "default": "#ff8020" },
+                      "kind": { "type": "enum", "choices": ["a", "b"], "default": "a" }, "lit": { "type": "bool", "default": true } })");
+}
+
+}  // namespace
+
+TEST_CASE("the loader finds variants by their snapped parameters") {
+    const Project project;
+    const std::string usual = project.cook(ball("32")).asset.digest();
+    const std::string small = project.cook(ball("32"), {"size=0.31", "kind=b", "lit=false"}).asset.digest();
+    const auto library = runtime::Library::open(project.path(".kiln"));
+    CHECK(library->find("g")->digest() == usual);
+    CHECK(library->find("g", {{"size", 0.96F}})->digest() == usual);
+    CHECK(library->find("g", {{"size", 0.25}, {"kind", "b"}, {"lit", false}})->digest() == small);
+    CHECK(library->variants("g")->size() == 2);
+    CHECK(library->inputs("g")->size() == 4);
+    CHECK(library->find("g", {{"size", 2}}).error().code == ErrorCode::NotFound);
+    CHECK(library->find("h").error().code == ErrorCode::NotFound);
+    for (const runtime::Params& wrong : std::vector<runtime::Params>{
+             {{"size", 9}}, {{"sise", 1}}, {{"kind", "c"}}, {{"size", "big"}}, {{"tint", {1.0, 2.0}}}}) {
+        CHECK(library->find("g", wrong).error().code == ErrorCode::BadArgument);
+    }
+    const runtime::Asset asset = *library->find("g");
+    CHECK((*asset.modelAt("out", 10))->shapes[0].mesh.indexCount() == 960 * 3);
+    CHECK((*asset.modelAt("out", 50))->shapes[0].mesh.indexCount() == 480 * 3);
+    CHECK(*asset.frame("out") == *library->find("g")->frame("out"));
+    CHECK(asset.frame("out", 1).error().code == ErrorCode::BadArgument);
+    CHECK(asset.frame("other").error().code == ErrorCode::NotFound);
+    CHECK(runtime::Library::open(project.path("nowhere")).error().code == ErrorCode::NotFound);
+}
+
+TEST_CASE("the loader never serves a variant of an older graph") {
+    const Project project;
+    project.cook(ball("32"), {"size=2"});
+    project.cook(ball("32 /* the same */"));
+    const auto library = runtime::Library::open(project.path(".kiln"));
+    CHECK(library->find("g", {{"size", 2}}));
+    project.cook(ball("16"));
+    CHECK(!library->find("g", {{"size", 2}}));
+    project.cook(ball("16"), {"size=2"});
+    project.write("g.mat", R"({ "metallic": 1 })");
+    project.cook(ball("16"));
+    CHECK(!library->find("g", {{"size", 2}}));
+}
+
+TEST_CASE("to the loader, damage is an error") {
+    const Project project;
+    project.cook(graphOf(R"("out": { "op": "mesh.cube" })"));
+    for (const auto& file : project.filesIn(".kiln")) {
+        if (contains(file.string(), "records") || file.filename() == "transcript") {
+            continue;
+        }
+        const std::string intact = readFile(file);
+        std::string flipped = intact;
+        flipped[intact.size() - 3] ^= 1;
+        for (const std::string& damaged : {flipped, intact.substr(0, intact.size() / 2), std::string()}) {
+            writeFile(file, damaged);
+            const auto asset = runtime::Library::open(project.path(".kiln"))->find("g");
+            CHECK((asset ? asset->frame("out").error() : asset.error()).code == ErrorCode::Damaged);
+        }
+        writeFile(file, intact);
+    }
+}
+
+TEST_CASE("the sample program reads an asset, and links none of the cooker's libraries") {
+    const Project project;
+    project.cook(ball("32"), {"size=2"});
+    CHECK_SAYS(shell(program("read_asset") + " .kiln g 40 size=2", project.path()).out,
+               "level 1, 1 frames, up to 0 points and 480 triangles");
+    CHECK(shell(program("read_asset") + " .kiln g", project.path()).status == 1);
+    CHECK(shell("ldd " + program("read_asset") + " | grep -E 'tbb|hwy|crypto|gltf|embree'", ".").out.empty());
+}
+
+}  // namespace kiln::test

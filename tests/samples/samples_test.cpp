@@ -1,0 +1,48 @@
+#include "support/report.h"
+#include "support/surface.h"
+
+namespace kiln::test {
+
+TEST_CASE("every sample cooks without a warning") {
+    const Project project;
+    const Json cooked = report(project, "cook --cache cache " + test::quoted(sourcePath("samples")));
+    CHECK(cooked["diagnostics"] == Json::array());
+    CHECK(cooked["assets"][0]["name"] == "effects.combat.tracer");
+}
+
+TEST_CASE("the rock field is copies of one stone over 24 metres") {
+    const Project project;
+    const std::string file = sourcePath("samples/rock_field.procGraph");
+    const Cooked field = project.cookFile(file);
+    CHECK(field.frame()->shapes.size() == 2);
+    CHECK(field.frame()->shapes[0].instances.rows == 160);
+    CHECK(field.asset.output("rocks")->materials.at(0).name == "stone");
+    CHECK(std::ranges::max(field.frame()->shapes[0].instances.floats("position")) == doctest::Approx(12).epsilon(0.03));
+    CHECK(project.cookFile(file, {"seed=2"}).asset.digest() != field.asset.digest());
+    const Cooked bare = project.cookFile(file, {"count=0"});
+    CHECK(bare.asset.output("rocks")->kind == runtime::OutputKind::Model);
+    CHECK(Surface(*bare.frame()).triangles.empty());
+}
+
+TEST_CASE("the tracer's streak is a sixtieth of a second long, never behind the muzzle, and ends at its distance") {
+    const Project project;
+    const Cooked tracer = project.cookFile(sourcePath("samples/effects/combat/tracer.procGraph"), {"distance=30"});
+    CHECK(tracer.asset.output("streak")->frames == 45);
+    CHECK(tracer.asset.output("streak")->fps == 60);
+    double furthest = 0;
+    for (std::size_t index = 0; index < 45; ++index) {
+        const runtime::FramePtr frame = *tracer.asset.frame("streak", index);
+        for (std::size_t row = 0; row < frame->points.rows; ++row) {
+            const Point head = vectorAt(frame->points, "position", row);
+            const Point tail = vectorAt(frame->points, "tail", row);
+            CHECK(glm::length(tail) <= 4.0001);
+            CHECK(head.z + tail.z <= 1e-5);
+            furthest = std::max(furthest, -head.z);
+        }
+    }
+    CHECK(furthest == 30);
+    CHECK((*tracer.asset.frame("embers", 8))->points.rows > 100);
+    CHECK((*tracer.asset.frame("embers", 44))->points.rows == 0);
+}
+
+}  // namespace kiln::test
