@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "eval/planner.h"
+#include "preview/settings.h"
 #include "requests.h"
 
 namespace kiln::cli {
@@ -16,6 +17,15 @@ void check(const Request& request, Sources& sources) {
     }
 }
 
+/// A cook never reads the `preview` block, so what is wrong with it only warns.
+void checkPreviewBlock(const graphs::Graph& graph, Report& report) {
+    graphs::Diagnostics problems;
+    preview::readBlock(graph, problems);
+    for (const graphs::Diagnostic& problem : problems.all()) {
+        report.diagnostics.warning(problem.location, problem.message, problem.suggestion);
+    }
+}
+
 Status run(const Selection& selection, const Common& common) {
     selection.validate();
     Sources sources;
@@ -23,11 +33,12 @@ Status run(const Selection& selection, const Common& common) {
     const auto graphs = readGraphs(selection, false, sources, report);
     for (const Request& request : requestsFor(graphs, selection, common, sources, report)) {
         report.attempt([&] { check(request, sources); });
+        checkPreviewBlock(*request.graph, report);
     }
     report.print(common);
     if (!common.json && !common.quiet) {
         const auto errors = static_cast<std::size_t>(std::ranges::count(report.diagnostics.all(), graphs::Severity::Error, &graphs::Diagnostic::severity));
-        report.ok() ? printResult(fmt::format("{} checked, nothing to fix\n", counted(graphs.size(), "graph"))) : printNote(counted(errors, "problem") + " to fix\n");
+        report.ok() ? printResult(fmt::format("{} checked, no errors\n", counted(graphs.size(), "graph"))) : printNote(counted(errors, "problem") + " to fix\n");
     }
     return report.status;
 }

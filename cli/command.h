@@ -45,6 +45,8 @@ struct Command {
 Command cookCommand();
 Command checkCommand();
 Command inspectCommand();
+Command previewCommand();
+Command watchCommand();
 Command nodesCommand();
 
 }  // namespace kiln::cli

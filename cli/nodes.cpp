@@ -2,6 +2,7 @@
 
 #include "expression/functions.h"
 #include "json_output.h"
+#include "preview/settings.h"
 #include "reference/reference.h"
 #include "text/suggest.h"
 
@@ -55,9 +56,9 @@ Status run(const NodesArguments& arguments, const Common& common) {
         specs = {&graphs::findSpec(specs, arguments.op, {})};
     }
     if (arguments.schema) {
-        printResult(arguments.op.empty() ? graphs::graphSchema(specs, {}) : graphs::nodeSchema(*specs[0]));
+        printResult(arguments.op.empty() ? graphs::graphSchema(specs, preview::settingPorts()) : graphs::nodeSchema(*specs[0]));
     } else if (arguments.markdown) {
-        printResult(arguments.op.empty() ? graphs::referencePage(specs) : graphs::describeNode(*specs[0]));
+        printResult(arguments.op.empty() ? graphs::referencePage(specs) + "\n## Preview keys\n\n" + graphs::portTable(preview::settingPorts(), "Key") : graphs::describeNode(*specs[0]));
     } else if (common.json) {
         Json json{{"ok", true}};
         std::ranges::for_each(specs, [&](const graphs::NodeSpec* spec) { json["nodes"].push_back(toJson(*spec)); });

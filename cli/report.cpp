@@ -84,6 +84,9 @@ std::string Report::summary() const {
         cooked += asset.cookedNodes.size();
         reused += asset.reusedNodes.size();
     }
+    for (const std::string& file : otherFiles) {
+        text += fmt::format("wrote {}\n", file);
+    }
     const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - started;
     return text + fmt::format("{}{}: {} cooked, {} reused, {} written, {:.2f} s\n", ok() ? "" : "failed; ", counted(assets.size(), "asset"),
                               counted(cooked, "node"), grouped(reused), counted(written, "file"), seconds.count());

@@ -10,7 +10,7 @@ list(FILTER sources EXCLUDE REGEX "^(bench/|support/process)")
 add_executable(kiln_tests ${sources})
 # The tests spend their time in the product, so their own code builds quickly rather than runs quickly.
 target_compile_options(kiln_tests PRIVATE -O0)
-target_link_libraries(kiln_tests PRIVATE kiln_test_support doctest::doctest PkgConfig::hwy PkgConfig::tinygltf meshoptimizer::meshoptimizer)
+target_link_libraries(kiln_tests PRIVATE kiln_test_support doctest::doctest PkgConfig::hwy meshoptimizer::meshoptimizer)
 add_dependencies(kiln_tests kiln read_asset)
 add_test(NAME kiln COMMAND kiln_tests)
 

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "preview/surfaces.h"
+
+namespace kiln::preview {
+
+/// The sun or moon, the sky and the ground.
+struct Environment {
+    Environment(const Settings& settings, bool night);
+
+    vec3 sky(vec3 direction) const;
+    /// The light that a matt white surface with this normal gets from sky and ground.
+    vec3 ambient(vec3 normal) const;
+    /// The share of light that fog lets through over a distance.
+    float clarity(float distance) const { return fogDistance > 0 ? std::exp(-distance / fogDistance) : 1; }
+
+    vec3 sunDirection;
+    vec3 sunLight;
+    vec3 zenith;
+    vec3 horizon;
+    vec3 bounce;
+    float fogDistance;
+    std::optional<float> groundHeight;
+    vec3 groundColor;
+    Box subject;  ///< What the picture is of.
+};
+
+/// How much of the sun and of the sky a place sees.
+struct Visibility {
+    float sun = 1;
+    float sky = 1;
+};
+
+/// Where rays that leave a surface start.
+vec3 rayStart(const SurfacePoint& point, float depth);
+
+/// The light that leaves a surface toward the eye.
+vec3 shade(const SurfacePoint& point, vec3 toEye, float depth, Visibility visibility, const Environment& environment,
+           std::span<const Light> lights, const Surfaces& surfaces);
+
+/// The light that a white puff of dust would give off, with no shadows.
+vec3 lightInAir(vec3 position, float radius, const Environment& environment, std::span<const Light> lights);
+
+}  // namespace kiln::preview

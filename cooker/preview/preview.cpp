@@ -1,0 +1,170 @@
+#include "preview/preview.h"
+
+#include <fmt/core.h>
+
+#include "image/webp_animation.h"
+#include "math/parallel.h"
+#include "preview/label.h"
+#include "preview/passes.h"
+#include "preview/subject.h"
+#include "values/array.h"
+
+namespace kiln::preview {
+namespace {
+
+using formats::Pixels8;
+
+/// One picture of a sheet or an animation.
+struct Take {
+    std::size_t frame = 0;
+    std::size_t level = 0;
+    float turn = 0;  ///< In degrees around the subject.
+    std::string label;
+};
+
+std::optional<float> groundUnder(const Subject& subject, const Box& everything, const Settings& settings) {
+    if (!settings.isLit() || !settings.ground.value_or(settings.groundHeight || !subject.solidBounds().empty())) {
+        return std::nullopt;
+    }
+    if (settings.groundHeight) {
+        return subject.fromWorld({0, *settings.groundHeight, 0}).y;
+    }
+    const Box& box = subject.solidBounds().empty() ? everything : subject.solidBounds();
+    const float zero = subject.fromWorld(vec3(0)).y;
+    const bool isSunk = box.min.y < zero && zero - box.min.y < 0.3F * box.size().y;
+    return (isSunk ? zero : box.min.y) - 2e-4F * glm::length(box.size());  // Just under a floor, so that they do not fight.
+}
+
+class Studio {
+public:
+    Studio(const Subject& subject, const Settings& settings, std::size_t width, std::size_t height, bool turns)
+        : subject_(&subject), settings_(settings), environment_(settings, settings.night.value_or(subject.onlyGlows())) {
+        constexpr double bytesInPixel = 180;
+        expectMemory(static_cast<double>(width * height * settings.samples * settings.samples) * bytesInPixel);
+        std::vector<vec3> outline = subject.outline();
+        Box& box = environment_.subject;
+        std::ranges::for_each(outline, [&](vec3 point) { box.add(point); });
+        environment_.groundHeight = groundUnder(subject, box, settings);
+        for (std::size_t at = 0, count = turns ? outline.size() : 0; at < count; at += count / 20'000 + 1) {
+            for (int step = 1; step < 12; ++step) {
+                outline.push_back(turnedAbout(outline[at], box.center(), static_cast<float>(step) * 30));
+            }
+        }
+        for (std::optional<vec3>* place : {&settings_.camera, &settings_.target}) {
+            *place = *place ? std::optional(subject.fromWorld(**place)) : std::nullopt;
+        }
+        camera_ = frameCamera(settings_, outline, static_cast<int>(width * settings.samples), static_cast<int>(height * settings.samples));
+    }
+
+    Pixels8 shoot(const Take& take) {
+        if (shown_ != std::pair(take.frame, take.level)) {
+            shown_ = {take.frame, take.level};
+            scene_ = subject_->sceneAt(take.frame, take.level);
+            surfaces_.build(scene_, settings_);
+        }
+        // The sun goes round with the camera, so that the subject seems to turn.
+        Environment environment = environment_;
+        environment.sunDirection = turnedAbout(environment.sunDirection, vec3(0), take.turn);
+        const Shot shot{&scene_, &surfaces_, &environment, camera_.orbited(settings_.target.value_or(environment.subject.center()), take.turn)};
+        Film film(camera_.width, camera_.height);
+        if (scene_.pictures.empty()) {
+            drawStrokes(shot, drawSurfaces(shot, film), film);
+        } else {
+            drawPictures(scene_.pictures, film);
+        }
+        return develop(film, settings_, settings_.isLit() && scene_.pictures.empty());
+    }
+
+private:
+    const Subject* subject_;
+    Settings settings_;
+    Environment environment_;
+    Camera camera_;
+    std::optional<std::pair<std::size_t, std::size_t>> shown_;
+    Scene scene_;
+    Surfaces surfaces_;
+};
+
+std::vector<Take> takesForSheet(const Subject& subject, const Settings& settings) {
+    std::vector<Take> takes;
+    if (subject.frames() > 1) {
+        const std::size_t count = std::min<std::size_t>(subject.frames(), 12);
+        for (std::size_t cell = 0; cell < count; ++cell) {
+            const std::size_t frame = cell * (subject.frames() - 1) / (count - 1);
+            takes.push_back({frame, settings.level, 0, fmt::format("frame {}   {:.2f} s", frame, static_cast<double>(frame) / subject.fps())});
+        }
+    } else if (subject.levels() > 1) {
+        for (std::size_t level = 0; level < subject.levels(); ++level) {
+            takes.push_back({0, level, 0, subject.describeLevel(level)});
+        }
+    } else {
+        for (const float turn : {0.0F, 90.0F, 180.0F, 270.0F}) {
+            takes.push_back({0, 0, turn, turn == 0 ? subject.describeLevel(0) : fmt::format("turned by {}", turn)});
+        }
+    }
+    return takes;
+}
+
+std::string drawSheet(const Subject& subject, const Settings& settings, const Progress& progress) {
+    const std::vector<Take> takes = takesForSheet(subject, settings);
+    const std::size_t columns = takes.size() <= 3 ? takes.size() : takes.size() == 4 ? 2 : takes.size() <= 9 ? 3 : 4;
+    const std::size_t rows = (takes.size() + columns - 1) / columns;
+    const std::size_t width = settings.width.value_or(1280);
+    const std::size_t height = settings.height.value_or(std::max(width * 9 / 16 * std::min<std::size_t>(rows, 2) / 2, width / columns * rows * 9 / 16));
+    Pixels8 sheet{width, height, std::vector<std::uint8_t>(width * height * 4)};
+    for (std::size_t at = 3; at < sheet.rgba.size(); at += 4) {
+        sheet.rgba[at] = UINT8_MAX;
+    }
+    constexpr std::size_t gap = 2;
+    const std::size_t pitchX = (width + gap) / columns;
+    const std::size_t pitchY = (height + gap) / rows;
+    Studio studio(subject, settings, pitchX - gap, pitchY - gap, takes.back().turn != 0);
+    for (std::size_t cell = 0; cell < takes.size(); ++cell) {
+        progress(cell, takes.size());
+        Pixels8 picture = studio.shoot(takes[cell]);
+        drawLabel(picture, takes[cell].label);
+        for (std::size_t y = 0; y < picture.height; ++y) {
+            std::copy_n(&picture.rgba[y * picture.width * 4], picture.width * 4, &sheet.rgba[((cell / columns * pitchY + y) * width + cell % columns * pitchX) * 4]);
+        }
+    }
+    return formats::encodePng(sheet);
+}
+
+std::string drawAnimation(const Subject& subject, const Settings& settings, const Progress& progress) {
+    constexpr std::size_t turntableFrames = 48;
+    constexpr std::size_t mostFrames = 600;
+    constexpr double highestRate = 60;  // Browsers slow down anything faster.
+    const bool turns = subject.frames() == 1;
+    const std::size_t frames = turns ? turntableFrames : subject.frames();
+    const double fps = turns ? 16 : subject.fps();
+    const std::size_t stride = std::max((frames + mostFrames - 1) / mostFrames, static_cast<std::size_t>(std::ceil(fps / highestRate)));
+    const std::size_t width = settings.width.value_or(640);
+    const std::size_t height = settings.height.value_or(width * 9 / 16);
+    Studio studio(subject, settings, width, height, turns);
+    formats::WebpAnimation animation(width, height);
+    const auto shoot = [&](std::size_t frame) {
+        return studio.shoot({turns ? 0 : frame, settings.level, turns ? static_cast<float>(frame) * 360 / turntableFrames : 0, ""});
+    };
+    Pixels8 next = shoot(0);
+    for (std::size_t frame = 0; frame < frames; frame += stride) {
+        progress(frame, frames);
+        const Pixels8 picture = std::exchange(next, {});
+        parallelBoth([&] { animation.add(picture, static_cast<double>(std::min(stride, frames - frame)) / fps); },
+                     [&] { next = frame + stride < frames ? shoot(frame + stride) : Pixels8(); });
+    }
+    return animation.finish();
+}
+
+}  // namespace
+
+std::string draw(std::span<const runtime::Asset> assets, const Settings& settings, Form form, const Progress& progress) {
+    const Subject subject(assets, settings);
+    if (form != Form::Still) {
+        return (form == Form::Sheet ? drawSheet : drawAnimation)(subject, settings, progress ? progress : [](std::size_t, std::size_t) {});
+    }
+    const std::size_t width = settings.width.value_or(960);
+    Studio studio(subject, settings, width, settings.height.value_or(width * 9 / 16), false);
+    return formats::encodePng(studio.shoot({settings.frame ? *settings.frame : subject.busiestFrame(), settings.level, 0, ""}), settings.samples == 1);
+}
+
+}  // namespace kiln::preview

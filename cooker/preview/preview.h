@@ -1,0 +1,22 @@
+// Pictures of assets, drawn from what the runtime loader returns. They may differ between machines.
+#pragma once
+
+#include <functional>
+
+#include "kiln/runtime.h"
+#include "preview/settings.h"
+
+namespace kiln::preview {
+
+enum class Form : std::uint8_t {
+    Still,      ///< A PNG of one frame.
+    Sheet,      ///< A PNG of several frames, else of each level of detail, else of four sides.
+    Animation,  ///< A WebP of the timeline, or a turntable of what has none.
+};
+
+using Progress = std::function<void(std::size_t done, std::size_t total)>;
+
+/// Returns the file's bytes. Throws InputError if the settings do not suit the assets.
+std::string draw(std::span<const runtime::Asset> assets, const Settings& settings, Form form, const Progress& progress = {});
+
+}  // namespace kiln::preview

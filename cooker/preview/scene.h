@@ -1,0 +1,82 @@
+// What the drawers make of an asset's frames, and all that the renderer knows.
+#pragma once
+
+#include <optional>
+
+#include "kiln/runtime.h"
+#include "preview/texture.h"
+
+namespace kiln::preview {
+
+struct Material {
+    runtime::Material values;
+    TexturePtr color;
+    TexturePtr metallicRoughness;
+    TexturePtr normal;
+    TexturePtr occlusion;
+    TexturePtr emission;
+};
+
+/// Turns an attribute into colours: numbers along a ramp, vectors as RGB and ints as distinct hues.
+struct Legend {
+    std::string attribute;  ///< Empty in a lit view.
+    float low = 0;
+    float high = 1;
+
+    vec3 colorOf(const runtime::Column& column, std::size_t row) const;
+};
+
+struct PlacedMesh {
+    runtime::FramePtr frame;  ///< Keeps the mesh alive.
+    const runtime::Mesh* mesh = nullptr;
+    std::span<const Material> materials;
+    Affine transform;
+    vec4 tint{1};
+};
+
+/// One end of a stroke.
+struct Knot {
+    vec3 position{0};
+    float radius = 0;
+    vec4 color{1};
+    float u = 0;
+};
+
+/// Something flat that faces the camera: a sprite, a streak or one piece of a ribbon.
+struct Stroke {
+    runtime::Draw draw = runtime::Draw::Sprite;
+    const Material* material = nullptr;
+    Knot head;
+    Knot tail;
+    float spin = 0;
+    std::optional<vec3> before;  ///< A ribbon's neighbouring points, for its joints.
+    std::optional<vec3> after;
+};
+
+struct Light {
+    vec3 position{0};
+    vec3 intensity{0};
+    float range = 0;
+};
+
+struct Scene {
+    std::vector<PlacedMesh> meshes;
+    std::vector<Stroke> strokes;
+    std::vector<Light> lights;
+    std::vector<TexturePtr> pictures;  ///< Shown flat, if there is nothing else.
+    Legend legend;
+};
+
+inline vec3 toVector(const std::array<float, 3>& values) { return {values[0], values[1], values[2]}; }
+inline vec4 toVector(const std::array<float, 4>& values) { return {values[0], values[1], values[2], values[3]}; }
+
+/// A row of an interleaved column, or `fallback` if the column is absent.
+template <int Width>
+glm::vec<Width, float> rowOf(std::span<const float> column, std::size_t row, glm::vec<Width, float> fallback) {
+    for (int component = 0; component < Width && !column.empty(); ++component) {
+        fallback[component] = column[row * Width + static_cast<std::size_t>(component)];
+    }
+    return fallback;
+}
+
+}  // namespace kiln::preview

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "preview/drawers.h"
+#include "preview/settings.h"
+
+namespace kiln::preview {
+
+/// The assets that one picture shows, over their whole timeline.
+class Subject {
+public:
+    /// Throws InputError if the settings ask for an output, a frame, a level or an attribute that none of them has.
+    Subject(std::span<const runtime::Asset> assets, const Settings& settings);
+
+    Scene sceneAt(std::size_t frame, std::size_t level) const;
+
+    /// Frames are counted at the highest rate among the layers. A still has one, and no rate.
+    std::size_t frames() const { return frames_; }
+    double fps() const { return fps_; }
+    std::size_t busiestFrame() const;
+    std::size_t levels() const;
+    std::string describeLevel(std::size_t level) const;
+
+    /// Points that a camera must see to see everything, at any time.
+    const std::vector<vec3>& outline() const { return outline_; }
+    /// Of the models alone.
+    const Box& solidBounds() const { return solidBounds_; }
+    bool onlyGlows() const;
+    /// Where the picture's origin is in the assets' world.
+    vec3 fromWorld(vec3 point) const { return glm::dvec3(point) - origin_; }
+
+private:
+    void addLayer(const runtime::Asset& asset, const runtime::Output& output);
+    void addOutline(const Layer& layer);
+    void fitLegend(const std::string& attribute);
+
+    std::vector<Layer> layers_;
+    glm::dvec3 origin_{0};
+    std::size_t frames_ = 1;
+    double fps_ = 0;
+    std::vector<vec3> outline_;
+    Box solidBounds_;
+    Legend legend_;
+};
+
+}  // namespace kiln::preview
