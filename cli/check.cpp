@@ -9,7 +9,9 @@ namespace {
 
 /// Planning settles expressions and reads materials and files, which finds what reading the graph alone cannot.
 void check(const Request& request, Sources& sources) {
-    const auto hasValue = [&](const graphs::PortSpec& input) { return !input.required || request.params.contains(input.name); };
+    const auto hasValue = [&](const graphs::PortSpec& input) {
+        return !input.required || request.params.contains(input.name);
+    };
     if (std::ranges::all_of(request.graph->inputs, hasValue)) {
         makePlan(sources, request.graph, request.params);
     } else {
@@ -37,8 +39,10 @@ Status run(const Selection& selection, const Common& common) {
     }
     report.print(common);
     if (!common.json && !common.quiet) {
-        const auto errors = static_cast<std::size_t>(std::ranges::count(report.diagnostics.all(), graphs::Severity::Error, &graphs::Diagnostic::severity));
-        report.ok() ? printResult(fmt::format("{} checked, no errors\n", counted(graphs.size(), "graph"))) : printNote(counted(errors, "problem") + " to fix\n");
+        const auto errors = static_cast<std::size_t>(
+            std::ranges::count(report.diagnostics.all(), graphs::Severity::Error, &graphs::Diagnostic::severity));
+        report.ok() ? printResult(fmt::format("{} checked, no errors\n", counted(graphs.size(), "graph")))
+                    : printNote(counted(errors, "problem") + " to fix\n");
     }
     return report.status;
 }
@@ -47,7 +51,8 @@ Status run(const Selection& selection, const Common& common) {
 
 Command checkCommand() {
     const auto selection = std::make_shared<Selection>();
-    return {"check", "Validate graphs without cooking them", selection->options(), [selection](const Common& common) { return run(*selection, common); }};
+    return {"check", "Validate graphs without cooking them", selection->options(),
+            [selection](const Common& common) { return run(*selection, common); }};
 }
 
 }  // namespace kiln::cli

@@ -46,12 +46,14 @@ Status run(const CookArguments& arguments, const Common& common) {
 Command cookCommand() {
     const auto arguments = std::make_shared<CookArguments>();
     std::vector<Option> options = arguments->selection.options();
-    options.insert(options.end(),
-                   {{"-o,--out", &arguments->folder, "DIR", "Also copy the results to DIR/<asset name>/"},
-                    {"--force", &arguments->options.force, "", "Cook even what the cache holds"},
-                    {"--explain", &arguments->options.explain, "", "Say why each node ran"},
-                    {"--write-materials", &arguments->writeMaterials, "", "Create missing .mat files beside their graphs"}});
-    return {"cook", "Cook graphs into the cache", options, [arguments](const Common& common) { return run(*arguments, common); }};
+    options.insert(
+        options.end(),
+        {{"-o,--out", &arguments->folder, "DIR", "Also copy the results to DIR/<asset name>/"},
+         {"--force", &arguments->options.force, "", "Cook even what the cache holds"},
+         {"--explain", &arguments->options.explain, "", "Say why each node ran"},
+         {"--write-materials", &arguments->writeMaterials, "", "Create missing .mat files beside their graphs"}});
+    return {"cook", "Cook graphs into the cache", options,
+            [arguments](const Common& common) { return run(*arguments, common); }};
 }
 
 }  // namespace kiln::cli

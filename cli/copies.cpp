@@ -35,11 +35,15 @@ std::vector<Copy> copiesOf(const runtime::StoredOutput& stored, const Store& sto
     }
     for (runtime::Material material : output.materials) {
         for (const runtime::ShaderFile& shader : std::exchange(material.shader, {})) {
-            copies.push_back({folder / "shaders" / graphs::materialFileName(material.name) / shader.name, fetch(store, shader.file)});
+            copies.push_back({folder / "shaders" / graphs::materialFileName(material.name) / shader.name,
+                              fetch(store, shader.file)});
         }
         for (const Blob& texture : isGlb ? std::vector<Blob>() : runtime::filesOf({.materials = {material}})) {
             const runtime::FileBytes file = fetch(store, texture);
-            copies.push_back({folder / "textures" / (texture.digest + (runtime::textOf(file.bytes).starts_with("\x89PNG") ? ".png" : ".jpg")), file});
+            copies.push_back(
+                {folder / "textures" /
+                     (texture.digest + (runtime::textOf(file.bytes).starts_with("\x89PNG") ? ".png" : ".jpg")),
+                 file});
         }
     }
     return copies;

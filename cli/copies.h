@@ -4,7 +4,8 @@
 
 namespace kiln::cli {
 
-/// Copies each asset's files to `folder/<asset name>/`, with its manifest. Files that are already right are not touched.
+/// Copies each asset's files to `folder/<asset name>/`, with its manifest. Files that are already right are not
+/// touched.
 void writeCopies(const std::filesystem::path& folder, Report& report);
 
 /// Creates a file for each material that is still the standard grey. It never overwrites one.

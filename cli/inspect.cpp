@@ -25,10 +25,13 @@ std::size_t indexFrom(const std::optional<int>& given, const char* flag) {
 }
 
 /// A still layer of an animated asset looks the same in every frame.
-runtime::FramePtr frameOf(const runtime::Asset& asset, const runtime::Output& output, const InspectArguments& arguments) {
+runtime::FramePtr frameOf(const runtime::Asset& asset, const runtime::Output& output,
+                          const InspectArguments& arguments) {
     const std::size_t frame = indexFrom(arguments.frame, "--frame");
-    const bool assetHasIt = std::ranges::any_of(asset.outputs(), [&](const runtime::Output& layer) { return frame < layer.frames; });
-    return expect(asset.frame(output.name, !output.animated && assetHasIt ? 0 : frame, indexFrom(arguments.level, "--lod")));
+    const bool assetHasIt =
+        std::ranges::any_of(asset.outputs(), [&](const runtime::Output& layer) { return frame < layer.frames; });
+    return expect(
+        asset.frame(output.name, !output.animated && assetHasIt ? 0 : frame, indexFrom(arguments.level, "--lod")));
 }
 
 const runtime::Table& tableOf(const runtime::Frame& frame, const InspectArguments& arguments) {
@@ -37,7 +40,8 @@ const runtime::Table& tableOf(const runtime::Frame& frame, const InspectArgument
     }
     const std::size_t index = indexFrom(arguments.shape, "--shape");
     if (index >= frame.shapes.size()) {
-        throw graphs::InputError({}, fmt::format("there is no shape {}; the last is {}", index, frame.shapes.size() - 1));
+        throw graphs::InputError({},
+                                 fmt::format("there is no shape {}; the last is {}", index, frame.shapes.size() - 1));
     }
     const runtime::Shape& shape = frame.shapes[index];
     return arguments.instances || shape.mesh.vertices.columns.empty() ? shape.instances : shape.mesh.vertices;
@@ -97,7 +101,9 @@ Json describeLoaded(const runtime::Asset& asset, const runtime::Output& output, 
         json["points"] = describeTable(frame->points);
     }
     for (const runtime::Shape& shape : frame->shapes) {
-        json["shapes"].push_back({{"triangles", shape.mesh.indexCount() / 3}, {"vertices", describeTable(shape.mesh.vertices)}, {"instances", describeTable(shape.instances)}});
+        json["shapes"].push_back({{"triangles", shape.mesh.indexCount() / 3},
+                                  {"vertices", describeTable(shape.mesh.vertices)},
+                                  {"instances", describeTable(shape.instances)}});
     }
     return json;
 }
@@ -107,7 +113,9 @@ std::string tableLine(const std::string& lead, const Json& table, std::string_vi
     for (const auto& attribute : table["attributes"].items()) {
         attributes.push_back(attribute.key() + " " + attribute.value().get<std::string>());
     }
-    return attributes.empty() ? "" : fmt::format("    {}{} {}: {}\n", lead, table["count"].dump(), plural, fmt::join(attributes, ", "));
+    return attributes.empty()
+               ? ""
+               : fmt::format("    {}{} {}: {}\n", lead, table["count"].dump(), plural, fmt::join(attributes, ", "));
 }
 
 std::string asText(const runtime::Output& output, const Json& loaded) {
@@ -120,12 +128,14 @@ std::string asText(const runtime::Output& output, const Json& loaded) {
     }
     for (std::size_t index = 1; index < output.levels.size(); ++index) {
         const runtime::Level& level = output.levels[index];
-        text += fmt::format("    level {} from {} m: {}, error {:.3g} m\n", index, level.distance, counted(level.triangles, "triangle"), level.error);
+        text += fmt::format("    level {} from {} m: {}, error {:.3g} m\n", index, level.distance,
+                            counted(level.triangles, "triangle"), level.error);
     }
     text += loaded.contains("points") ? tableLine("", loaded["points"], "points") : "";
     for (std::size_t index = 0; loaded.contains("shapes") && index < loaded["shapes"].size(); ++index) {
         const std::string lead = fmt::format("shape {}, ", index);
-        text += tableLine(lead, loaded["shapes"][index]["vertices"], "vertices") + tableLine(lead, loaded["shapes"][index]["instances"], "instances");
+        text += tableLine(lead, loaded["shapes"][index]["vertices"], "vertices") +
+                tableLine(lead, loaded["shapes"][index]["instances"], "instances");
     }
     return text;
 }
@@ -133,10 +143,12 @@ std::string asText(const runtime::Output& output, const Json& loaded) {
 std::vector<runtime::Output> chosenOutputs(const runtime::Asset& asset, const InspectArguments& arguments) {
     const std::vector<std::string> names = graphs::namesIn(asset.outputs());
     if (arguments.output.empty() && arguments.csv && names.size() > 1) {
-        throw graphs::InputError({}, fmt::format("`{}` has several outputs", asset.name()), "pick one with --output: " + graphs::listOf(names, "or"));
+        throw graphs::InputError({}, fmt::format("`{}` has several outputs", asset.name()),
+                                 "pick one with --output: " + graphs::listOf(names, "or"));
     }
     if (!arguments.output.empty() && asset.output(arguments.output) == nullptr) {
-        throw graphs::InputError({}, fmt::format("`{}` has no output `{}`", asset.name(), arguments.output), graphs::suggestFrom(arguments.output, names, "outputs"));
+        throw graphs::InputError({}, fmt::format("`{}` has no output `{}`", asset.name(), arguments.output),
+                                 graphs::suggestFrom(arguments.output, names, "outputs"));
     }
     return arguments.output.empty() ? asset.outputs() : std::vector{*asset.output(arguments.output)};
 }
@@ -156,7 +168,8 @@ Status run(const InspectArguments& arguments, const Common& common) {
     for (std::size_t index = 0; report.ok() && index < report.assets.size(); ++index) {
         report.attempt([&] {
             const runtime::Asset asset = load(report.assets[index]);
-            text += fmt::format("{}{}\n  digest {}\n", asset.name(), describe(report.assets[index].params), asset.digest());
+            text +=
+                fmt::format("{}{}\n  digest {}\n", asset.name(), describe(report.assets[index].params), asset.digest());
             for (const runtime::Output& output : chosenOutputs(asset, arguments)) {
                 if (arguments.csv) {
                     printCsv(tableOf(*frameOf(asset, output, arguments), arguments));
@@ -184,13 +197,17 @@ Status run(const InspectArguments& arguments, const Common& common) {
 Command inspectCommand() {
     const auto arguments = std::make_shared<InspectArguments>();
     std::vector<Option> options = arguments->selection.options();
-    options.insert(options.end(), {{"--output", &arguments->output, "NAME", "Only this output"},
-                                   {"--frame", &arguments->frame, "N", "The frame, from 0"},
-                                   {"--lod", &arguments->level, "N", "The level of detail, from 0"},
-                                   {"--csv", &arguments->csv, "", "Print a row for each point or vertex; for a model of instances alone, each instance"},
-                                   {"--shape", &arguments->shape, "N", "With --csv, an instanced shape instead of the model's root"},
-                                   {"--instances", &arguments->instances, "", "With --csv, the shape's instances instead of its vertices"}});
-    return {"inspect", "Read a cooked asset back through the runtime loader", options, [arguments](const Common& common) { return run(*arguments, common); }};
+    options.insert(
+        options.end(),
+        {{"--output", &arguments->output, "NAME", "Only this output"},
+         {"--frame", &arguments->frame, "N", "The frame, from 0"},
+         {"--lod", &arguments->level, "N", "The level of detail, from 0"},
+         {"--csv", &arguments->csv, "",
+          "Print a row for each point or vertex; for a model of instances alone, each instance"},
+         {"--shape", &arguments->shape, "N", "With --csv, an instanced shape instead of the model's root"},
+         {"--instances", &arguments->instances, "", "With --csv, the shape's instances instead of its vertices"}});
+    return {"inspect", "Read a cooked asset back through the runtime loader", options,
+            [arguments](const Common& common) { return run(*arguments, common); }};
 }
 
 }  // namespace kiln::cli

@@ -19,15 +19,20 @@ Json toJson(const graphs::Diagnostic& diagnostic) {
 
 Json toJson(const runtime::StoredOutput& stored, const std::vector<std::string>* files) {
     const runtime::Output& output = stored.output;
-    Json json{{"kind", nameOf(output.kind)}, {"digest", sha256(runtime::encodeManifest({stored}))},
-              {"bytes", bytesOf(output)},    {"frames", output.frames},
+    Json json{{"kind", nameOf(output.kind)},
+              {"digest", sha256(runtime::encodeManifest({stored}))},
+              {"bytes", bytesOf(output)},
+              {"frames", output.frames},
               {"content", output.content}};
     if (files != nullptr) {
         json["files"] = *files;
     }
     for (std::size_t index = 0; output.kind == runtime::OutputKind::Model && index < output.levels.size(); ++index) {
         const runtime::Level& level = output.levels[index];
-        json["lods"].push_back({{"distance", decimal(level.distance)}, {"triangles", level.triangles}, {"error", decimal(level.error)}, {"digest", level.file.digest}});
+        json["lods"].push_back({{"distance", decimal(level.distance)},
+                                {"triangles", level.triangles},
+                                {"error", decimal(level.error)},
+                                {"digest", level.file.digest}});
         if (files != nullptr) {
             json["lods"].back()["file"] = files->at(index);
         }

@@ -19,14 +19,16 @@ void addOption(CLI::App& app, const Option& option) {
             return app.add_option_function<int>(option.names, [target](int value) { *target = value; }, option.help);
         } else {
             // Each `-p` takes one value, and `[1,2,3]` is one value.
-            return app.add_option(option.names, *target, option.help)->allow_extra_args(!option.names.starts_with('-') && !std::is_same_v<Target, std::string>);
+            return app.add_option(option.names, *target, option.help)
+                ->allow_extra_args(!option.names.starts_with('-') && !std::is_same_v<Target, std::string>);
         }
     };
     std::visit(add, option.target)->required(option.required)->type_name(option.valueName);
 }
 
 std::vector<Option> commonOptions(Common& common) {
-    return {{"--cache", &common.cache, "DIR", "The cache; default KILN_CACHE, else .kiln in the package or the working folder"},
+    return {{"--cache", &common.cache, "DIR",
+             "The cache; default KILN_CACHE, else .kiln in the package or the working folder"},
             {"-j,--jobs", &common.threads, "N", "Threads; default one for each core"},
             {"--max-memory", &common.maxMemory, "SIZE", "Refuse work that needs more, such as 512M or 4G"},
             {"--json", &common.json, "", "Print the result as one JSON object"},
@@ -59,7 +61,8 @@ Status runCommand(const Command& command, const Common& common) {
 }
 
 Status run(int count, char** arguments) {
-    const std::vector<Command> commands{cookCommand(), checkCommand(), inspectCommand(), previewCommand(), watchCommand(), nodesCommand()};
+    const std::vector<Command> commands{cookCommand(),    checkCommand(), inspectCommand(),
+                                        previewCommand(), watchCommand(), nodesCommand()};
     CLI::App app("Kiln cooks procGraph files into glTF models, LOD chains and frame sequences.", "kiln");
     app.set_version_flag("--version", "kiln " KILN_VERSION);
     app.require_subcommand(1);
@@ -78,7 +81,8 @@ Status run(int count, char** arguments) {
         app.parse(count, arguments);
         report.attempt([&] {
             try {
-                report.status = runCommand(*std::ranges::find(commands, app.get_subcommands().front()->get_name(), &Command::name), common);
+                report.status = runCommand(
+                    *std::ranges::find(commands, app.get_subcommands().front()->get_name(), &Command::name), common);
             } catch (const UsageError& error) {
                 wrongUsage = error.what();
             }
@@ -86,13 +90,15 @@ Status run(int count, char** arguments) {
     } catch (const CLI::Success& request) {
         return static_cast<Status>(app.exit(request));
     } catch (const CLI::ParseError& error) {
-        wrongUsage = chosen != commands.end() || words.empty() ? error.what() : "there is no command `" + words[0] + "`";
+        wrongUsage =
+            chosen != commands.end() || words.empty() ? error.what() : "there is no command `" + words[0] + "`";
     }
     if (!wrongUsage.empty()) {
         report.status = Status::WrongUsage;
         report.diagnostics.error({}, wrongUsage,
                                  chosen != commands.end() ? "see `kiln " + chosen->name + " --help`"
-                                                          : graphs::suggestFrom(words.empty() ? "" : words[0], graphs::namesIn(commands), "commands"));
+                                                          : graphs::suggestFrom(words.empty() ? "" : words[0],
+                                                                                graphs::namesIn(commands), "commands"));
     }
     if (!report.diagnostics.all().empty()) {
         common.json = std::ranges::find(words, "--json") != words.end();

@@ -26,7 +26,8 @@ preview::Settings PictureFlags::settingsFor(std::span<const graphs::GraphPtr> gr
         }
     }
     // A flag that moves the camera must not lose to a position in the block.
-    const bool orbits = !values.contains("camera") && (values.contains("yaw") || values.contains("pitch") || values.contains("zoom"));
+    const bool orbits =
+        !values.contains("camera") && (values.contains("yaw") || values.contains("pitch") || values.contains("zoom"));
     for (const graphs::GraphPtr& graph : graphs) {
         values.merge(preview::readBlock(*graph, problems));
     }
@@ -37,8 +38,8 @@ preview::Settings PictureFlags::settingsFor(std::span<const graphs::GraphPtr> gr
     return preview::Settings(values);
 }
 
-void writePicture(std::span<const CookedAsset> assets, const preview::Settings& settings, preview::Form form, const std::filesystem::path& file,
-                  const Common& common, Report& report) {
+void writePicture(std::span<const CookedAsset> assets, const preview::Settings& settings, preview::Form form,
+                  const std::filesystem::path& file, const Common& common, Report& report) {
     std::vector<runtime::Asset> loaded;
     std::ranges::transform(assets, std::back_inserter(loaded), load);
     ProgressBar bar("drawing", common);

@@ -20,7 +20,7 @@ private:
 };
 
 /// Draws cooked assets together, and writes the file whole or not at all.
-void writePicture(std::span<const CookedAsset> assets, const preview::Settings& settings, preview::Form form, const std::filesystem::path& file,
-                  const Common& common, Report& report);
+void writePicture(std::span<const CookedAsset> assets, const preview::Settings& settings, preview::Form form,
+                  const std::filesystem::path& file, const Common& common, Report& report);
 
 }  // namespace kiln::cli

@@ -27,7 +27,9 @@ Status run(const PreviewArguments& arguments, const Common& common) {
     Report report;
     const auto graphs = cookSelection(arguments.selection, common, {}, sources, report);
     if (report.ok()) {
-        report.attempt([&] { writePicture(report.assets, arguments.flags.settingsFor(graphs), form, arguments.file, common, report); });
+        report.attempt([&] {
+            writePicture(report.assets, arguments.flags.settingsFor(graphs), form, arguments.file, common, report);
+        });
     }
     report.print(common);
     return report.status;
@@ -38,10 +40,12 @@ Status run(const PreviewArguments& arguments, const Common& common) {
 Command previewCommand() {
     const auto arguments = std::make_shared<PreviewArguments>();
     std::vector<Option> options = arguments->selection.options();
-    options.insert(options.end(), {{"-o,--out", &arguments->file, "FILE", "A .png, or a .webp for the timeline or a turntable", true},
-                                   {"--sheet", &arguments->sheet, "", "A labelled grid of frames, or of LOD levels"}});
+    options.insert(options.end(),
+                   {{"-o,--out", &arguments->file, "FILE", "A .png, or a .webp for the timeline or a turntable", true},
+                    {"--sheet", &arguments->sheet, "", "A labelled grid of frames, or of LOD levels"}});
     std::ranges::move(arguments->flags.options(), std::back_inserter(options));
-    return {"preview", "Draw cooked assets, with no GPU or display", options, [arguments](const Common& common) { return run(*arguments, common); }};
+    return {"preview", "Draw cooked assets, with no GPU or display", options,
+            [arguments](const Common& common) { return run(*arguments, common); }};
 }
 
 }  // namespace kiln::cli

@@ -32,8 +32,8 @@ void ProgressBar::show(std::size_t done, std::size_t total) {
     }
     shown_ = true;
     lastDrawn_ = now;
-    printNote(fmt::format("{}{} [{:<{}}] {:3}% {:.1f} s", clearLine, activity_, std::string(done * width / total, '#'), width, done * 100 / total,
-                          std::chrono::duration<double>(now - started_).count()));
+    printNote(fmt::format("{}{} [{:<{}}] {:3}% {:.1f} s", clearLine, activity_, std::string(done * width / total, '#'),
+                          width, done * 100 / total, std::chrono::duration<double>(now - started_).count()));
 }
 
 }  // namespace kiln::cli

@@ -9,14 +9,18 @@ Status statusOf(CookedAsset::Outcome outcome) {
     return std::array{Status::Done, Status::BadInput, Status::MachineFailed}.at(static_cast<std::size_t>(outcome));
 }
 
-std::string grouped(std::uint64_t number) { return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", grouped(number / 1000), number % 1000); }
+std::string grouped(std::uint64_t number) {
+    return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", grouped(number / 1000), number % 1000);
+}
 
 }  // namespace
 
 void printResult(std::string_view text) { (void)std::fwrite(text.data(), 1, text.size(), stdout); }
 void printNote(std::string_view text) { (void)std::fwrite(text.data(), 1, text.size(), stderr); }
 
-std::string counted(std::uint64_t count, std::string_view noun) { return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s"); }
+std::string counted(std::uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", grouped(count), noun, count == 1 ? "" : "s");
+}
 
 std::uint64_t bytesOf(const runtime::Output& output) {
     std::uint64_t bytes = 0;
@@ -30,7 +34,8 @@ std::string describe(const runtime::Output& output) {
     std::string text(nameOf(output.kind));
     if (output.kind == runtime::OutputKind::Model) {
         text += ", ";
-        std::for_each(output.levels.begin(), output.levels.end() - 1, [&](const runtime::Level& level) { text += grouped(level.triangles) + " / "; });
+        std::for_each(output.levels.begin(), output.levels.end() - 1,
+                      [&](const runtime::Level& level) { text += grouped(level.triangles) + " / "; });
         text += counted(output.levels.back().triangles, "triangle");
     }
     if (output.animated) {
@@ -75,10 +80,12 @@ std::string Report::summary() const {
     std::size_t reused = 0;
     std::size_t written = otherFiles.size();
     for (const CookedAsset& asset : assets) {
-        text += fmt::format("{}{}{}\n", asset.name, describe(asset.params), asset.cookedNodes.empty() ? ": cached" : "");
+        text +=
+            fmt::format("{}{}{}\n", asset.name, describe(asset.params), asset.cookedNodes.empty() ? ": cached" : "");
         for (const runtime::StoredOutput& stored : asset.outputs) {
             const auto copies = files.find({asset.name, stored.output.name});
-            text += fmt::format("  {}: {}{}\n", stored.output.name, describe(stored.output), copies != files.end() ? " -> " + copies->second.front() : "");
+            text += fmt::format("  {}: {}{}\n", stored.output.name, describe(stored.output),
+                                copies != files.end() ? " -> " + copies->second.front() : "");
             written += copies != files.end() ? copies->second.size() : 0;
         }
         cooked += asset.cookedNodes.size();
@@ -88,8 +95,9 @@ std::string Report::summary() const {
         text += fmt::format("wrote {}\n", file);
     }
     const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - started;
-    return text + fmt::format("{}{}: {} cooked, {} reused, {} written, {:.2f} s\n", ok() ? "" : "failed; ", counted(assets.size(), "asset"),
-                              counted(cooked, "node"), grouped(reused), counted(written, "file"), seconds.count());
+    return text + fmt::format("{}{}: {} cooked, {} reused, {} written, {:.2f} s\n", ok() ? "" : "failed; ",
+                              counted(assets.size(), "asset"), counted(cooked, "node"), grouped(reused),
+                              counted(written, "file"), seconds.count());
 }
 
 void Report::print(const Common& common) const {

@@ -24,7 +24,8 @@ fs::path cacheFor(const graphs::Graph& graph, const Common& common) {
 /// Sets the input in each request whose graph has it.
 void forEachWithInput(std::vector<Request>& requests, const std::string& name, const graphs::Location& location,
                       const std::function<graphs::Constant(const graphs::PortSpec&)>& read) {
-    const bool anyHasIt = std::ranges::any_of(requests, [&](const Request& request) { return request.graph->input(name) != nullptr; });
+    const bool anyHasIt =
+        std::ranges::any_of(requests, [&](const Request& request) { return request.graph->input(name) != nullptr; });
     for (Request& request : requests) {
         if (!anyHasIt || request.graph->input(name) != nullptr) {
             request.params[name] = read(graphs::expectInput(*request.graph, name, location));
@@ -51,13 +52,17 @@ void Selection::validate() const {
 std::vector<GraphPtr> readGraphs(const Selection& selection, bool cookableOnly, Sources& sources, Report& report) {
     std::vector<GraphPtr> found;
     const auto add = [&](const GraphPtr& graph) {
-        const auto twin = std::ranges::find(found, graph->asset.name, [](const GraphPtr& other) { return other->asset.name; });
+        const auto twin =
+            std::ranges::find(found, graph->asset.name, [](const GraphPtr& other) { return other->asset.name; });
         if (twin == found.end()) {
             found.push_back(graph);
         } else if (*twin != graph) {
-            throw InputError({graph->source, 0}, fmt::format("`{}` and `{}` both have the asset name `{}`", (*twin)->source->path.generic_string(),
-                                                             graph->source->path.generic_string(), graph->asset.name),
-                             "rename one, or put a kiln.json in a folder above both so that their folders become part of their names");
+            throw InputError(
+                {graph->source, 0},
+                fmt::format("`{}` and `{}` both have the asset name `{}`", (*twin)->source->path.generic_string(),
+                            graph->source->path.generic_string(), graph->asset.name),
+                "rename one, or put a kiln.json in a folder above both so that their folders become part of their "
+                "names");
         }
     };
     for (const std::string& word : selection.graphs) {
@@ -73,40 +78,57 @@ std::vector<GraphPtr> readGraphs(const Selection& selection, bool cookableOnly, 
             if (files.empty()) {
                 throw InputError({}, fmt::format("there is no .procGraph file in `{}`", word));
             }
+
             for (const fs::path& file : files) {
                 report.attempt([&] {
-                    if (const GraphPtr graph = sources.workspace.graph(file); !cookableOnly || graphs::hasAllDefaults(*graph)) {
+                    if (const GraphPtr graph = sources.workspace.graph(file);
+                        !cookableOnly || graphs::hasAllDefaults(*graph)) {
                         add(graph);
                     }
                 });
+            }
+            if (found.empty() && report.ok()) {
+                report.diagnostics.warning(
+                    {}, fmt::format("every graph in `{}` has an input without a default, so none is cooked", word),
+                    "name a file, and set its inputs with -p");
             }
         });
     }
     return found;
 }
 
-std::vector<Request> requestsFor(const std::vector<GraphPtr>& graphs, const Selection& selection, const Common& common, Sources& sources, Report& report) {
+std::vector<Request> requestsFor(const std::vector<GraphPtr>& graphs, const Selection& selection, const Common& common,
+                                 Sources& sources, Report& report) {
     std::vector<Request> requests;
-    std::ranges::transform(graphs, std::back_inserter(requests), [&](const GraphPtr& graph) { return Request{graph, {}, cacheFor(*graph, common)}; });
+    std::ranges::transform(graphs, std::back_inserter(requests),
+                           [&](const GraphPtr& graph) { return Request{graph, {}, cacheFor(*graph, common)}; });
     const bool read = report.attempt([&] {
         graphs::Diagnostics problems;
-        const graphs::Json file = selection.paramsFile.empty() ? graphs::Json{graphs::Json::Kind::Object}
-                                                               : parseJson(sources.workspace.text(selection.paramsFile, {}), problems);
+        const graphs::Json file = selection.paramsFile.empty()
+                                      ? graphs::Json{graphs::Json::Kind::Object}
+                                      : parseJson(sources.workspace.text(selection.paramsFile, {}), problems);
         if (expectKind(file, graphs::Json::Kind::Object, "parameters", problems)) {
             for (const graphs::Json& member : file.items) {
-                problems.attempt([&] { forEachWithInput(requests, member.name, member.nameLocation(), [&](const auto& input) { return readLiteral(member, input); }); });
+                problems.attempt([&] {
+                    forEachWithInput(requests, member.name, member.nameLocation(),
+                                     [&](const auto& input) { return readLiteral(member, input); });
+                });
             }
         }
         for (const std::string& param : selection.params) {
             const std::size_t equals = param.find('=');
-            problems.attempt([&] { forEachWithInput(requests, param.substr(0, equals), {}, [&](const auto& input) { return parseLiteral(param.substr(equals + 1), input); }); });
+            problems.attempt([&] {
+                forEachWithInput(requests, param.substr(0, equals), {},
+                                 [&](const auto& input) { return parseLiteral(param.substr(equals + 1), input); });
+            });
         }
         problems.throwIfFailed();
     });
     return read ? requests : std::vector<Request>();
 }
 
-std::vector<GraphPtr> cookSelection(const Selection& selection, const Common& common, CookOptions options, Sources& sources, Report& report) {
+std::vector<GraphPtr> cookSelection(const Selection& selection, const Common& common, CookOptions options,
+                                    Sources& sources, Report& report) {
     selection.validate();
     std::vector<GraphPtr> graphs = readGraphs(selection, true, sources, report);
     const std::vector<Request> requests = requestsFor(graphs, selection, common, sources, report);
@@ -118,6 +140,8 @@ std::vector<GraphPtr> cookSelection(const Selection& selection, const Common& co
     return graphs;
 }
 
-runtime::Asset load(const CookedAsset& asset) { return expect(expect(runtime::Library::open(asset.cache)).find(asset.name, toRuntime(asset.params))); }
+runtime::Asset load(const CookedAsset& asset) {
+    return expect(expect(runtime::Library::open(asset.cache)).find(asset.name, toRuntime(asset.params)));
+}
 
 }  // namespace kiln::cli

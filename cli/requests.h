@@ -20,14 +20,16 @@ struct Selection {
 
 /// Reads each graph, and reports those that are wrong. With `cookableOnly` a folder gives only the graphs whose inputs
 /// all have defaults.
-std::vector<graphs::GraphPtr> readGraphs(const Selection& selection, bool cookableOnly, Sources& sources, Report& report);
+std::vector<graphs::GraphPtr> readGraphs(const Selection& selection, bool cookableOnly, Sources& sources,
+                                         Report& report);
 
 /// Gives each graph the parameters that it has inputs for. One that no graph has is an error.
-std::vector<Request> requestsFor(const std::vector<graphs::GraphPtr>& graphs, const Selection& selection, const Common& common,
-                                 Sources& sources, Report& report);
+std::vector<Request> requestsFor(const std::vector<graphs::GraphPtr>& graphs, const Selection& selection,
+                                 const Common& common, Sources& sources, Report& report);
 
 /// Cooks into the report, with a progress bar on a terminal. Returns the graphs that could be read.
-std::vector<graphs::GraphPtr> cookSelection(const Selection& selection, const Common& common, CookOptions options, Sources& sources, Report& report);
+std::vector<graphs::GraphPtr> cookSelection(const Selection& selection, const Common& common, CookOptions options,
+                                            Sources& sources, Report& report);
 
 /// Opens a cooked asset through the runtime loader.
 runtime::Asset load(const CookedAsset& asset);

@@ -32,7 +32,11 @@ std::vector<fs::path> graphsNamed(const Selection& selection) {
     std::vector<fs::path> files;
     graphs::Diagnostics ignored;
     for (const std::string& word : selection.graphs) {
-        attempt(ignored, [&] { std::ranges::move(fs::is_directory(word) ? graphs::graphsIn(word) : std::vector{graphs::findGraph("", word, {})}, std::back_inserter(files)); });
+        attempt(ignored, [&] {
+            std::ranges::move(
+                fs::is_directory(word) ? graphs::graphsIn(word) : std::vector{graphs::findGraph("", word, {})},
+                std::back_inserter(files));
+        });
     }
     return files;
 }
@@ -46,11 +50,15 @@ std::set<fs::path> cookAndDraw(const WatchArguments& arguments, const Common& co
         report.attempt([&] { writeCopies(arguments.folder, report); });
     }
     for (const CookedAsset& asset : report.assets) {
-        const auto graph = std::ranges::find(graphs, asset.name, [](const graphs::GraphPtr& other) { return other->asset.name; });
-        const fs::path file = (arguments.folder.empty() ? asset.cache / "previews" : fs::path(arguments.folder)) / asset.name / "preview.png";
+        const auto graph =
+            std::ranges::find(graphs, asset.name, [](const graphs::GraphPtr& other) { return other->asset.name; });
+        const fs::path file = (arguments.folder.empty() ? asset.cache / "previews" : fs::path(arguments.folder)) /
+                              asset.name / "preview.png";
         const auto form = arguments.sheet ? preview::Form::Sheet : preview::Form::Still;
         if (!stopping) {
-            report.attempt([&] { writePicture({&asset, 1}, arguments.flags.settingsFor({&*graph, 1}), form, file, common, report); });
+            report.attempt([&] {
+                writePicture({&asset, 1}, arguments.flags.settingsFor({&*graph, 1}), form, file, common, report);
+            });
         }
     }
     if (!stopping) {
@@ -71,8 +79,11 @@ Status run(const WatchArguments& arguments, const Common& common) {
         const std::vector<fs::path> named = graphsNamed(arguments.selection);
         const std::set<fs::path> files = cookAndDraw(arguments, common);
         watcher.watch(files);
-        printNote(common.quiet || stopping ? "" : fmt::format("watching {}; Ctrl-C stops\n", counted(files.size(), "path")));
-        for (int tick = 1; !stopping && !watcher.settledAfterChange() && (tick % ticksBetweenListings != 0 || named == graphsNamed(arguments.selection)); ++tick) {
+        printNote(common.quiet || stopping ? ""
+                                           : fmt::format("watching {}; Ctrl-C stops\n", counted(files.size(), "path")));
+        for (int tick = 1; !stopping && !watcher.settledAfterChange() &&
+                           (tick % ticksBetweenListings != 0 || named == graphsNamed(arguments.selection));
+             ++tick) {
             std::this_thread::sleep_for(interval);
         }
     }
@@ -84,8 +95,10 @@ Status run(const WatchArguments& arguments, const Common& common) {
 Command watchCommand() {
     const auto arguments = std::make_shared<WatchArguments>();
     std::vector<Option> options = arguments->selection.options();
-    options.insert(options.end(), {{"-o,--out", &arguments->folder, "DIR", "Where copies and preview.png go; without it, pictures go to previews/ in the cache"},
-                                   {"--sheet", &arguments->sheet, "", "Draw sheets"}});
+    options.insert(options.end(),
+                   {{"-o,--out", &arguments->folder, "DIR",
+                     "Where copies and preview.png go; without it, pictures go to previews/ in the cache"},
+                    {"--sheet", &arguments->sheet, "", "Draw sheets"}});
     std::ranges::move(arguments->flags.options(), std::back_inserter(options));
     return {"watch", "Cook and draw again whenever a graph or anything that it reads is saved", options,
             [arguments](const Common& common) { return run(*arguments, common); }};

@@ -14,4 +14,9 @@ target_include_directories(kiln_formats PUBLIC .)
 target_link_libraries(kiln_formats
   PUBLIC kiln::runtime
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::tinygltf PkgConfig::tinyobjloader PkgConfig::zstd PkgConfig::stb PkgConfig::webp PNG::PNG)
-target_compile_definitions(kiln_formats PRIVATE KILN_TINYGLTF_VERSION="${tinygltf_VERSION}")
+# These libraries shape results, so their versions go into cache keys. stb has none, so its header's hash stands in.
+find_file(STB_IMAGE_HEADER stb_image.h HINTS ${stb_INCLUDE_DIRS} REQUIRED)
+file(SHA256 ${STB_IMAGE_HEADER} stb_hash)
+set_property(SOURCE image/image_file.cpp PROPERTY COMPILE_DEFINITIONS KILN_STB_VERSION="${stb_hash}")
+set_property(SOURCE obj/obj_reader.cpp PROPERTY COMPILE_DEFINITIONS KILN_TINYOBJLOADER_VERSION="${tinyobjloader_VERSION}")
+set_property(SOURCE gltf/glb_writer.cpp PROPERTY COMPILE_DEFINITIONS KILN_TINYGLTF_VERSION="${tinygltf_VERSION}")

@@ -53,32 +53,40 @@ Box drawnBounds(const Attributes& points, runtime::Draw draw) {
         const Box tails = points.has("tail") ? speeds : Box{speeds.max / -60.0F, speeds.min / -60.0F};
         box.add({box.min + tails.min, box.max + tails.max});
     }
-    const float width = points.has("size") ? rangeOf(points.at("size").floats()).high : graphs::findStandardAttribute("size")->defaults[0];
+    const float width = points.has("size") ? rangeOf(points.at("size").floats()).high
+                                           : graphs::findStandardAttribute("size")->defaults[0];
     const float reach = draw == runtime::Draw::Light ? 0 : std::max(width / 2, 0.0F);
     return {box.min - reach, box.max + reach};
 }
 
 }  // namespace
 
-Baker::Stream::Stream(const Store& store) : object(store), sequence([this](std::span<const std::byte> bytes) { object.write(bytes); }, parallelEach) {}
+Baker::Stream::Stream(const Store& store)
+    : object(store), sequence([this](std::span<const std::byte> bytes) { object.write(bytes); }, parallelEach) {}
 
 Baker::Baker(const BakeSettings& settings, MaterialSources materials, const Store& store, bool reuse)
-    : settings_(&settings), store_(&store), materials_(materials, store), levelOptions_{settings.timeline ? nullptr : &store, reuse, {}} {
+    : settings_(&settings),
+      store_(&store),
+      materials_(materials, store),
+      levelOptions_{settings.timeline ? nullptr : &store, reuse, {}} {
     levelOptions_.isTextured = [sources = std::move(materials)](const MaterialRef& material) {
         const auto source = sources.find({material.graph, material.name});
-        return source != sources.end() && source->second.file ? !source->second.file->textures.empty()
-                                                              : material.imported && !material.imported->textures.empty();
+        return source != sources.end() && source->second.file
+                   ? !source->second.file->textures.empty()
+                   : material.imported && !material.imported->textures.empty();
     };
 }
 
 std::string Baker::version() {
-    return fmt::format("bake 1, {}, {}, {}, {}", formats::glbCodec(), formats::SequenceWriter::codec(), formats::pngCodec(), simplifierVersion());
+    return fmt::format("bake 1, {}, {}, {}, {}", formats::glbCodec(), formats::SequenceWriter::codec(),
+                       formats::pngCodec(), simplifierVersion());
 }
 
 void Baker::add(const Value& value) {
     const auto fail = [&](const std::string& message, const std::string& suggestion) {
         const std::string frame = settings_->timeline ? fmt::format(", frame {}", frames_) : "";
-        throw graphs::InputError(settings_->location, fmt::format("output `{}`{}: {}", settings_->name, frame, message), suggestion);
+        throw graphs::InputError(settings_->location, fmt::format("output `{}`{}: {}", settings_->name, frame, message),
+                                 suggestion);
     };
     try {
         if (const ImagePtr image = value.image()) {
@@ -122,7 +130,9 @@ void Baker::expectKeptAttributes(const Geometry& geometry) const {
     std::ranges::for_each(settings_->precision, [&](const auto& entry) { wanted.insert(entry.first); });
     for (const Geometry* shape : shapesIn(geometry)) {
         for (const Attributes* elements : shape->elements()) {
-            std::erase_if(wanted, [&](const std::string& name) { return elements->has(name) || graphs::findStandardAttribute(name) != nullptr; });
+            std::erase_if(wanted, [&](const std::string& name) {
+                return elements->has(name) || graphs::findStandardAttribute(name) != nullptr;
+            });
         }
     }
     if (!wanted.empty()) {
@@ -132,7 +142,8 @@ void Baker::expectKeptAttributes(const Geometry& geometry) const {
 
 void Baker::addImage(const Image& image) {
     if (settings_->timeline) {
-        throw CookError("an image cannot depend on time", "lay the frames out in one image with `graph.call` and `image.atlas`");
+        throw CookError("an image cannot depend on time",
+                        "lay the frames out in one image with `graph.call` and `image.atlas`");
     }
     begin(OutputKind::Image, 0);
     runtime::Output& output = baked_.stored.output;
@@ -172,7 +183,8 @@ void Baker::addModel(const Geometry& model) {
             shape.mesh->vertices = keptAttributes(shape.mesh->vertices, *settings_, {"position"});
         }
         if (shape.instances) {
-            shape.instances->points = keptAttributes(shape.instances->points, *settings_, {"position", "rotation", "scale"});
+            shape.instances->points =
+                keptAttributes(shape.instances->points, *settings_, {"position", "rotation", "scale"});
             expectUniqueIds(settings_->timeline ? shape.instances->points : Attributes());
         }
         return shape;
@@ -216,8 +228,9 @@ void Baker::writeStill(std::span<const formats::ShapeView> shapes, std::size_t l
         return textures.emplace_back(*file).bytes;
     };
     ObjectWriter object(*store_);
-    baked_.stored.layouts[level] = formats::writeGlb({settings_->name, settings_->origin, shapes, materials_.all(), texture},
-                                                     [&](std::span<const std::byte> bytes) { object.write(bytes); });
+    baked_.stored.layouts[level] =
+        formats::writeGlb({settings_->name, settings_->origin, shapes, materials_.all(), texture},
+                          [&](std::span<const std::byte> bytes) { object.write(bytes); });
     baked_.stored.output.levels[level].file = object.finish();
 }
 
@@ -238,7 +251,9 @@ Baked Baker::finish() {
     output.materials = materials_.all();
     if (!bounds_.empty()) {
         // Quantised positions may stand just outside the true ones.
-        const float slack = !output.animated ? 0 : settings_->precision.contains("position") ? settings_->precision.at("position") : defaultPositionPrecision;
+        const float slack = !output.animated                            ? 0
+                            : settings_->precision.contains("position") ? settings_->precision.at("position")
+                                                                        : defaultPositionPrecision;
         constexpr float largest = std::numeric_limits<float>::max();
         const Box box{glm::max(bounds_.min - slack, -largest), glm::min(bounds_.max + slack, largest)};
         output.bounds = {{box.min.x, box.min.y, box.min.z}, {box.max.x, box.max.y, box.max.z}};

@@ -39,7 +39,8 @@ public:
     std::string finish() {
         std::vector<std::string> hashes(arrays_.size());
         const bool small = std::ranges::all_of(arrays_, [](runtime::ByteSpan bytes) { return bytes.size() < 65536; });
-        parallelFor(arrays_.size(), [&](std::size_t at) { hashes[at] = runtime::fingerprint(arrays_[at]); }, small ? 64 : 1);
+        parallelFor(
+            arrays_.size(), [&](std::size_t at) { hashes[at] = runtime::fingerprint(arrays_[at]); }, small ? 64 : 1);
         std::ranges::for_each(hashes, [&](const std::string& hash) { labels.text(hash); });
         return runtime::fingerprint(labels.bytes());
     }
@@ -115,9 +116,10 @@ void expectUniqueIds(const Attributes& elements) {
     std::ranges::sort(sorted);
     if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
         const auto* first = std::ranges::find(ids, *twice);
-        throw CookError(fmt::format("duplicate id {}: elements {} and {} both have it", static_cast<std::int32_t>(*twice), first - ids.begin(),
-                                    std::find(first + 1, ids.end(), *twice) - ids.begin()),
-                        "a sequence follows elements by `id`, so each needs its own");
+        throw CookError(
+            fmt::format("duplicate id {}: elements {} and {} both have it", static_cast<std::int32_t>(*twice),
+                        first - ids.begin(), std::find(first + 1, ids.end(), *twice) - ids.begin()),
+            "a sequence follows elements by `id`, so each needs its own");
     }
 }
 

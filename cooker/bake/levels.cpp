@@ -33,9 +33,11 @@ Geometry pruned(const Geometry& model) {
         const Instances& all = *shape.instances;
         const Indices shown = rowsWhere(all.points.size, [&](std::uint32_t row) {
             const Geometry& inner = *all.shapes[all.shapeIndices[row]];
-            return (inner.mesh && inner.mesh->triangleCount() > 0) || (inner.instances && inner.instances->points.size > 0);
+            return (inner.mesh && inner.mesh->triangleCount() > 0) ||
+                   (inner.instances && inner.instances->points.size > 0);
         });
-        Instances kept{shown.size() == all.points.size ? all.points : gather(all.points, shown.span()), Indices(shown.size()), {}};
+        Instances kept{
+            shown.size() == all.points.size ? all.points : gather(all.points, shown.span()), Indices(shown.size()), {}};
         std::vector<std::uint32_t> numbers(all.shapes.size(), UINT32_MAX);
         std::ranges::transform(shown, kept.shapeIndices.edit(), [&](std::uint32_t row) {
             std::uint32_t& number = numbers[all.shapeIndices[row]];
@@ -55,7 +57,8 @@ ModelLevel authoredLevel(const Geometry& model, std::size_t level) {
         if (mesh.triangleLevels.empty() && level == 0) {
             return mesh;
         }
-        const Indices triangles = rowsWhere(mesh.triangleCount(), [&](std::uint32_t triangle) { return mesh.levelOf(triangle) == level; });
+        const Indices triangles =
+            rowsWhere(mesh.triangleCount(), [&](std::uint32_t triangle) { return mesh.levelOf(triangle) == level; });
         return onLevel(withoutUnusedVertices(withTriangles(mesh, triangles.span())), 0);
     }));
     const std::uint64_t triangles = trianglesIn(geometry);
@@ -100,7 +103,8 @@ Array<T> readArray(runtime::ByteReader& reader) {
     return array;
 }
 
-/// Stored as "KLOD", u32 version, and for each level: f32 error, f32 crease angle, and its indices and materials as texts.
+/// Stored as "KLOD", u32 version, and for each level: f32 error, f32 crease angle, and its indices and materials as
+/// texts.
 std::vector<Reduction> reduce(const Mesh& mesh, const std::vector<float>& shares, const LevelOptions& options) {
     constexpr std::size_t worthKeeping = 4096;
     constexpr std::string_view header("KLOD\1\0\0\0", 8);
@@ -108,8 +112,11 @@ std::vector<Reduction> reduce(const Mesh& mesh, const std::vector<float>& shares
     if (options.store == nullptr || mesh.triangleCount() < worthKeeping) {
         return simplify(mesh, shares, textured);
     }
-    const std::string key = Transcript{{{std::string(header), simplifierVersion()}, {"mesh", contentOf(mesh)}, {"textured", textured ? "yes" : "no"},
-                                        {"shares", std::string(runtime::textOf(std::as_bytes(std::span(shares))))}}}.key();
+    const std::string key = Transcript{{{std::string(header), simplifierVersion()},
+                                        {"mesh", contentOf(mesh)},
+                                        {"textured", textured ? "yes" : "no"},
+                                        {"shares", std::string(runtime::textOf(std::as_bytes(std::span(shares))))}}}
+                                .key();
     if (const auto stored = options.reuse ? findStep(*options.store, key) : std::nullopt) {
         runtime::ByteReader reader(stored->bytes);
         reader.take(header.size());
@@ -136,14 +143,16 @@ std::vector<Reduction> reduce(const Mesh& mesh, const std::vector<float>& shares
 }
 
 /// Each mesh is reduced once, however often it is instanced.
-std::vector<ModelLevel> reducedLevels(const Geometry& model, const std::vector<float>& shares, const LevelOptions& options) {
+std::vector<ModelLevel> reducedLevels(const Geometry& model, const std::vector<float>& shares,
+                                      const LevelOptions& options) {
     const std::map<const Mesh*, float> scales = largestScales(model);
     std::map<const Mesh*, std::vector<Reduction>> reductions;
     std::vector<const Mesh*> meshes;
     for (const auto& [mesh, scale] : scales) {
         reductions[meshes.emplace_back(mesh)] = {};
     }
-    parallelEach(meshes.size(), [&](std::size_t at) { reductions.at(meshes[at]) = reduce(*meshes[at], shares, options); });
+    parallelEach(meshes.size(),
+                 [&](std::size_t at) { reductions.at(meshes[at]) = reduce(*meshes[at], shares, options); });
     std::vector<ModelLevel> levels(shares.size());
     parallelEach(levels.size(), [&](std::size_t index) {
         ModelLevel& level = levels[index];
@@ -166,7 +175,8 @@ std::string whyStuck(const Geometry& level, std::uint64_t triangles) {
     if (openEdges * 3 >= triangles) {
         return fmt::format("its {} open border edges never move", openEdges);
     }
-    return "what is left is held by borders between materials, by UV seams under textures, or by separate parts that are too simple to reduce";
+    return "what is left is held by borders between materials, by UV seams under textures, or by separate parts that "
+           "are too simple to reduce";
 }
 
 float distanceBetween(const Geometry& full, const Geometry& authored) {
@@ -185,7 +195,8 @@ double countPlaced(const Geometry& model, double perNode, double perTriangle) {
     std::map<const Geometry*, double> counts;
     const std::vector<const Geometry*> shapes = shapesIn(model);
     std::for_each(shapes.rbegin(), shapes.rend(), [&](const Geometry* shape) {
-        double& count = counts[shape] = perNode + (shape->mesh ? perTriangle * static_cast<double>(shape->mesh->triangleCount()) : 0);
+        double& count = counts[shape] =
+            perNode + (shape->mesh ? perTriangle * static_cast<double>(shape->mesh->triangleCount()) : 0);
         for (const std::uint32_t inner : shape->instances ? shape->instances->shapeIndices : Indices()) {
             count += counts.at(shape->instances->shapes[inner].get());
         }
@@ -193,10 +204,13 @@ double countPlaced(const Geometry& model, double perNode, double perTriangle) {
     return counts.at(&model);
 }
 
-std::vector<ModelLevel> buildLevels(const Geometry& model, const BakeSettings& settings, const LevelOptions& options, std::vector<Warning>& warnings) {
+std::vector<ModelLevel> buildLevels(const Geometry& model, const BakeSettings& settings, const LevelOptions& options,
+                                    std::vector<Warning>& warnings) {
     const std::set<std::size_t> authored = levelsUsedIn(model);
     if (!authored.empty() && *authored.rbegin() > settings.lods.size()) {
-        throw InputError(settings.location, fmt::format("output `{}` has triangles on level {}, which `lods` does not list", settings.name, *authored.rbegin()),
+        throw InputError(settings.location,
+                         fmt::format("output `{}` has triangles on level {}, which `lods` does not list", settings.name,
+                                     *authored.rbegin()),
                          "`lods` lists levels 1 and up, each with a `distance`");
     }
     std::vector<ModelLevel> levels{authoredLevel(model, 0)};
@@ -206,27 +220,34 @@ std::vector<ModelLevel> buildLevels(const Geometry& model, const BakeSettings& s
         const std::size_t index = levels.size();
         levels.push_back(authored.contains(index) ? authoredLevel(model, index) : ModelLevel());
         if (levels[index].triangles > 0 && levels[0].triangles == 0) {
-            throw InputError(settings.location, fmt::format("output `{}` has triangles on level {} and none on level 0", settings.name, index),
-                             "merge in the most detailed mesh, without a `mesh.lod`");
+            throw InputError(
+                settings.location,
+                fmt::format("output `{}` has triangles on level {} and none on level 0", settings.name, index),
+                "merge in the most detailed mesh, without a `mesh.lod`");
         }
         if (authored.contains(index)) {
             levels[index].error = distanceBetween(levels[0].geometry, levels[index].geometry);
+        } else if (levels[0].triangles == 0) {
+            levels[index] = levels[0];
         } else if (lod.share) {
             automatic.push_back(index);
             shares.push_back(*lod.share);
         } else {
-            throw InputError(lod.location, fmt::format("level {} of `{}` has no triangles and no `auto`", index, settings.name),
+            throw InputError(lod.location,
+                             fmt::format("level {} of `{}` has no triangles and no `auto`", index, settings.name),
                              "give it a share, as in `\"auto\": 0.5`, or put triangles on it with `mesh.lod`");
         }
     }
-    std::vector<ModelLevel> reduced = shares.empty() ? std::vector<ModelLevel>() : reducedLevels(levels[0].geometry, shares, options);
+    std::vector<ModelLevel> reduced =
+        shares.empty() ? std::vector<ModelLevel>() : reducedLevels(levels[0].geometry, shares, options);
     for (std::size_t at = 0; at < reduced.size(); ++at) {
         const ModelLevel& level = levels[automatic[at]] = std::move(reduced[at]);
         const auto full = static_cast<double>(levels[0].triangles);
         if (static_cast<double>(level.triangles) > full * shares[at] * 1.1 + 1) {
             warnings.push_back({"", static_cast<int>(automatic[at]),
-                                fmt::format("level {} of `{}` reaches a ratio of {:.3f}, not {}: {}", automatic[at], settings.name,
-                                            static_cast<double>(level.triangles) / full, shares[at], whyStuck(level.geometry, level.triangles)),
+                                fmt::format("level {} of `{}` reaches a ratio of {:.3f}, not {}: {}", automatic[at],
+                                            settings.name, static_cast<double>(level.triangles) / full, shares[at],
+                                            whyStuck(level.geometry, level.triangles)),
                                 "raise `auto`, or author the level with `mesh.lod`"});
         }
     }

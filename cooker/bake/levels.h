@@ -18,7 +18,8 @@ struct LevelOptions {
 };
 
 /// Level 0 and one for each of the output's `lods`, authored or reduced. Throws InputError if they do not fit together.
-std::vector<ModelLevel> buildLevels(const Geometry& model, const BakeSettings& settings, const LevelOptions& options, std::vector<Warning>& warnings);
+std::vector<ModelLevel> buildLevels(const Geometry& model, const BakeSettings& settings, const LevelOptions& options,
+                                    std::vector<Warning>& warnings);
 
 /// Counts each copy of an instanced mesh: with `perNode` 1 and `perTriangle` 0 it counts glTF nodes.
 double countPlaced(const Geometry& model, double perNode, double perTriangle);

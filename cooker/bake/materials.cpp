@@ -7,8 +7,8 @@ namespace kiln {
 namespace {
 
 std::optional<Blob>& textureNamed(runtime::Material& material, const std::string& key) {
-    const std::array slots{&material.colorTexture, &material.metallicRoughnessTexture, &material.normalTexture, &material.occlusionTexture,
-                           &material.emissionTexture};
+    const std::array slots{&material.colorTexture, &material.metallicRoughnessTexture, &material.normalTexture,
+                           &material.occlusionTexture, &material.emissionTexture};
     const auto& ports = graphs::texturePorts();
     return *slots.at(static_cast<std::size_t>(std::ranges::find(ports, key, &graphs::PortSpec::name) - ports.begin()));
 }
@@ -21,11 +21,15 @@ std::uint32_t MaterialTable::indexOf(const MaterialRef& material) {
     const auto source = sources_.find({material.graph, material.name});
     const bool hasFile = source != sources_.end() && source->second.file;
     const bool isImported = !hasFile && material.imported && material.imported->defined;
-    const std::pair identity(material.name, hasFile ? source->second.file->path.string() : isImported ? material.imported->identity : "");
+    const std::pair identity(material.name, hasFile      ? source->second.file->path.string()
+                                            : isImported ? material.imported->identity
+                                                         : "");
     const auto index = static_cast<std::uint32_t>(std::ranges::find(identities_, identity) - identities_.begin());
     if (index == identities_.size()) {
         identities_.push_back(identity);
-        materials_.push_back(hasFile ? fromFile(source->second) : isImported ? fromImport(*material.imported) : standardGrey());
+        materials_.push_back(hasFile      ? fromFile(source->second)
+                             : isImported ? fromImport(*material.imported)
+                                          : standardGrey());
         materials_.back().name = material.name.empty() ? "default" : material.name;
     }
     return index;
@@ -33,14 +37,17 @@ std::uint32_t MaterialTable::indexOf(const MaterialRef& material) {
 
 runtime::Material MaterialTable::fromFile(const MaterialSource& source) const {
     const graphs::Literals& values = source.file->values;
-    const auto number = [&](const char* key, std::size_t component = 0) { return static_cast<float>(values.at(key).numbers.at(component)); };
+    const auto number = [&](const char* key, std::size_t component = 0) {
+        return static_cast<float>(values.at(key).numbers.at(component));
+    };
     const float strength = number("emission_strength");
     const auto& blends = std::ranges::find(graphs::materialPorts(), "blend", &graphs::PortSpec::name)->choices;
     runtime::Material material{
         .color = {number("color", 0), number("color", 1), number("color", 2), number("color", 3)},
         .metallic = number("metallic"),
         .roughness = number("roughness"),
-        .emission = {number("emission", 0) * strength, number("emission", 1) * strength, number("emission", 2) * strength},
+        .emission = {number("emission", 0) * strength, number("emission", 1) * strength,
+                     number("emission", 2) * strength},
         .blend = static_cast<runtime::Blend>(std::ranges::find(blends, values.at("blend").text) - blends.begin()),
         .cutoff = number("cutoff"),
         .doubleSided = number("double_sided") != 0,

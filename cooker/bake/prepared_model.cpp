@@ -51,10 +51,13 @@ std::vector<runtime::Part> groupByMaterial(Mesh& mesh, MaterialTable& materials)
 
 void orderParts(Mesh& mesh, std::span<const runtime::Part> parts) {
     std::vector<runtime::Part> unordered;
-    std::ranges::copy_if(parts, std::back_inserter(unordered),
-                         [&](const runtime::Part& part) { return !suitsVertexCache(mesh.indices.span().subspan(part.firstIndex, part.indexCount)); });
+    std::ranges::copy_if(parts, std::back_inserter(unordered), [&](const runtime::Part& part) {
+        return !suitsVertexCache(mesh.indices.span().subspan(part.firstIndex, part.indexCount));
+    });
     std::uint32_t* indices = unordered.empty() ? nullptr : mesh.indices.edit();
-    parallelEach(unordered.size(), [&](std::size_t at) { orderForVertexCache({indices + unordered[at].firstIndex, unordered[at].indexCount}, mesh.vertices.size); });
+    parallelEach(unordered.size(), [&](std::size_t at) {
+        orderForVertexCache({indices + unordered[at].firstIndex, unordered[at].indexCount}, mesh.vertices.size);
+    });
 }
 
 /// glTF requires unit length, whatever code wrote. Values that already have it stay as they are.
@@ -89,7 +92,8 @@ void completeShading(Mesh& mesh) {
 
 }  // namespace
 
-Attributes keptAttributes(Attributes elements, const BakeSettings& settings, std::initializer_list<std::string_view> always) {
+Attributes keptAttributes(Attributes elements, const BakeSettings& settings,
+                          std::initializer_list<std::string_view> always) {
     if (!settings.keep) {
         return elements;
     }
@@ -100,7 +104,8 @@ Attributes keptAttributes(Attributes elements, const BakeSettings& settings, std
         }
     }
     std::erase_if(elements.columns, [&](const auto& column) {
-        return column.first != "id" && !keep.contains(column.first) && std::ranges::find(always, column.first) == always.end();
+        return column.first != "id" && !keep.contains(column.first) &&
+               std::ranges::find(always, column.first) == always.end();
     });
     return elements;
 }
@@ -108,19 +113,25 @@ Attributes keptAttributes(Attributes elements, const BakeSettings& settings, std
 formats::TableView viewOf(const Attributes& elements, const BakeSettings& settings) {
     formats::TableView table{elements.size, {}};
     for (const auto& [name, column] : elements.columns) {
-        formats::ColumnView& view = table.columns.emplace_back(formats::ColumnView{name, static_cast<formats::ColumnType>(column.type)});
+        formats::ColumnView& view =
+            table.columns.emplace_back(formats::ColumnView{name, static_cast<formats::ColumnType>(column.type)});
         std::ranges::transform(column.components, view.components.begin(), &Words::data);
         if (settings.timeline) {
-            view.precision = settings.precision.contains(name) ? settings.precision.at(name) : name == "position" ? defaultPositionPrecision : 0;
+            view.precision = settings.precision.contains(name) ? settings.precision.at(name)
+                             : name == "position"              ? defaultPositionPrecision
+                                                               : 0;
         }
     }
-    std::ranges::stable_partition(table.columns, [](const formats::ColumnView& column) { return column.name == "id" || column.name == "position"; });
+    std::ranges::stable_partition(table.columns, [](const formats::ColumnView& column) {
+        return column.name == "id" || column.name == "position";
+    });
     return table;
 }
 
 void PreparedModel::listMaterials(const Geometry& model, MaterialTable& materials) {
     for (const Geometry* shape : shapesIn(model)) {
-        const std::vector<std::uint32_t> counts = shape->mesh ? trianglesPerSlot(*shape->mesh) : std::vector<std::uint32_t>();
+        const std::vector<std::uint32_t> counts =
+            shape->mesh ? trianglesPerSlot(*shape->mesh) : std::vector<std::uint32_t>();
         for (std::size_t slot = 0; slot < counts.size(); ++slot) {
             if (counts[slot] > 0) {
                 materials.indexOf(shape->mesh->materials[slot]);
@@ -156,7 +167,8 @@ PreparedModel::PreparedModel(const Geometry& model, const BakeSettings& settings
             std::ranges::transform(instances.shapeIndices, shape.instanceShapes.edit(),
                                    [&](std::uint32_t inner) { return numbers.at(instances.shapes[inner].get()); });
         }
-        views_[index] = {viewOf(shape.mesh.vertices, settings), shape.mesh.indices.span(), parts, viewOf(shape.instances, settings), shape.instanceShapes.span()};
+        views_[index] = {viewOf(shape.mesh.vertices, settings), shape.mesh.indices.span(), parts,
+                         viewOf(shape.instances, settings), shape.instanceShapes.span()};
     });
 }
 

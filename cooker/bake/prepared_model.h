@@ -7,7 +7,8 @@
 namespace kiln {
 
 /// Keeps the attributes that the output asks for, and those in `always`.
-Attributes keptAttributes(Attributes elements, const BakeSettings& settings, std::initializer_list<std::string_view> always);
+Attributes keptAttributes(Attributes elements, const BakeSettings& settings,
+                          std::initializer_list<std::string_view> always);
 
 /// The attributes must outlive the view.
 formats::TableView viewOf(const Attributes& elements, const BakeSettings& settings);

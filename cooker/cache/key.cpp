@@ -13,14 +13,17 @@ EVP_MD_CTX* contextOf(const std::shared_ptr<void>& context) { return static_cast
 
 }  // namespace
 
-Sha256::Sha256() : context_(EVP_MD_CTX_new(), [](void* context) { EVP_MD_CTX_free(static_cast<EVP_MD_CTX*>(context)); }) {
+Sha256::Sha256()
+    : context_(EVP_MD_CTX_new(), [](void* context) { EVP_MD_CTX_free(static_cast<EVP_MD_CTX*>(context)); }) {
     static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
     if (!context_ || EVP_DigestInit_ex(contextOf(context_), algorithm, nullptr) != 1) {
         throw std::runtime_error("OpenSSL cannot compute SHA-256");
     }
 }
 
-void Sha256::add(std::span<const std::byte> bytes) { EVP_DigestUpdate(contextOf(context_), bytes.data(), bytes.size()); }
+void Sha256::add(std::span<const std::byte> bytes) {
+    EVP_DigestUpdate(contextOf(context_), bytes.data(), bytes.size());
+}
 
 std::string Sha256::finish() {
     std::array<unsigned char, 32> digest{};

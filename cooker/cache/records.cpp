@@ -83,19 +83,23 @@ void recordBaked(const Store& store, const std::string& key, const Baked& baked)
 }
 
 std::optional<runtime::FileBytes> findStep(const Store& store, const std::string& key) {
-    return read<Record>(store, recordPath(key), "record", [&](const Record& record) { return record.object ? store.get(*record.object) : std::nullopt; });
+    return read<Record>(store, recordPath(key), "record",
+                        [&](const Record& record) { return record.object ? store.get(*record.object) : std::nullopt; });
 }
 
-void recordStep(const Store& store, const std::string& key, std::span<const std::byte> bytes) { write(store, key, {"", store.put(bytes), {}}); }
+void recordStep(const Store& store, const std::string& key, std::span<const std::byte> bytes) {
+    write(store, key, {"", store.put(bytes), {}});
+}
 
 std::optional<Transcripts> findTranscripts(const Store& store, const std::string& asset) {
-    return read<std::vector<NamedTranscript>>(store, transcriptPath(asset), "transcript", [](const std::vector<NamedTranscript>& list) {
-        Transcripts transcripts;
-        for (const NamedTranscript& named : list) {
-            transcripts[named.name] = named.transcript;
-        }
-        return std::optional(transcripts);
-    });
+    return read<std::vector<NamedTranscript>>(store, transcriptPath(asset), "transcript",
+                                              [](const std::vector<NamedTranscript>& list) {
+                                                  Transcripts transcripts;
+                                                  for (const NamedTranscript& named : list) {
+                                                      transcripts[named.name] = named.transcript;
+                                                  }
+                                                  return std::optional(transcripts);
+                                              });
 }
 
 void recordTranscripts(const Store& store, const std::string& asset, const Transcripts& transcripts) {

@@ -23,7 +23,8 @@ Blob Store::put(std::span<const std::byte> bytes) const {
 std::optional<runtime::FileBytes> Store::get(const Blob& blob) const {
     try {
         auto file = runtime::mapFile(root_ / runtime::objectPath(blob.digest));
-        const bool intact = file && file->bytes.size() == blob.bytes && runtime::toHex(runtime::checksum(file->bytes)) == blob.checksum;
+        const bool intact =
+            file && file->bytes.size() == blob.bytes && runtime::toHex(runtime::checksum(file->bytes)) == blob.checksum;
         return intact ? file : std::nullopt;
     } catch (const runtime::Failure&) {
         return std::nullopt;
@@ -37,7 +38,8 @@ void Store::writeEntry(const std::filesystem::path& relative, std::string_view s
 std::optional<std::string> Store::readEntry(const std::filesystem::path& relative, std::string_view kind) const {
     try {
         const auto file = runtime::mapFile(root_ / relative);
-        return file ? std::optional<std::string>(runtime::unsealEntry(kind, runtime::textOf(file->bytes))) : std::nullopt;
+        return file ? std::optional<std::string>(runtime::unsealEntry(kind, runtime::textOf(file->bytes)))
+                    : std::nullopt;
     } catch (const runtime::Failure&) {
         return std::nullopt;
     }

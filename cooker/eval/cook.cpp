@@ -22,7 +22,8 @@ void runAll(Batch& batch, std::deque<Variant>& variants) {
     std::function<void()> startNext = [&] {
         if (const std::size_t index = next++; index < variants.size()) {
             variants[index].start([&, index] {
-                std::ranges::for_each(variants[index].jobKeys(), [&](const auto& job) { batch.board.forget(job.first); });
+                std::ranges::for_each(variants[index].jobKeys(),
+                                      [&](const auto& job) { batch.board.forget(job.first); });
                 startNext();
             });
         }
@@ -46,13 +47,15 @@ void account(const Batch& batch, const Variant& variant, std::set<std::string>& 
         }
     }
     std::set<const PlanNode*> used;
-    std::ranges::for_each(variant.plan().products, [&](const Product& product) { used.insert(product.nodes.begin(), product.nodes.end()); });
+    std::ranges::for_each(variant.plan().products,
+                          [&](const Product& product) { used.insert(product.nodes.begin(), product.nodes.end()); });
     for (const PlanNode& node : variant.plan().nodes) {
         if (cookedFor.contains(&node)) {
             claimed.insert(node.key);
             result.cookedNodes.push_back(node.name);
             if (batch.options.explain) {
-                result.reasons.emplace_back(node.name, batch.options.force ? "--force was given" : whyCooked(node, *cookedFor.at(&node), last));
+                result.reasons.emplace_back(
+                    node.name, batch.options.force ? "--force was given" : whyCooked(node, *cookedFor.at(&node), last));
             }
         } else if (used.contains(&node) && result.outcome == Outcome::Cooked) {
             result.reusedNodes.push_back(node.name);
@@ -62,8 +65,12 @@ void account(const Batch& batch, const Variant& variant, std::set<std::string>& 
 
 void listMissingMaterials(const Plan& plan, CookedAsset& result) {
     for (const auto& [name, file] : plan.missingMaterials) {
-        const auto isGrey = [&, &wanted = name](const runtime::Material& material) { return material.standard && material.name == wanted; };
-        if (std::ranges::any_of(result.outputs, [&](const auto& stored) { return std::ranges::any_of(stored.output.materials, isGrey); })) {
+        const auto isGrey = [&, &wanted = name](const runtime::Material& material) {
+            return material.standard && material.name == wanted;
+        };
+        if (std::ranges::any_of(result.outputs, [&](const auto& stored) {
+                return std::ranges::any_of(stored.output.materials, isGrey);
+            })) {
             result.missingMaterials.push_back(file);
         }
     }
@@ -78,7 +85,8 @@ Outcome attempt(graphs::Diagnostics& diagnostics, const std::function<void()>& w
         diagnostics.error({}, error.what(), error.suggestion);
         return Outcome::BadInput;
     } catch (const std::bad_alloc&) {
-        diagnostics.error({}, "out of memory", "lower the counts or -j; --max-memory makes Kiln refuse such work before it starts");
+        diagnostics.error({}, "out of memory",
+                          "lower the counts or -j; --max-memory makes Kiln refuse such work before it starts");
     } catch (const std::exception& error) {
         diagnostics.error({}, error.what());
     }
@@ -91,9 +99,11 @@ std::vector<CookedAsset> cook(Sources& sources, std::span<const Request> request
     std::deque<Variant> variants;
     for (std::size_t index = 0; index < requests.size(); ++index) {
         const Request& request = requests[index];
-        CookedAsset& result = results[index] = {Outcome::Cooked, request.graph->asset.name, request.params, request.cache};
+        CookedAsset& result =
+            results[index] = {Outcome::Cooked, request.graph->asset.name, request.params, request.cache};
         result.outcome = attempt(result.diagnostics, [&] {
-            result.params = variants.emplace_back(batch, makePlan(sources, request.graph, request.params), result).plan().params;
+            result.params =
+                variants.emplace_back(batch, makePlan(sources, request.graph, request.params), result).plan().params;
         });
     }
     parallelEach(variants.size(), [&](std::size_t index) { variants[index].lookUp(); });

@@ -48,8 +48,11 @@ Scope Expander::open(const graphs::Graph& graph, const graphs::Literals& params,
     for (const graphs::PortSpec& input : graph.inputs) {
         const auto value = params.contains(input.name) ? params.at(input.name) : input.defaultValue;
         if (!value) {
-            problems.error({graph.source, 0}, fmt::format("input `{}` of `{}` has no default, and needs a value", input.name, graph.asset.name),
-                           input.type == PortType::Value ? "only `graph.call` can give it one" : fmt::format("give it one with `-p {}=...`", input.name));
+            problems.error(
+                {graph.source, 0},
+                fmt::format("input `{}` of `{}` has no default, and needs a value", input.name, graph.asset.name),
+                input.type == PortType::Value ? "only `graph.call` can give it one"
+                                              : fmt::format("give it one with `-p {}=...`", input.name));
             continue;
         }
         problems.attempt([&] {
@@ -80,7 +83,8 @@ const PlanNode* Expander::resolve(const graphs::Source& source, const Scope& sco
     }
     const std::size_t index = scope.graph->nodeIndex.find(source.name())->second;
     const auto& callee = scope.graph->nodes[index].callee;
-    const auto result = static_cast<std::size_t>(source.result().empty() ? 0 : callee->output(source.result()) - callee->outputs.data());
+    const auto result = static_cast<std::size_t>(
+        source.result().empty() ? 0 : callee->output(source.result()) - callee->outputs.data());
     if (scope.results[index].empty()) {
         throw UpstreamFailed();
     }
@@ -113,11 +117,13 @@ void Expander::bindScript(Binding& binding, const Argument& argument, const Scop
         binding.identity = identity.key();
     }
     if (port.isFixed && binding.animated) {
-        throw InputError(argument.location, fmt::format("`{}` is fixed, but what it reads changes with time", port.name));
+        throw InputError(argument.location,
+                         fmt::format("`{}` is fixed, but what it reads changes with time", port.name));
     }
 }
 
-const Binding& Expander::bind(const Argument& argument, const Scope& scope, const NodeType* reader, std::uint32_t index, std::uint32_t count) {
+const Binding& Expander::bind(const Argument& argument, const Scope& scope, const NodeType* reader, std::uint32_t index,
+                              std::uint32_t count) {
     const graphs::PortSpec& port = *argument.port;
     Binding& binding = plan_->bindings.emplace_back(Binding{&port, argument.location, argument.constant});
     binding.start = scope.start;
@@ -144,7 +150,8 @@ const Binding& Expander::bind(const Argument& argument, const Scope& scope, cons
         binding.identity += binding.items.back()->identity + ";";
     }
     if (binding.constant && port.type == PortType::File) {
-        const auto path = graphs::pathFrom(*(binding.writtenIn ? binding.writtenIn : scope.graph->source), binding.constant->text);
+        const auto path =
+            graphs::pathFrom(*(binding.writtenIn ? binding.writtenIn : scope.graph->source), binding.constant->text);
         binding.file = sources_->file(path, *reader, argument.location);
         binding.identity = sha256(binding.file->fingerprint);
     } else if (binding.constant) {
@@ -153,17 +160,20 @@ const Binding& Expander::bind(const Argument& argument, const Scope& scope, cons
     return binding;
 }
 
-graphs::Constant Expander::constant(const Argument& argument, const Scope& scope, std::uint32_t index, std::uint32_t count) {
+graphs::Constant Expander::constant(const Argument& argument, const Scope& scope, std::uint32_t index,
+                                    std::uint32_t count) {
     const Binding& binding = bind(argument, scope, nullptr, index, count);
     if (!binding.constant) {
-        throw InputError(argument.location, fmt::format("`{}` is settled before any node runs, so it cannot read one", argument.port->name));
+        throw InputError(argument.location, fmt::format("`{}` is settled before any node runs, so it cannot read one",
+                                                        argument.port->name));
     }
     return *binding.constant;
 }
 
-const PlanNode* Expander::addNode(const graphs::Node& node, const NodeType& type, std::vector<const Binding*> ports, const Scope& scope) {
-    PlanNode& planned = plan_->nodes.emplace_back(
-        PlanNode{plan_->nodes.size(), &type, scope.prefix + node.name, node.location, nameOf(*scope.graph), std::move(ports)});
+const PlanNode* Expander::addNode(const graphs::Node& node, const NodeType& type, std::vector<const Binding*> ports,
+                                  const Scope& scope) {
+    PlanNode& planned = plan_->nodes.emplace_back(PlanNode{plan_->nodes.size(), &type, scope.prefix + node.name,
+                                                           node.location, nameOf(*scope.graph), std::move(ports)});
     planned.start = scope.start;
     planned.animated = type.start != nullptr;
     planned.transcript.add("the op", fmt::format("{} {}", type.spec.op, type.spec.version));
@@ -177,7 +187,8 @@ const PlanNode* Expander::addNode(const graphs::Node& node, const NodeType& type
         planned.animated = planned.animated || binding->animated;
         planned.upstream.insert(planned.upstream.end(), binding->upstream.begin(), binding->upstream.end());
     }
-    planned.transcript.add("the timeline", type.start != nullptr ? fmt::format("{} fps from {}", plan_->timeline.fps, scope.start) : "");
+    planned.transcript.add(
+        "the timeline", type.start != nullptr ? fmt::format("{} fps from {}", plan_->timeline.fps, scope.start) : "");
     planned.key = planned.transcript.key();
     return &planned;
 }
@@ -200,8 +211,8 @@ const PlanNode* Expander::planNode(const graphs::Node& node, const Scope& scope)
     return addNode(node, type, std::move(ports), scope);
 }
 
-std::vector<const PlanNode*> Expander::callOnce(const graphs::Node& node, const Scope& scope, const std::string& name, std::uint32_t index,
-                                                std::uint32_t count) {
+std::vector<const PlanNode*> Expander::callOnce(const graphs::Node& node, const Scope& scope, const std::string& name,
+                                                std::uint32_t index, std::uint32_t count) {
     const double start = constant(node.arguments[node.spec->portIndex("start")], scope, index, count).decimal();
     Scope inner{node.callee.get(), scope.prefix + name + "/", scope.start + start};
     for (const Argument& argument : node.arguments[node.spec->portIndex("with")].items) {
@@ -247,11 +258,13 @@ void Expander::expand(Scope& scope) {
         auto& results = scope.results.emplace_back();
         diagnostics_->node = scope.prefix + node.name;
         if (++expanded_ > graphs::mostNodes) {
-            diagnostics_->error({plan_->graph->source, 0}, "the graph has too many nodes once its calls are expanded: the limit is 100,000");
+            diagnostics_->error({plan_->graph->source, 0},
+                                "the graph has too many nodes once its calls are expanded: the limit is 100,000");
             diagnostics_->throwIfFailed();
         }
         try {
-            const bool planned = diagnostics_->attempt([&] { results = node.callee ? planCall(node, scope) : std::vector{planNode(node, scope)}; });
+            const bool planned = diagnostics_->attempt(
+                [&] { results = node.callee ? planCall(node, scope) : std::vector{planNode(node, scope)}; });
             if (!planned && expanded_ > graphs::mostNodes) {
                 diagnostics_->throwIfFailed();
             }

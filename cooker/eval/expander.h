@@ -18,26 +18,31 @@ struct Scope {
 /// Adds the nodes of graphs to a plan. It reports what is wrong and goes on, so that one run finds it all.
 class Expander {
 public:
-    Expander(Plan& plan, Sources& sources, graphs::Diagnostics& diagnostics) : plan_(&plan), sources_(&sources), diagnostics_(&diagnostics) {}
+    Expander(Plan& plan, Sources& sources, graphs::Diagnostics& diagnostics)
+        : plan_(&plan), sources_(&sources), diagnostics_(&diagnostics) {}
 
     /// A scope whose inputs are constants, before any of its nodes. Throws InputError if one has no value.
     Scope open(const graphs::Graph& graph, const graphs::Literals& params, std::string prefix);
     void expand(Scope& scope);
 
     /// The value of a setting, which must be known before any node runs.
-    graphs::Constant constant(const graphs::Argument& argument, const Scope& scope, std::uint32_t index = 0, std::uint32_t count = 0);
+    graphs::Constant constant(const graphs::Argument& argument, const Scope& scope, std::uint32_t index = 0,
+                              std::uint32_t count = 0);
     const PlanNode* resolve(const graphs::Source& source, const Scope& scope) const;
     /// The graph that a `MaterialRef` means.
     const graphs::Graph& graphNamed(const std::string& name) const { return *graphs_.at(name); }
 
 private:
-    const Binding& bind(const graphs::Argument& argument, const Scope& scope, const NodeType* reader, std::uint32_t index = 0, std::uint32_t count = 0);
+    const Binding& bind(const graphs::Argument& argument, const Scope& scope, const NodeType* reader,
+                        std::uint32_t index = 0, std::uint32_t count = 0);
     void bindScript(Binding& binding, const graphs::Argument& argument, const Scope& scope);
     void viewInputs(Scope& scope);
-    const PlanNode* addNode(const graphs::Node& node, const NodeType& type, std::vector<const Binding*> ports, const Scope& scope);
+    const PlanNode* addNode(const graphs::Node& node, const NodeType& type, std::vector<const Binding*> ports,
+                            const Scope& scope);
     const PlanNode* planNode(const graphs::Node& node, const Scope& scope);
     std::vector<const PlanNode*> planCall(const graphs::Node& node, const Scope& scope);
-    std::vector<const PlanNode*> callOnce(const graphs::Node& node, const Scope& scope, const std::string& name, std::uint32_t index, std::uint32_t count);
+    std::vector<const PlanNode*> callOnce(const graphs::Node& node, const Scope& scope, const std::string& name,
+                                          std::uint32_t index, std::uint32_t count);
     const std::string& nameOf(const graphs::Graph& graph);
 
     Plan* plan_;

@@ -5,7 +5,9 @@
 namespace kiln {
 namespace {
 
-std::string nameOf(const Product& product) { return fmt::format("{} `{}`", product.settings.asData ? "texture" : "output", product.settings.name); }
+std::string nameOf(const Product& product) {
+    return fmt::format("{} `{}`", product.settings.asData ? "texture" : "output", product.settings.name);
+}
 
 /// Empty if nothing changed.
 std::string changes(const Transcript& now, const Transcript& before, const PlanNode* node) {
@@ -13,12 +15,15 @@ std::string changes(const Transcript& now, const Transcript& before, const PlanN
     std::string text;
     for (const Transcript::Field& field : now.fields) {
         const auto old = std::ranges::find(before.fields, field.label, &Transcript::Field::label);
-        const auto same = [&](const Transcript::Field& other) { return other.label == field.label && other.value == field.value; };
+        const auto same = [&](const Transcript::Field& other) {
+            return other.label == field.label && other.value == field.value;
+        };
         if (std::ranges::any_of(before.fields, same)) {
             continue;
         }
         text += (text.empty() ? "" : "; ") + field.label + " changed";
-        if (old != before.fields.end() && !field.value.empty() && !old->value.empty() && std::max(field.value.size(), old->value.size()) <= longestShown) {
+        if (old != before.fields.end() && !field.value.empty() && !old->value.empty() &&
+            std::max(field.value.size(), old->value.size()) <= longestShown) {
             text += fmt::format(" from {} to {}", old->value, field.value);
         }
         const auto upstream = node != nullptr ? node->upstream : std::vector<const PlanNode*>();
@@ -54,7 +59,9 @@ std::string whyCooked(const PlanNode& node, const Product& product, const std::o
     }
     const auto baked = last->find("." + nameOf(product));
     std::string cause = baked == last->end() ? "it is new" : changes(product.transcript, baked->second, nullptr);
-    cause = cause.empty() ? "its files are missing from the cache or damaged" : cause.starts_with("`from`") ? "a later node changed" : cause;
+    cause = cause.empty()                 ? "its files are missing from the cache or damaged"
+            : cause.starts_with("`from`") ? "a later node changed"
+                                          : cause;
     return fmt::format("it is unchanged, but its value is not stored and {} needs it: {}", nameOf(product), cause);
 }
 

@@ -18,15 +18,18 @@ InputType typeOf(const graphs::PortSpec& input) {
     if (input.takesText()) {
         return input.choices.empty() ? InputType::String : InputType::Enum;
     }
-    constexpr std::array types{InputType::Float, InputType::Vec2, InputType::Vec3, InputType::Vec4, InputType::Int, InputType::Bool};
+    constexpr std::array types{InputType::Float, InputType::Vec2, InputType::Vec3,
+                               InputType::Vec4,  InputType::Int,  InputType::Bool};
     return input.isColor ? InputType::Color : types.at(static_cast<std::size_t>(input.number));
 }
 
 }  // namespace
 
 runtime::Input toRuntime(const graphs::PortSpec& input) {
-    return {input.name, typeOf(input), input.defaultValue ? std::optional(toRuntime(*input.defaultValue)) : std::nullopt,
-            input.min, input.max, input.step, input.choices};
+    return {
+        input.name,   typeOf(input), input.defaultValue ? std::optional(toRuntime(*input.defaultValue)) : std::nullopt,
+        input.min,    input.max,     input.step,
+        input.choices};
 }
 
 runtime::Params toRuntime(const graphs::Literals& params) {

@@ -22,7 +22,8 @@ JobPtr JobBoard::find(const std::string& key) {
     return entry == entries_.end() ? nullptr : entry->second.job.lock();
 }
 
-JobPtr JobBoard::submit(const std::string& key, const std::vector<JobPtr>& needs, std::function<void(Job&)> work, bool runsAnyway) {
+JobPtr JobBoard::submit(const std::string& key, const std::vector<JobPtr>& needs, std::function<void(Job&)> work,
+                        bool runsAnyway) {
     const std::lock_guard lock(mutex_);
     const auto entry = entries_.find(key);
     if (JobPtr shared = entry != entries_.end() ? entry->second.job.lock() : nullptr) {
@@ -64,7 +65,8 @@ void JobBoard::complete(const JobPtr& job) {
     const std::lock_guard lock(mutex_);
     job->done = true;
     const auto entry = entries_.find(job->key);
-    if (entry != entries_.end() && entry->second.requests > 1 && !entry->second.kept && keptBytes_ + job->value.bytes() <= budget_) {
+    if (entry != entries_.end() && entry->second.requests > 1 && !entry->second.kept &&
+        keptBytes_ + job->value.bytes() <= budget_) {
         entry->second.kept = job;
         keptBytes_ += job->value.bytes();
     }

@@ -41,7 +41,8 @@ public:
     /// Null unless a job with this key is still waiting, running or held.
     JobPtr find(const std::string& key);
     /// An empty key is never shared. With `runsAnyway` the job runs even if one that it needs has failed.
-    JobPtr submit(const std::string& key, const std::vector<JobPtr>& needs, std::function<void(Job&)> work, bool runsAnyway = false);
+    JobPtr submit(const std::string& key, const std::vector<JobPtr>& needs, std::function<void(Job&)> work,
+                  bool runsAnyway = false);
     void wait() { tasks_.wait(); }
 
 private:

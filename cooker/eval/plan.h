@@ -71,7 +71,8 @@ struct Plan {
     std::deque<PlanNode> nodes;
     std::deque<Product> products;  ///< Each stands after the textures that it needs.
     std::vector<const Product*> outputs;
-    std::set<std::pair<std::string, std::filesystem::path>> missingMaterials;  ///< Names, and the files that would define them.
+    std::set<std::pair<std::string, std::filesystem::path>>
+        missingMaterials;  ///< Names, and the files that would define them.
 };
 
 }  // namespace kiln

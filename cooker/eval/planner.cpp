@@ -17,7 +17,8 @@ std::vector<const PlanNode*> nodesLeadingTo(const PlanNode* last, const Plan& pl
     std::vector<const PlanNode*> nodes;
     for (std::size_t index = needed.size(); index-- > 0;) {
         if (needed[index]) {
-            std::ranges::for_each(nodes.emplace_back(&plan.nodes[index])->upstream, [&](const PlanNode* node) { needed[node->index] = true; });
+            std::ranges::for_each(nodes.emplace_back(&plan.nodes[index])->upstream,
+                                  [&](const PlanNode* node) { needed[node->index] = true; });
         }
     }
     std::ranges::reverse(nodes);
@@ -46,7 +47,8 @@ void describeSettings(const BakeSettings& settings, Transcript& transcript) {
     transcript.add("`lods`", lods);
     transcript.add("`keep`", keep);
     transcript.add("`precision`", precision);
-    transcript.add("the timeline", fmt::format("{} frames at {} fps{}", timeline.frames, timeline.fps, timeline.loop ? ", looping" : ""));
+    transcript.add("the timeline", fmt::format("{} frames at {} fps{}", timeline.frames, timeline.fps,
+                                               timeline.loop ? ", looping" : ""));
     transcript.add("its encoding", !settings.asData ? "" : *settings.asData ? "data" : "sRGB");
 }
 
@@ -79,24 +81,30 @@ public:
 
 private:
     void planTimeline(const graphs::Timeline& timeline) {
-        plan_->timeline = {expander_.constant(timeline.fps, top_).decimal(), expander_.constant(timeline.frames, top_).word(0),
+        plan_->timeline = {expander_.constant(timeline.fps, top_).decimal(),
+                           expander_.constant(timeline.frames, top_).word(0),
                            expander_.constant(timeline.loop, top_).word(0) != 0};
     }
 
-    float real(const graphs::Argument& argument) { return static_cast<float>(expander_.constant(argument, top_).numbers[0]); }
+    float real(const graphs::Argument& argument) {
+        return static_cast<float>(expander_.constant(argument, top_).numbers[0]);
+    }
 
     BakeSettings settingsOf(const graphs::Output& output) {
         BakeSettings settings{output.name, output.location};
         const graphs::Constant origin = expander_.constant(output.origin, top_);
         settings.origin = {origin.decimal(0), origin.decimal(1), origin.decimal(2)};
         const auto& draws = output.draw.port->choices;
-        settings.draw = static_cast<runtime::Draw>(std::ranges::find(draws, expander_.constant(output.draw, top_).text) - draws.begin());
+        settings.draw = static_cast<runtime::Draw>(
+            std::ranges::find(draws, expander_.constant(output.draw, top_).text) - draws.begin());
         settings.material.name = output.material.given ? expander_.constant(output.material, top_).text : "";
         for (const graphs::Lod& lod : output.lods) {
             const float before = settings.lods.empty() ? 0 : settings.lods.back().distance;
-            settings.lods.push_back({real(lod.distance), lod.share.given ? std::optional(real(lod.share)) : std::nullopt, lod.location});
+            settings.lods.push_back(
+                {real(lod.distance), lod.share.given ? std::optional(real(lod.share)) : std::nullopt, lod.location});
             if (settings.lods.back().distance <= before) {
-                throw InputError(lod.distance.location, fmt::format("`distance` must be above that of the level before, which is {}", before),
+                throw InputError(lod.distance.location,
+                                 fmt::format("`distance` must be above that of the level before, which is {}", before),
                                  "list levels from near to far");
             }
         }
@@ -115,11 +123,19 @@ private:
         product.nodes = nodesLeadingTo(product.from, *plan_);
         if (product.from->animated && !plan_->graph->timeline) {
             const PlanNode& first = **std::ranges::find(product.nodes, true, &PlanNode::animated);
-            throw InputError(output.location, fmt::format("output `{}` depends on time through `{}`, but the graph has no `timeline`", output.name, first.name),
+            throw InputError(output.location,
+                             fmt::format("output `{}` depends on time through `{}`, but the graph has no `timeline`",
+                                         output.name, first.name),
                              R"(add one, as in "timeline": { "fps": 60, "frames": 120 })");
         }
         if (product.from->animated) {
             product.settings.timeline = plan_->timeline;
+        }
+        const auto bare = std::ranges::find_if(product.settings.lods, [](const LodSetting& lod) { return !lod.share; });
+        const auto authorsLevels = [](const PlanNode* node) { return node->type == &nodeType("mesh.lod"); };
+        if (bare != product.settings.lods.end() && std::ranges::none_of(product.nodes, authorsLevels)) {
+            throw InputError(bare->location, "this level has no `auto`, and no `mesh.lod` leads to the output",
+                             R"(give it a share, as in "auto": 0.5)");
         }
         if (product.from->type->spec.makes != holds::image) {
             planMaterials(product);
@@ -137,7 +153,7 @@ private:
 
     void planMaterials(Product& product) {
         std::set<MaterialSources::key_type> named{{"", ""}, {"", product.settings.material.name}};
-        
+
         for (const PlanNode* node : product.nodes) {
             for (const Binding* port : node->ports) {
                 if (port->port->type == graphs::PortType::Material && port->constant) {
@@ -151,22 +167,31 @@ private:
         for (const auto& material : named) {
             const graphs::Graph& graph = expander_.graphNamed(material.first);
             MaterialSource& source = product.materials[material] = {sources_->material(graph, material.second), {}, {}};
-            std::string identity = source.file ? fingerprintOf(*source.file) + identityAmong(product.materials, source) : "grey";
+            std::string identity =
+                source.file ? fingerprintOf(*source.file) + identityAmong(product.materials, source) : "grey";
             for (const auto& [key, texture] : source.file ? source.file->textures : decltype(source.file->textures)()) {
-                identity += key + (texture.graph ? (product.textures[material][key] = planTexture(texture, key))->key
-                                                 : (source.imageFiles[key] = sources_->image(texture.file, texture.location))->fingerprint);
+                identity +=
+                    key +
+                    (texture.graph
+                         ? (product.textures[material][key] = planTexture(texture, key))->key
+                         : (source.imageFiles[key] = sources_->image(texture.file, texture.location))->fingerprint);
             }
-            product.transcript.add(fmt::format("material `{}`", material.second.empty() ? "default" : material.second), sha256(material.first + identity));
+            product.transcript.add(fmt::format("material `{}`", material.second.empty() ? "default" : material.second),
+                                   sha256(material.first + identity));
             if (!source.file) {
-                plan_->missingMaterials.emplace(material.second.empty() ? "default" : material.second,
-                                                graphs::materialCandidates(graph, graphs::materialFileName(material.second)).front());
+                plan_->missingMaterials.emplace(
+                    material.second.empty() ? "default" : material.second,
+                    graphs::materialCandidates(graph, graphs::materialFileName(material.second)).front());
             }
         }
     }
 
     /// Graphs that find one file share one material, so it matters which of them do.
     static std::string identityAmong(const MaterialSources& materials, const MaterialSource& source) {
-        return std::ranges::find_if(materials, [&](const auto& other) { return other.second.file && other.second.file->path == source.file->path; })->first.first;
+        return std::ranges::find_if(
+                   materials,
+                   [&](const auto& other) { return other.second.file && other.second.file->path == source.file->path; })
+            ->first.first;
     }
 
     const Product* planTexture(const graphs::TextureSource& texture, const std::string& key) {
@@ -182,7 +207,8 @@ private:
             expander_.expand(other);
             diagnostics_.throwIfFailed();
         }
-        Product product{expander_.resolve(texture.graph->output(texture.output)->from.sources[0], other.graph != nullptr ? other : top_)};
+        Product product{expander_.resolve(texture.graph->output(texture.output)->from.sources[0],
+                                          other.graph != nullptr ? other : top_)};
         if (product.from->animated) {
             throw InputError(texture.location, "a texture cannot depend on time");
         }

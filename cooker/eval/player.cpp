@@ -25,7 +25,9 @@ Value cookNode(const PlanNode& node, const Instant& instant, const WarningSink& 
     Value value;
     onBehalfOf(node, [&] {
         Ports ports = portsAt(node, instant);
-        ports.warn = [&](const std::string& message, const std::string& suggestion) { warn(node, message, suggestion); };
+        ports.warn = [&](const std::string& message, const std::string& suggestion) {
+            warn(node, message, suggestion);
+        };
         value = node.type->cook(ports);
     });
     return value;
@@ -36,7 +38,8 @@ Player::Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> val
     std::vector<std::size_t> wavesBefore(values_.size());
     for (const PlanNode* node : nodes) {
         std::size_t wave = 0;
-        std::ranges::for_each(node->upstream, [&](const PlanNode* read) { wave = std::max(wave, wavesBefore[read->index]); });
+        std::ranges::for_each(node->upstream,
+                              [&](const PlanNode* read) { wave = std::max(wave, wavesBefore[read->index]); });
         wavesBefore[node->index] = wave + 1;
         waves_.resize(std::max(waves_.size(), wave + 1));
         waves_[wave].push_back(node);
@@ -62,14 +65,17 @@ void Player::advanceTo(std::uint32_t frame) {
 
 Ports Player::portsBetweenFrames(const PlanNode& node, double time, double frameTime) const {
     std::map<const PlanNode*, Value> fresh;
-    const Instant then{time, fps_, [&](const PlanNode& read) { return fresh.contains(&read) ? fresh.at(&read) : valueOf(read); }};
+    const Instant then{time, fps_,
+                       [&](const PlanNode& read) { return fresh.contains(&read) ? fresh.at(&read) : valueOf(read); }};
     if (std::abs(time - frameTime) > 1e-12) {
         for (const PlanNode* feeder : states_.at(&node).feeders) {
             fresh.emplace(feeder, cookNode(*feeder, then, warn_));
         }
     }
     Ports ports = portsAt(node, then);
-    ports.warn = [this, &node](const std::string& message, const std::string& suggestion) { warn_(node, message, suggestion); };
+    ports.warn = [this, &node](const std::string& message, const std::string& suggestion) {
+        warn_(node, message, suggestion);
+    };
     return ports;
 }
 

@@ -12,7 +12,8 @@ Value cookNode(const PlanNode& node, const Instant& instant, const WarningSink& 
 /// Steps the animated and stateful nodes of a plan through the timeline together, so a shared simulation runs once.
 class Player {
 public:
-    /// `nodes` are in plan order. `values` has a place for each node of the plan, filled for the static ones that they read.
+    /// `nodes` are in plan order. `values` has a place for each node of the plan, filled for the static ones that they
+    /// read.
     Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> values, double fps, WarningSink warn);
 
     /// Frames must come in order, from 0.

@@ -12,7 +12,8 @@ using graphs::PortType;
 
 Code codeAt(const Binding& binding, const Instant& instant) {
     Code code{binding.script, binding.constant};
-    code.moment = {instant.time - binding.start, instant.fps, instant.fps > 0 ? static_cast<float>(1 / instant.fps) : 0};
+    code.moment = {instant.time - binding.start, instant.fps,
+                   instant.fps > 0 ? static_cast<float>(1 / instant.fps) : 0};
     for (const auto& [name, input] : binding.inputs) {
         code.inputs[name] = constantAt(*input, instant);
     }
@@ -36,8 +37,9 @@ PortValue valueAt(const Binding& binding, const Instant& instant) {
     for (const PlanNode* node : binding.values) {
         const graphs::Contents contents = value.values.emplace_back(instant.valueOf(*node)).contents();
         if ((contents & port.accepts) == 0) {
-            throw graphs::InputError(binding.location, fmt::format("`{}` takes {}, but `@{}` is {}", port.name, graphs::describeContents(port.accepts),
-                                                                   node->name, graphs::describeContents(contents)));
+            throw graphs::InputError(binding.location, fmt::format("`{}` takes {}, but `@{}` is {}", port.name,
+                                                                   graphs::describeContents(port.accepts), node->name,
+                                                                   graphs::describeContents(contents)));
         }
     }
     return value;
@@ -65,7 +67,8 @@ void onBehalfOf(const PlanNode& node, const std::function<void()>& work) {
     diagnostics.node = node.name;
     const auto report = [&](const std::string& port, const char* message, const std::string& suggestion) {
         const std::size_t index = node.type->spec.portIndex(port);
-        diagnostics.error(index < node.ports.size() ? node.ports[index]->location : node.location, fmt::format("node `{}`: {}", node.name, message), suggestion);
+        diagnostics.error(index < node.ports.size() ? node.ports[index]->location : node.location,
+                          fmt::format("node `{}`: {}", node.name, message), suggestion);
     };
     try {
         diagnostics.attempt(work);

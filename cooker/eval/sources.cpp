@@ -6,7 +6,6 @@
 
 #include "bake/materials.h"
 #include "common/format_error.h"
-#include "image/image_file.h"
 #include "runtime/checksum.h"
 
 namespace kiln {
@@ -16,7 +15,8 @@ namespace fs = std::filesystem;
 using graphs::InputError;
 
 bool isText(const fs::path& path) {
-    return std::ranges::any_of(std::array{".obj", ".mtl", ".gltf"}, [&](const char* extension) { return graphs::hasExtension(path, extension); });
+    return std::ranges::any_of(std::array{".obj", ".mtl", ".gltf"},
+                               [&](const char* extension) { return graphs::hasExtension(path, extension); });
 }
 
 }  // namespace
@@ -26,11 +26,13 @@ std::string Sources::read(const fs::path& path, const graphs::Location& namedAt)
     graphs::expectFile(path, namedAt);
     const std::uintmax_t size = fs::file_size(path);
     if (size > memoryLimit()) {
-        throw InputError(namedAt, fmt::format("`{}` is larger than the memory limit (--max-memory)", path.generic_string()));
+        throw InputError(namedAt,
+                         fmt::format("`{}` is larger than the memory limit (--max-memory)", path.generic_string()));
     }
     std::string bytes = graphs::readBytes(path);
     if (bytes.starts_with("version https://git-lfs")) {
-        throw InputError(namedAt, fmt::format("`{}` is a Git LFS pointer, not the file itself", path.generic_string()), "run `git lfs pull`");
+        throw InputError(namedAt, fmt::format("`{}` is a Git LFS pointer, not the file itself", path.generic_string()),
+                         "run `git lfs pull`");
     }
     return isText(path) ? graphs::toPlainText(std::move(bytes)) : bytes;
 }
@@ -61,11 +63,7 @@ InputFilePtr Sources::file(const fs::path& path, const NodeType& reader, const g
 }
 
 InputFilePtr Sources::image(const fs::path& path, const graphs::Location& namedAt) {
-    static const NodeType texture{.scan = [](const InputFile& file, const formats::Companions&) {
-        formats::pixelCountOf(runtime::bytesOf(file.bytes));
-        return std::vector<std::string>();
-    }};
-    return file(path, texture, namedAt);
+    return file(path, nodeType("image.import"), namedAt);
 }
 
 std::shared_ptr<const graphs::MaterialFile> Sources::material(const graphs::Graph& graph, const std::string& name) {
@@ -85,8 +83,10 @@ struct Sources::Revision {
             parts.text(material ? fingerprintOf(*material) : "");
             for (const auto& [key, texture] : material ? material->textures : decltype(material->textures)()) {
                 parts.text(key + texture.output);
-                std::ranges::for_each(texture.with, [&](const auto& param) { parts.text(param.first + "=" + param.second.print()); });
-                texture.graph ? add(*texture.graph) : parts.text(sources->image(texture.file, texture.location)->fingerprint);
+                std::ranges::for_each(texture.with,
+                                      [&](const auto& param) { parts.text(param.first + "=" + param.second.print()); });
+                texture.graph ? add(*texture.graph)
+                              : parts.text(sources->image(texture.file, texture.location)->fingerprint);
             }
         });
     }
@@ -106,7 +106,8 @@ struct Sources::Revision {
             if (argument.port->type == graphs::PortType::Material) {
                 addMaterial(graph, text);
             }
-            const fs::path path = argument.port->type == graphs::PortType::File ? graphs::pathFrom(*graph.source, text) : fs::path();
+            const fs::path path =
+                argument.port->type == graphs::PortType::File ? graphs::pathFrom(*graph.source, text) : fs::path();
             if (std::error_code absent; !path.empty() && fs::is_regular_file(path, absent)) {
                 diagnostics.attempt([&] {
                     const InputFilePtr file = sources->file(path, nodeType(spec->op), argument.location);
@@ -123,12 +124,14 @@ struct Sources::Revision {
         }
         parts.text(graph.spelling);
         for (const graphs::Node& node : graph.nodes) {
-            std::ranges::for_each(node.arguments, [&](const graphs::Argument& argument) { addArgument(graph, argument, node.spec); });
+            std::ranges::for_each(node.arguments,
+                                  [&](const graphs::Argument& argument) { addArgument(graph, argument, node.spec); });
             if (node.callee) {
                 add(*node.callee);
             }
         }
-        std::ranges::for_each(graph.outputs, [&](const graphs::Output& output) { addArgument(graph, output.material, nullptr); });
+        std::ranges::for_each(graph.outputs,
+                              [&](const graphs::Output& output) { addArgument(graph, output.material, nullptr); });
     }
 };
 

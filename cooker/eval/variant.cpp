@@ -39,9 +39,11 @@ graphs::Diagnostic locate(const Warning& warning, const Product& product) {
     const auto node = std::ranges::find(product.nodes, warning.nodeKey, &PlanNode::key);
     const auto& lods = product.settings.lods;
     const auto level = static_cast<std::size_t>(warning.level);
-    const graphs::Location& ofBake = level > 0 && level <= lods.size() ? lods[level - 1].location : product.settings.location;
+    const graphs::Location& ofBake =
+        level > 0 && level <= lods.size() ? lods[level - 1].location : product.settings.location;
     const bool ofNode = node != product.nodes.end();
-    return {graphs::Severity::Warning, ofNode ? (*node)->location : ofBake, warning.message, warning.suggestion, ofNode ? (*node)->name : ""};
+    return {graphs::Severity::Warning, ofNode ? (*node)->location : ofBake, warning.message, warning.suggestion,
+            ofNode ? (*node)->name : ""};
 }
 
 }  // namespace
@@ -145,17 +147,21 @@ std::vector<JobPtr> Variant::startStaticNodes(const std::vector<const Product*>&
         }
         std::vector<JobPtr> needs;
         std::map<const PlanNode*, JobPtr> reads;
-        std::ranges::for_each(node.upstream, [&](const PlanNode* read) { needs.push_back(reads[read] = jobs[read->index]); });
+        std::ranges::for_each(node.upstream,
+                              [&](const PlanNode* read) { needs.push_back(reads[read] = jobs[read->index]); });
         jobs[node.index] = batch_->board.submit(node.key, needs, [this, &node, reads = std::move(reads)](Job& job) {
             batch_->tick();
-            job.value = cookNode(node, {0, plan_->timeline.fps, [&](const PlanNode& read) { return reads.at(&read)->value; }}, batch_->warningSink());
+            job.value =
+                cookNode(node, {0, plan_->timeline.fps, [&](const PlanNode& read) { return reads.at(&read)->value; }},
+                         batch_->warningSink());
             batch_->noteRun(node);
         });
     }
     return jobs;
 }
 
-JobPtr Variant::startBake(const std::vector<const Product*>& group, const std::vector<JobPtr>& nodeJobs, const Jobs& products) {
+JobPtr Variant::startBake(const std::vector<const Product*>& group, const std::vector<JobPtr>& nodeJobs,
+                          const Jobs& products) {
     std::vector<JobPtr> needs;
     std::map<std::size_t, JobPtr> reads;
     for (const PlanNode* node : staticInputsOf(group)) {
@@ -186,7 +192,8 @@ const Baked& Variant::bakedFor(const Product* product, const Jobs& products) con
     return job->baked.at(place);
 }
 
-std::vector<Baked> Variant::bake(const std::vector<const Product*>& group, std::vector<Value> values, const Jobs& products) {
+std::vector<Baked> Variant::bake(const std::vector<const Product*>& group, std::vector<Value> values,
+                                 const Jobs& products) {
     std::deque<Baker> bakers;
     for (const Product* product : group) {
         MaterialSources materials = product->materials;
@@ -204,10 +211,12 @@ std::vector<Baked> Variant::bake(const std::vector<const Product*>& group, std::
     for (std::uint32_t frame = 0; frame < timeline.frames; ++frame) {
         batch_->tick();
         std::vector<Value> shown;
-        std::ranges::transform(group, std::back_inserter(shown), [&](const Product* product) { return player.valueOf(*product->from); });
+        std::ranges::transform(group, std::back_inserter(shown),
+                               [&](const Product* product) { return player.valueOf(*product->from); });
         // The next frame is made while this one is written.
-        parallelEach(group.size() + (frame + 1 < timeline.frames ? 1 : 0),
-                     [&](std::size_t at) { at < group.size() ? bakers[at].add(shown[at]) : player.advanceTo(frame + 1); });
+        parallelEach(group.size() + (frame + 1 < timeline.frames ? 1 : 0), [&](std::size_t at) {
+            at < group.size() ? bakers[at].add(shown[at]) : player.advanceTo(frame + 1);
+        });
     }
     std::ranges::for_each(animated, [&](const PlanNode* node) { batch_->noteRun(*node); });
     std::vector<Baked> results;
@@ -243,10 +252,13 @@ void Variant::start(const std::function<void()>& then) {
         }
         bakes.push_back(products.at(group.front()).first);
     }
-    batch_->board.submit("", bakes, [this, products, then](Job&) {
-        publish(products);
-        then();
-    }, true);
+    batch_->board.submit(
+        "", bakes,
+        [this, products, then](Job&) {
+            publish(products);
+            then();
+        },
+        true);
 }
 
 void Variant::publish(const Jobs& products) {
@@ -254,10 +266,12 @@ void Variant::publish(const Jobs& products) {
     std::vector<runtime::StoredOutput> outputs;
     for (const Product* product : plan_->outputs) {
         result.outcome = std::max(result.outcome, attempt(result.diagnostics, [&] {
-            const Baked& baked = bakedFor(product, products);
-            outputs.push_back(baked.stored);
-            std::ranges::for_each(baked.warnings, [&](const Warning& warning) { result.diagnostics.add(locate(warning, *product)); });
-        }));
+                                      const Baked& baked = bakedFor(product, products);
+                                      outputs.push_back(baked.stored);
+                                      std::ranges::for_each(baked.warnings, [&](const Warning& warning) {
+                                          result.diagnostics.add(locate(warning, *product));
+                                      });
+                                  }));
     }
     if (result.outcome != CookedAsset::Outcome::Cooked) {
         return;
@@ -265,7 +279,8 @@ void Variant::publish(const Jobs& products) {
     result.outcome = attempt(result.diagnostics, [&] {
         result.manifest = store_.put(runtime::bytesOf(runtime::encodeManifest(outputs)));
         const runtime::Params params = toRuntime(plan_->params);
-        store_.writeEntry(runtime::referencePath(plan_->head, params), encode(runtime::Reference{params, result.manifest}));
+        store_.writeEntry(runtime::referencePath(plan_->head, params),
+                          encode(runtime::Reference{params, result.manifest}));
         store_.writeEntry(runtime::headPath(plan_->head.name), encode(plan_->head));
         result.outputs = std::move(outputs);
     });

@@ -57,7 +57,8 @@ private:
     std::vector<std::vector<const Product*>> missedGroups() const;
     std::string keyOf(const std::vector<const Product*>& group) const;
     std::vector<JobPtr> startStaticNodes(const std::vector<const Product*>& products);
-    JobPtr startBake(const std::vector<const Product*>& group, const std::vector<JobPtr>& nodeJobs, const Jobs& products);
+    JobPtr startBake(const std::vector<const Product*>& group, const std::vector<JobPtr>& nodeJobs,
+                     const Jobs& products);
     std::vector<Baked> bake(const std::vector<const Product*>& group, std::vector<Value> values, const Jobs& products);
     const Baked& bakedFor(const Product* product, const Jobs& products) const;
     void publish(const Jobs& products);

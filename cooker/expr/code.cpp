@@ -20,7 +20,9 @@ graphs::AttributeTypes typesOf(const Attributes* elements) {
     return types;
 }
 
-graphs::AttributeTypes typesOf(const Value& value) { return typesOf(value.geometry() ? &SpatialIndex::searchedIn(*value.geometry()) : nullptr); }
+graphs::AttributeTypes typesOf(const Value& value) {
+    return typesOf(value.geometry() ? &SpatialIndex::searchedIn(*value.geometry()) : nullptr);
+}
 
 std::uint32_t frameAt(double time, double fps, double slack) {
     return static_cast<std::uint32_t>(static_cast<std::int64_t>(std::floor(time * fps + slack)));
@@ -31,18 +33,22 @@ SlotValue frameSlot(const Moment& moment) {
         return frameAt(moment.time, moment.fps, 1e-6);
     }
     Words frames(moment.times->size());
-    std::ranges::transform(*moment.times, frames.edit(), [&](std::uint32_t time) { return frameAt(std::bit_cast<float>(time), moment.fps, 1e-3); });
+    std::ranges::transform(*moment.times, frames.edit(),
+                           [&](std::uint32_t time) { return frameAt(std::bit_cast<float>(time), moment.fps, 1e-3); });
     return frames;
 }
 
-SlotValue slotValue(const Slot& slot, const Code& code, const Attributes* elements, std::uint32_t index, std::uint32_t count) {
+SlotValue slotValue(const Slot& slot, const Code& code, const Attributes* elements, std::uint32_t index,
+                    std::uint32_t count) {
     const Moment& moment = code.moment;
     switch (slot.kind) {
         case Slot::Kind::Attribute: return elements->at(slot.name).components.at(slot.component);
         case Slot::Kind::Input: return code.inputs.at(slot.name).word(slot.component);
         case Slot::Kind::Index: return elements != nullptr ? SlotValue(ElementIndex()) : index;
         case Slot::Kind::Count: return count;
-        case Slot::Kind::Time: return moment.times ? SlotValue(*moment.times) : std::bit_cast<std::uint32_t>(static_cast<float>(moment.time));
+        case Slot::Kind::Time:
+            return moment.times ? SlotValue(*moment.times)
+                                : std::bit_cast<std::uint32_t>(static_cast<float>(moment.time));
         case Slot::Kind::Dt: return moment.dts ? SlotValue(*moment.dts) : std::bit_cast<std::uint32_t>(moment.dt);
         case Slot::Kind::Frame: return frameSlot(moment);
     }
@@ -54,7 +60,8 @@ Attributes execute(const Code& code, const Attributes* elements, std::uint32_t i
     const auto program = code.script->programFor(elements, code.nodes);
     const std::string& port = code.script->argument().port->name;
     try {
-        TapeInputs inputs{elements != nullptr ? elements->size : 1, {}, code.script->readers.bind(program->tape.reads, code.nodes)};
+        TapeInputs inputs{
+            elements != nullptr ? elements->size : 1, {}, code.script->readers.bind(program->tape.reads, code.nodes)};
         for (const Slot& slot : program->tape.slots) {
             inputs.slots.push_back(slotValue(slot, code, elements, index, count));
         }
@@ -92,13 +99,15 @@ std::shared_ptr<const Program> Script::programFor(const Attributes* elements, co
             return program;
         }
     }
-    const graphs::Environment environment{definitions_, inputs_, elements != nullptr ? types.data() : nullptr, true, "",
-                                          [&](const std::string& node) { return typesOf(nodes.at(node)); }};
+    const graphs::Environment environment{
+        definitions_, inputs_, elements != nullptr ? types.data() : nullptr,
+        true,         "",      [&](const std::string& node) { return typesOf(nodes.at(node)); }};
     const graphs::PortSpec& port = *argument_->port;
     graphs::Diagnostics diagnostics;
-    auto program = std::make_shared<const Program>(port.type == graphs::PortType::Code
-                                                       ? lowerCode(argument_->code, environment, diagnostics)
-                                                       : lowerExpression(argument_->code, port.number, port.isColor, environment, diagnostics));
+    auto program = std::make_shared<const Program>(
+        port.type == graphs::PortType::Code
+            ? lowerCode(argument_->code, environment, diagnostics)
+            : lowerExpression(argument_->code, port.number, port.isColor, environment, diagnostics));
     diagnostics.throwIfFailed();
     return programs_.emplace_back(std::move(types), std::move(program)).second;
 }
@@ -132,7 +141,8 @@ graphs::Constant Code::evaluateOnce(std::uint32_t index, std::uint32_t count) co
     std::vector<double> numbers;
     numbers.reserve(column.width());
     for (std::size_t component = 0; component < column.width(); ++component) {
-        numbers.push_back(isFloating(column.type) ? double{column.floats(component)[0]} : static_cast<std::int32_t>(column.components[0][0]));
+        numbers.push_back(isFloating(column.type) ? double{column.floats(component)[0]}
+                                                  : static_cast<std::int32_t>(column.components[0][0]));
     }
     return graphs::Constant::of(column.type, numbers);
 }

@@ -30,7 +30,10 @@ struct alignas(64) Vector {
 class Run {
 public:
     Run(const graphs::Tape& tape, std::span<const Reg> results, const TapeInputs& inputs)
-        : instructions_(tape.instructions), inputs_(&inputs), homes_(instructions_.size()), uniforms_(instructions_.size()) {
+        : instructions_(tape.instructions),
+          inputs_(&inputs),
+          homes_(instructions_.size()),
+          uniforms_(instructions_.size()) {
         std::vector<std::size_t> lastUse(instructions_.size(), unused);
         for (const Reg result : results) {
             lastUse[result] = untilTheEnd;
@@ -91,7 +94,9 @@ public:
     }
 
 private:
-    std::span<const Reg> argumentsOf(std::size_t at) const { return std::span(instructions_[at].arguments).first(instructions_[at].argumentCount); }
+    std::span<const Reg> argumentsOf(std::size_t at) const {
+        return std::span(instructions_[at].arguments).first(instructions_[at].argumentCount);
+    }
     bool isScratch(Reg reg) const { return !homes_[reg].uniform && homes_[reg].column == nullptr; }
 
     /// Deals with an instruction that needs no work for each element, and says whether this is one.
@@ -117,14 +122,17 @@ private:
         return true;
     }
 
-    void execute(Reg reg, Kernel kernel, std::size_t first, std::size_t count, const std::uint32_t* scratch, std::uint32_t* out) const {
+    void execute(Reg reg, Kernel kernel, std::size_t first, std::size_t count, const std::uint32_t* scratch,
+                 std::uint32_t* out) const {
         const Instruction& instruction = instructions_[reg];
         KernelInputs inputs;
         for (std::size_t at = 0; at < instruction.argumentCount; ++at) {
             const Reg argument = instruction.arguments[at];
             const Home& home = homes_[argument];
             inputs[at] = home.uniform ? KernelInput{uniforms_[argument].words.data(), 0}
-                                      : KernelInput{home.column != nullptr ? home.column + first : scratch + home.scratch * blockSize, SIZE_MAX};
+                                      : KernelInput{home.column != nullptr ? home.column + first
+                                                                           : scratch + home.scratch * blockSize,
+                                                    SIZE_MAX};
         }
         if (kernel != nullptr) {
             kernel(inputs, instruction.immediate, count, out);

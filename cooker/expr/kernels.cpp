@@ -26,7 +26,9 @@ struct Arguments {
 };
 
 template <class Mask>
-HWY_INLINE Words truth(Mask mask) { return hn::IfThenElseZero(hn::RebindMask(WordTag(), mask), splatWord(1)); }
+HWY_INLINE Words truth(Mask mask) {
+    return hn::IfThenElseZero(hn::RebindMask(WordTag(), mask), splatWord(1));
+}
 
 template <Op Which>
 HWY_INLINE auto compute(const Arguments& a, std::uint32_t immediate) {
@@ -75,7 +77,8 @@ HWY_INLINE auto compute(const Arguments& a, std::uint32_t immediate) {
         return fractal(TiledOctave{a.floats(0), a.floats(1), a.floats(2), a.floats(3), a.words(5)}, a.ints(4));
     }
     if constexpr (Which == Op::Cellular) {
-        const Cells cells = cellular(a.floats(0), a.floats(1), a.floats(2), a.floats(3), a.words(4), (immediate & graphs::flatCells) != 0);
+        const Cells cells = cellular(a.floats(0), a.floats(1), a.floats(2), a.floats(3), a.words(4),
+                                     (immediate & graphs::flatCells) != 0);
         const std::uint32_t result = immediate & ~graphs::flatCells;
         return result == 0 ? cells.nearest : result == 1 ? cells.second : cells.number;
     }

@@ -54,7 +54,8 @@ std::vector<NodeReader> NodeReaders::bind(std::span<const graphs::NodeRead> read
         const Value& value = values.at(read.node);
         const graphs::Contents wanted = read.kind == Kind::Sample ? graphs::holds::image : graphs::holds::geometry;
         if ((value.contents() & wanted) == 0) {
-            throw CookError(fmt::format("expected {}, but `{}` is {}", graphs::describeContents(wanted), read.node, graphs::describeContents(value.contents())),
+            throw CookError(fmt::format("expected {}, but `{}` is {}", graphs::describeContents(wanted), read.node,
+                                        graphs::describeContents(value.contents())),
                             "`sample` reads an image; `nearest` and `bounds` read geometry");
         }
         if (read.kind == Kind::Sample) {
@@ -62,8 +63,10 @@ std::vector<NodeReader> NodeReaders::bind(std::span<const graphs::NodeRead> read
                 return word(image->sample({real(a[0]), real(a[1])}, channel));
             });
         } else if (read.kind == Kind::BoundsMin || read.kind == Kind::BoundsMax) {
-            const Box& box = boxes.contains(read.node) ? boxes.at(read.node) : boxes[read.node] = boundsOf(*value.geometry());
-            const float side = box.empty() ? 0 : (read.kind == Kind::BoundsMin ? box.min : box.max)[static_cast<int>(read.component)];
+            const Box& box =
+                boxes.contains(read.node) ? boxes.at(read.node) : boxes[read.node] = boundsOf(*value.geometry());
+            const float side =
+                box.empty() ? 0 : (read.kind == Kind::BoundsMin ? box.min : box.max)[static_cast<int>(read.component)];
             readers.emplace_back([side](const Arguments&) { return word(side); });
         } else {
             readers.push_back(nearestReader(read, indexOf(read.node, value.geometry())));

@@ -40,7 +40,8 @@ mat3 matrixOf(vec4 rotation) {
 }
 
 mat3 Affine::forNormals() const {
-    const mat3 cofactors(glm::cross(linear[1], linear[2]), glm::cross(linear[2], linear[0]), glm::cross(linear[0], linear[1]));
+    const mat3 cofactors(glm::cross(linear[1], linear[2]), glm::cross(linear[2], linear[0]),
+                         glm::cross(linear[0], linear[1]));
     return mirrors() ? -cofactors : cofactors;
 }
 

@@ -39,7 +39,9 @@ struct Box {
     bool empty() const { return min.x > max.x; }
     vec3 size() const { return empty() ? vec3(0) : max - min; }
     vec3 center() const { return empty() ? vec3(0) : (min + max) * 0.5F; }
-    vec3 corner(int index) const { return {(index & 1) != 0 ? max.x : min.x, (index & 2) != 0 ? max.y : min.y, (index & 4) != 0 ? max.z : min.z}; }
+    vec3 corner(int index) const {
+        return {(index & 1) != 0 ? max.x : min.x, (index & 2) != 0 ? max.y : min.y, (index & 4) != 0 ? max.z : min.z};
+    }
     void add(vec3 point) { add(Box{point, point}); }
     void add(const Box& other) {
         min = glm::min(min, other.min);

@@ -76,22 +76,27 @@ HWY_INLINE Floats slope(Words corner, Floats x, Floats y, Floats z) {
 HWY_INLINE Floats gradientNoise(const Axis& x, const Axis& y, Words seed) {
     const Words near = hn::Xor(y.low, seed);
     const Words far = hn::Xor(y.high, seed);
-    const Floats sum = blend(blend(slope(hn::Xor(x.low, near), x.fromLow, y.fromLow), slope(hn::Xor(x.high, near), x.fromHigh, y.fromLow), x.weight),
-                             blend(slope(hn::Xor(x.low, far), x.fromLow, y.fromHigh), slope(hn::Xor(x.high, far), x.fromHigh, y.fromHigh), x.weight),
+    const Floats sum = blend(blend(slope(hn::Xor(x.low, near), x.fromLow, y.fromLow),
+                                   slope(hn::Xor(x.high, near), x.fromHigh, y.fromLow), x.weight),
+                             blend(slope(hn::Xor(x.low, far), x.fromLow, y.fromHigh),
+                                   slope(hn::Xor(x.high, far), x.fromHigh, y.fromHigh), x.weight),
                              y.weight);
     return hn::Min(hn::Max(sum * splat(1.5F * 0x1p-31F), splat(-1)), splat(1));
 }
 
 HWY_INLINE Floats alongX(const Axis& x, Words rest, Floats y, Floats z) {
-    return blend(slope(hn::Xor(x.low, rest), x.fromLow, y, z), slope(hn::Xor(x.high, rest), x.fromHigh, y, z), x.weight);
+    return blend(slope(hn::Xor(x.low, rest), x.fromLow, y, z), slope(hn::Xor(x.high, rest), x.fromHigh, y, z),
+                 x.weight);
 }
 
 HWY_INLINE Floats acrossXY(const Axis& x, const Axis& y, Words rest, Floats z) {
-    return blend(alongX(x, hn::Xor(y.low, rest), y.fromLow, z), alongX(x, hn::Xor(y.high, rest), y.fromHigh, z), y.weight);
+    return blend(alongX(x, hn::Xor(y.low, rest), y.fromLow, z), alongX(x, hn::Xor(y.high, rest), y.fromHigh, z),
+                 y.weight);
 }
 
 HWY_INLINE Floats gradientNoise(const Axis& x, const Axis& y, const Axis& z, Words seed) {
-    const Floats sum = blend(acrossXY(x, y, hn::Xor(z.low, seed), z.fromLow), acrossXY(x, y, hn::Xor(z.high, seed), z.fromHigh), z.weight);
+    const Floats sum = blend(acrossXY(x, y, hn::Xor(z.low, seed), z.fromLow),
+                             acrossXY(x, y, hn::Xor(z.high, seed), z.fromHigh), z.weight);
     return hn::Min(hn::Max(sum * splat(1.4F * 0x1p-31F), splat(-1)), splat(1));
 }
 
@@ -103,7 +108,8 @@ HWY_INLINE Floats fractal(const Octave& octave, Ints octaves) {
     float frequency = 1;
     float amplitude = 1;
     for (std::int32_t index = 0; index < most; ++index, frequency *= 2, amplitude /= 2) {
-        sum = sum + hn::IfThenElseZero(hn::RebindMask(FloatTag(), splatInt(index) < octaves), octave(splat(frequency)) * splat(amplitude));
+        sum = sum + hn::IfThenElseZero(hn::RebindMask(FloatTag(), splatInt(index) < octaves),
+                                       octave(splat(frequency)) * splat(amplitude));
     }
     return sum;
 }
@@ -115,7 +121,8 @@ struct PlaneOctave {
     Floats x, y;
     Words seed;
     HWY_INLINE Floats operator()(Floats frequency) const {
-        return gradientNoise(latticeAxis(withinInt(x * frequency), primeX), latticeAxis(withinInt(y * frequency), primeY), seed);
+        return gradientNoise(latticeAxis(withinInt(x * frequency), primeX),
+                             latticeAxis(withinInt(y * frequency), primeY), seed);
     }
 };
 
@@ -123,7 +130,8 @@ struct SpaceOctave {
     Floats x, y, z;
     Words seed;
     HWY_INLINE Floats operator()(Floats frequency) const {
-        return gradientNoise(latticeAxis(withinInt(x * frequency), primeX), latticeAxis(withinInt(y * frequency), primeY),
+        return gradientNoise(latticeAxis(withinInt(x * frequency), primeX),
+                             latticeAxis(withinInt(y * frequency), primeY),
                              latticeAxis(withinInt(z * frequency), primeZ), seed);
     }
 };
@@ -134,7 +142,8 @@ struct TiledOctave {
     HWY_INLINE Floats operator()(Floats frequency) const {
         const Floats periodU = larger(floored(withinInt(cellsU) + splat(0.5F)), splat(1)) * frequency;
         const Floats periodV = larger(floored(withinInt(cellsV) + splat(0.5F)), splat(1)) * frequency;
-        return gradientNoise(tiledAxis(withinInt(u * periodU), periodU, primeX), tiledAxis(withinInt(v * periodV), periodV, primeY), seed);
+        return gradientNoise(tiledAxis(withinInt(u * periodU), periodU, primeX),
+                             tiledAxis(withinInt(v * periodV), periodV, primeY), seed);
     }
 };
 

@@ -54,7 +54,8 @@ void parallelEach(std::size_t count, const std::function<void(std::size_t)>& bod
 }
 
 void parallelRanges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body) {
-    parallelEach((count + grain - 1) / grain, [&](std::size_t range) { body(range * grain, std::min(count, (range + 1) * grain)); });
+    parallelEach((count + grain - 1) / grain,
+                 [&](std::size_t range) { body(range * grain, std::min(count, (range + 1) * grain)); });
 }
 
 void parallelBoth(const std::function<void()>& first, const std::function<void()>& second) {

@@ -28,14 +28,22 @@ HWY_INLINE Ints splatInt(std::int32_t value) { return hn::Set(IntTag(), value); 
 HWY_INLINE Words splatWord(std::uint32_t value) { return hn::Set(WordTag(), value); }
 
 template <class Vector>
-HWY_INLINE Floats asFloats(Vector bits) { return hn::BitCast(FloatTag(), bits); }
+HWY_INLINE Floats asFloats(Vector bits) {
+    return hn::BitCast(FloatTag(), bits);
+}
 template <class Vector>
-HWY_INLINE Ints asInts(Vector bits) { return hn::BitCast(IntTag(), bits); }
+HWY_INLINE Ints asInts(Vector bits) {
+    return hn::BitCast(IntTag(), bits);
+}
 template <class Vector>
-HWY_INLINE Words asWords(Vector bits) { return hn::BitCast(WordTag(), bits); }
+HWY_INLINE Words asWords(Vector bits) {
+    return hn::BitCast(WordTag(), bits);
+}
 
 HWY_INLINE Floats toFloats(Ints value) { return hn::ConvertTo(FloatTag(), value); }
-HWY_INLINE auto hasBit(Ints value, std::int32_t bit) { return hn::RebindMask(FloatTag(), hn::TestBit(value, splatInt(bit))); }
+HWY_INLINE auto hasBit(Ints value, std::int32_t bit) {
+    return hn::RebindMask(FloatTag(), hn::TestBit(value, splatInt(bit)));
+}
 
 // The CPUs' own minimum, maximum and conversion disagree about NaN, zeros and overflow.
 HWY_INLINE Floats smaller(Floats a, Floats b) { return hn::IfThenElse(a < b, a, b); }
@@ -45,7 +53,8 @@ HWY_INLINE Floats floored(Floats x) { return hn::Floor(x) + splat(0); }
 HWY_INLINE Floats truncated(Floats x) { return hn::Trunc(x) + splat(0); }
 
 HWY_INLINE Ints toInts(Floats x) {
-    const Ints converted = hn::ConvertTo(IntTag(), clamped(hn::IfThenElseZero(x == x, x), -2147483648.0F, 2147483520.0F));
+    const Ints converted =
+        hn::ConvertTo(IntTag(), clamped(hn::IfThenElseZero(x == x, x), -2147483648.0F, 2147483520.0F));
     return hn::IfThenElse(hn::RebindMask(IntTag(), x > splat(2147483520.0F)), splatInt(INT32_MAX), converted);
 }
 
@@ -63,8 +72,10 @@ HWY_INLINE Floats polynomial(Floats x, float first, Rest... rest) {
 /// The sine of `rest` radians, within an eighth of a turn, plus whole quarter turns.
 HWY_INLINE Floats sineFromQuarters(Floats rest, Ints quarters) {
     const Floats square = rest * rest;
-    const Floats sine = rest + rest * square * polynomial(square, -1.9515295891e-4F, 8.3321608736e-3F, -1.6666654611e-1F);
-    const Floats cosine = polynomial(square, 2.443315711809948e-5F, -1.388731625493765e-3F, 4.166664568298827e-2F, -0.5F, 1.0F);
+    const Floats sine =
+        rest + rest * square * polynomial(square, -1.9515295891e-4F, 8.3321608736e-3F, -1.6666654611e-1F);
+    const Floats cosine =
+        polynomial(square, 2.443315711809948e-5F, -1.388731625493765e-3F, 4.166664568298827e-2F, -0.5F, 1.0F);
     const Floats value = hn::IfThenElse(hasBit(quarters, 1), cosine, sine);
     return hn::IfThenElse(hasBit(quarters, 2), splat(0) - value, value);
 }
@@ -89,7 +100,9 @@ HWY_INLINE Floats arcTangent(Floats y, Floats x) {
     const auto upper = ratio > splat(0.41421356F);
     const Floats t = hn::IfThenElse(upper, (ratio - splat(1)) / (ratio + splat(1)), ratio);
     const Floats square = t * t;
-    Floats angle = t + t * square * polynomial(square, 8.05374449538e-2F, -1.38776856032e-1F, 1.99777106478e-1F, -3.33329491539e-1F);
+    Floats angle =
+        t +
+        t * square * polynomial(square, 8.05374449538e-2F, -1.38776856032e-1F, 1.99777106478e-1F, -3.33329491539e-1F);
     angle = hn::IfThenElse(upper, angle + splat(pi / 4), angle);
     angle = hn::IfThenElse(hn::Abs(y) > hn::Abs(x), splat(pi / 2) - angle, angle);
     angle = hn::IfThenElse(x < splat(0), splat(pi) - angle, angle);
@@ -105,10 +118,12 @@ HWY_INLINE Floats exponential(Floats x) {
     const Floats held = clamped(x, -110, 90);
     const Floats doublings = floored(held * splat(std::numbers::log2e_v<float>) + splat(0.5F));
     const Floats rest = held - doublings * splat(logTwoHigh) - doublings * splat(logTwoLow);
-    const Floats series = polynomial(rest, 1.9875691500e-4F, 1.3981999507e-3F, 8.3334519073e-3F, 4.1665795894e-2F, 1.6666665459e-1F, 0.5F);
+    const Floats series = polynomial(rest, 1.9875691500e-4F, 1.3981999507e-3F, 8.3334519073e-3F, 4.1665795894e-2F,
+                                     1.6666665459e-1F, 0.5F);
     const Ints exponent = hn::ConvertTo(IntTag(), doublings);
     const Ints half = hn::ShiftRight<1>(exponent);
-    return hn::IfThenElse(x == x, (series * rest * rest + rest + splat(1)) * twoToThe(half) * twoToThe(exponent - half), x);
+    return hn::IfThenElse(x == x, (series * rest * rest + rest + splat(1)) * twoToThe(half) * twoToThe(exponent - half),
+                          x);
 }
 
 HWY_INLINE Floats logarithm(Floats x) {
@@ -119,8 +134,9 @@ HWY_INLINE Floats logarithm(Floats x) {
     const Floats rest = asFloats(bits - hn::ShiftLeft<23>(asWords(exponent))) - splat(1);
     const Floats doublings = toFloats(exponent) - hn::IfThenElseZero(tiny, splat(24));
     const Floats square = rest * rest;
-    const Floats series = polynomial(rest, 7.0376836292e-2F, -1.1514610310e-1F, 1.1676998740e-1F, -1.2420140846e-1F, 1.4249322787e-1F,
-                                     -1.6668057665e-1F, 2.0000714765e-1F, -2.4999993993e-1F, 3.3333331174e-1F);
+    const Floats series =
+        polynomial(rest, 7.0376836292e-2F, -1.1514610310e-1F, 1.1676998740e-1F, -1.2420140846e-1F, 1.4249322787e-1F,
+                   -1.6668057665e-1F, 2.0000714765e-1F, -2.4999993993e-1F, 3.3333331174e-1F);
     const Floats small = series * rest * square + doublings * splat(logTwoLow) - square * splat(0.5F);
     const Floats result = rest + small + doublings * splat(logTwoHigh);
     return hn::IfThenZeroElse(x <= splat(0), hn::IfThenElse(x <= splat(0x1.fffffep127F), result, x));
@@ -138,8 +154,10 @@ HWY_INLINE Floats power(Floats x, Floats y) {
     }
     product = hn::IfThenElse(y < splat(0), quotient(splat(1), product), product);
     const Floats magnitude = hn::IfThenZeroElse(x == splat(0), exponential(y * logarithm(hn::Abs(x))));
-    const Floats ofNegative = hn::IfThenElseZero(whole, hn::IfThenElse(hasBit(steps, 1), splat(0) - magnitude, magnitude));
-    return hn::IfThenElse(hn::And(whole, hn::Abs(y) < splat(128)), product, hn::IfThenElse(x < splat(0), ofNegative, magnitude));
+    const Floats ofNegative =
+        hn::IfThenElseZero(whole, hn::IfThenElse(hasBit(steps, 1), splat(0) - magnitude, magnitude));
+    return hn::IfThenElse(hn::And(whole, hn::Abs(y) < splat(128)), product,
+                          hn::IfThenElse(x < splat(0), ofNegative, magnitude));
 }
 
 }  // namespace kiln::HWY_NAMESPACE

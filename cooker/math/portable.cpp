@@ -14,7 +14,8 @@ HWY_BEFORE_NAMESPACE();
 namespace kiln::HWY_NAMESPACE {
 
 SineCosine ofQuarters(float rest, std::int32_t quarters) {
-    return {hn::GetLane(sineFromQuarters(splat(rest), splatInt(quarters))), hn::GetLane(sineFromQuarters(splat(rest), splatInt(quarters + 1)))};
+    return {hn::GetLane(sineFromQuarters(splat(rest), splatInt(quarters))),
+            hn::GetLane(sineFromQuarters(splat(rest), splatInt(quarters + 1)))};
 }
 
 float oneExp(float x) { return hn::GetLane(exponential(splat(x))); }
@@ -34,7 +35,8 @@ FloatRange scanRange(const float* values, std::size_t count) {
         poison = hn::Or(poison, value * splat(0));
         at += full ? hn::Lanes(tag) : 1;
     }
-    return {hn::GetLane(hn::MinOfLanes(tag, low)) + 0.0F, hn::GetLane(hn::MaxOfLanes(tag, high)) + 0.0F, hn::AllTrue(tag, poison == splat(0))};
+    return {hn::GetLane(hn::MinOfLanes(tag, low)) + 0.0F, hn::GetLane(hn::MaxOfLanes(tag, high)) + 0.0F,
+            hn::AllTrue(tag, poison == splat(0))};
 }
 
 }  // namespace kiln::HWY_NAMESPACE
@@ -52,13 +54,16 @@ HWY_EXPORT(scanRange);
 SineCosine sineCosineOfTurns(double turns) {
     const double quarters = (turns - std::floor(turns)) * 4;
     const double whole = std::floor(quarters + 0.5);
-    return HWY_DYNAMIC_DISPATCH(ofQuarters)(static_cast<float>((quarters - whole) * (std::numbers::pi / 2)), static_cast<std::int32_t>(whole));
+    return HWY_DYNAMIC_DISPATCH(ofQuarters)(static_cast<float>((quarters - whole) * (std::numbers::pi / 2)),
+                                            static_cast<std::int32_t>(whole));
 }
 
 float portableExp(float x) { return HWY_DYNAMIC_DISPATCH(oneExp)(x); }
 float portablePow(float x, float y) { return HWY_DYNAMIC_DISPATCH(onePow)(x, y); }
 float portableAtan2(float y, float x) { return HWY_DYNAMIC_DISPATCH(oneAtan2)(y, x); }
-FloatRange rangeOf(std::span<const float> values) { return HWY_DYNAMIC_DISPATCH(scanRange)(values.data(), values.size()); }
+FloatRange rangeOf(std::span<const float> values) {
+    return HWY_DYNAMIC_DISPATCH(scanRange)(values.data(), values.size());
+}
 
 }  // namespace kiln
 #endif

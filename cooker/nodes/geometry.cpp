@@ -9,28 +9,40 @@ namespace {
 graphs::PortSpec geometryIn() { return port::value("in", holds::geometry, "The geometry."); }
 
 NodeType set() {
-    return {{"geo.set", 1,
-             "Runs code on each vertex, point and instance. A mesh that it moves without writing `normal` gets fresh normals, "
+    return {{"geo.set",
+             1,
+             "Runs code on each vertex, point and instance. A mesh that it moves without writing `normal` gets fresh "
+             "normals, "
              "with hard edges kept hard and smooth seams kept smooth.",
              {geometryIn(), port::code("code", "Statements that write attributes.")}},
             [](const Ports& ports) -> Value { return runCode(ports.geometry("in"), ports.code("code")); }};
 }
 
 NodeType transform() {
-    return {{"geo.transform", 1, "Scales, then rotates, then translates. A mirrored mesh still faces outward.",
+    return {{"geo.transform",
+             1,
+             "Scales, then rotates, then translates. A mirrored mesh still faces outward. Points turn their `rotation` "
+             "if they have one, and keep their `size` and `scale`.",
              {geometryIn(), port::vec3("scale", "Along each axis.").byDefault(1),
-              port::vec3("rotate", "About X, then Y, then Z.").byDefault(0).in("degrees"), port::vec3("translate", "The move.").byDefault(0).in("metres")}},
+              port::vec3("rotate", "About X, then Y, then Z.").byDefault(0).in("degrees"),
+              port::vec3("translate", "The move.").byDefault(0).in("metres")}},
             [](const Ports& ports) -> Value {
-                return transformed(ports.geometry("in"), {ports.vector<3>("translate"), rotationFromDegrees(ports.vector<3>("rotate")), ports.vector<3>("scale")});
+                return transformed(ports.geometry("in"),
+                                   {ports.vector<3>("translate"), rotationFromDegrees(ports.vector<3>("rotate")),
+                                    ports.vector<3>("scale")});
             }};
 }
 
 NodeType mergeNode() {
-    return {{"geo.merge", 1,
-             "Joins geometry. Missing attributes get their defaults. Of n inputs, the ids of input k become `id * n + k`, so they "
+    return {{"geo.merge",
+             1,
+             "Joins geometry. Missing attributes get their defaults. Of n inputs, the ids of input k become `id * n + "
+             "k`, so they "
              "stay unique and stable.",
              {port::values("in", holds::geometry, "The parts.")}},
-            [](const Ports& ports) -> Value { return ports.has("in") ? merge(ports.geometries("in")) : Geometry(mergeMeshes({})); }};
+            [](const Ports& ports) -> Value {
+                return ports.has("in") ? merge(ports.geometries("in")) : Geometry(mergeMeshes({}));
+            }};
 }
 
 }  // namespace

@@ -30,7 +30,9 @@ struct Ports {
 
     const PortValue& operator[](std::string_view name) const { return values.at(spec->portIndex(name)); }
     /// Whether an optional port was given.
-    bool has(std::string_view name) const { return (*this)[name].constant || (*this)[name].code.script || !(*this)[name].values.empty(); }
+    bool has(std::string_view name) const {
+        return (*this)[name].constant || (*this)[name].code.script || !(*this)[name].values.empty();
+    }
 
     const graphs::Constant& constant(std::string_view name) const { return (*this)[name].constant.value(); }
     float real(std::string_view name) const { return vector<4>(name).x; }
@@ -44,7 +46,9 @@ struct Ports {
     bool flag(std::string_view name) const { return integer(name) != 0; }
     const std::string& text(std::string_view name) const { return constant(name).text; }
     template <int Width>
-    glm::vec<Width, float> vector(std::string_view name) const { return vectorOf(constant(name)); }
+    glm::vec<Width, float> vector(std::string_view name) const {
+        return vectorOf(constant(name));
+    }
     /// The place of a choice among the port's choices, as an enum in the same order.
     template <class Choice>
     Choice choice(std::string_view name) const {
@@ -61,7 +65,9 @@ struct Ports {
         return all;
     }
 
-    static vec4 vectorOf(const graphs::Constant& value) { return {value.numbers[0], value.numbers[1], value.numbers[2], value.numbers[3]}; }
+    static vec4 vectorOf(const graphs::Constant& value) {
+        return {value.numbers[0], value.numbers[1], value.numbers[2], value.numbers[3]};
+    }
 };
 
 /// The state of a stateful node. Times are those of the node's own graph.

@@ -5,6 +5,13 @@
 namespace kiln {
 namespace {
 
+bool readsTheSame(const Code& one, const Code& other) {
+    return one.inputs == other.inputs &&
+           std::ranges::equal(one.nodes, other.nodes, [](const auto& left, const auto& right) {
+               return left.second.geometry() == right.second.geometry() && left.second.image() == right.second.image();
+           });
+}
+
 class ParticleSimulation : public Simulation {
 public:
     explicit ParticleSimulation(const Ports& ports)
@@ -20,8 +27,13 @@ public:
         const Ports now = portsAt(to);
         const Forces forces{midway.vector<3>("gravity"), midway.real("drag")};
         system_.advance(from, to, forces, now.code("step"));
-        system_.emit(std::vector(std::exchange(burst_, 0), begins), to, forces, now.code("birth"), now.code("step"));
-        system_.emit(emitter_.birthsUntil(to, midway.decimal("rate")), to, forces, now.code("birth"), now.code("step"));
+        const auto birthAt = [&](double time) { return portsAt(time).code("birth"); };
+        system_.emit(std::vector(std::exchange(burst_, 0), begins), to, forces, birthAt, 1, now.code("step"));
+        // An emitter that an input or another node moves must be looked at between steps too, or it would leave clumps.
+        constexpr std::size_t mostLooks = 64;
+        const bool moves = !readsTheSame(midway.code("birth"), now.code("birth"));
+        system_.emit(emitter_.birthsUntil(to, midway.decimal("rate")), to, forces, birthAt, moves ? mostLooks : 1,
+                     now.code("step"));
     }
 
     Value value() const override { return system_.particles(); }
@@ -33,20 +45,36 @@ private:
 };
 
 NodeType simulate() {
-    return {.spec = {"particles.simulate", 1,
-                     "Particles with `id`, `position`, `velocity`, `age` and `life`. Ids run from 0 in birth order, and a particle exists while "
+    return {.spec = {"particles.simulate",
+                     1,
+                     "Particles with `id`, `position`, `velocity`, `age` and `life`. Ids run from 0 in birth order, "
+                     "and a particle exists while "
                      "`age < life`. Births fall between frames. Gravity and drag are integrated exactly.",
                      {port::integer("burst", "How many are born at `start`.").byDefault(0).atLeast(0).fixed(),
                       port::real("rate", "How many are born a second, the first at `start`.").byDefault(0).atLeast(0),
-                      port::real("start", "When births begin. Before 0, the first frame shows them under way.").byDefault(0).within(-1e6, 1e6).in("seconds").fixed(),
-                      port::real("duration", "How long `rate` lasts; without it, to the end.").optional().atLeast(0).in("seconds").fixed(),
+                      port::real("start", "When births begin. Before 0, the first frame shows them under way.")
+                          .byDefault(0)
+                          .within(-1e6, 1e6)
+                          .in("seconds")
+                          .fixed(),
+                      port::real("duration", "How long `rate` lasts; without it, to the end.")
+                          .optional()
+                          .atLeast(0)
+                          .in("seconds")
+                          .fixed(),
                       port::code("birth", "Runs once on each particle, with `time` at its moment of birth."),
                       port::code("step", "Runs after each move, and once at birth with `dt = 0`."),
                       port::vec3("gravity", "A steady acceleration.").byDefault(0).in("m/s²"),
-                      port::real("drag", "How fast velocity decays.").byDefault(0).atLeast(0).in("per second"),
-                      port::integer("substeps", "Moves in each frame. Only `step` code and changing forces need more than one.").byDefault(1).within(1, 1000).fixed()},
+                      port::real("drag", "How fast velocity decays.").byDefault(0).within(0, 1e6).in("per second"),
+                      port::integer("substeps",
+                                    "Moves in each frame. Only `step` code and changing forces need more than one.")
+                          .byDefault(1)
+                          .within(1, 1000)
+                          .fixed()},
                      holds::points},
-            .start = [](const Ports& ports) -> std::unique_ptr<Simulation> { return std::make_unique<ParticleSimulation>(ports); }};
+            .start = [](const Ports& ports) -> std::unique_ptr<Simulation> {
+                return std::make_unique<ParticleSimulation>(ports);
+            }};
 }
 
 }  // namespace

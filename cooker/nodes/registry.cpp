@@ -4,18 +4,27 @@ namespace kiln {
 
 using NodeList = std::vector<NodeType>;
 
+NodeList arrangeNodes();
 NodeList geometryNodes();
 NodeList graphNodes();
+NodeList imageNodes();
 NodeList instanceNodes();
+NodeList meshEditNodes();
+NodeList meshFromPathNodes();
+NodeList meshImportNodes();
 NodeList meshShapeNodes();
 NodeList meshTagNodes();
 NodeList particleNodes();
+NodeList pathEditNodes();
+NodeList pathShapeNodes();
 NodeList pointNodes();
 
 const NodeList& nodeTypes() {
     static const NodeList all = [] {
         NodeList types;
-        for (const auto family : {geometryNodes, graphNodes, instanceNodes, meshShapeNodes, meshTagNodes, particleNodes, pointNodes}) {
+        for (const auto family : {arrangeNodes, geometryNodes, graphNodes, imageNodes, instanceNodes, meshEditNodes,
+                                  meshFromPathNodes, meshImportNodes, meshShapeNodes, meshTagNodes, particleNodes,
+                                  pathEditNodes, pathShapeNodes, pointNodes}) {
             std::ranges::move(family(), std::back_inserter(types));
         }
         std::ranges::sort(types, {}, [](const NodeType& type) -> const std::string& { return type.spec.op; });
@@ -25,7 +34,8 @@ const NodeList& nodeTypes() {
 }
 
 const NodeType& nodeType(std::string_view op) {
-    return *std::ranges::lower_bound(nodeTypes(), op, {}, [](const NodeType& type) { return std::string_view(type.spec.op); });
+    return *std::ranges::lower_bound(nodeTypes(), op, {},
+                                     [](const NodeType& type) { return std::string_view(type.spec.op); });
 }
 
 graphs::NodeSpecs nodeSpecs() {

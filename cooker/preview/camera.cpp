@@ -1,7 +1,6 @@
 #include "preview/camera.h"
 
 #include <algorithm>
-
 #include <glm/trigonometric.hpp>
 
 namespace kiln::preview {
@@ -35,7 +34,9 @@ vec3 directionFrom(float yaw, float pitch) {
     return {std::sin(angles.x) * std::cos(angles.y), std::sin(angles.y), std::cos(angles.x) * std::cos(angles.y)};
 }
 
-vec3 turnedAbout(vec3 point, vec3 pivot, float degrees) { return pivot + matrixOf(rotationFromDegrees({0, degrees, 0})) * (point - pivot); }
+vec3 turnedAbout(vec3 point, vec3 pivot, float degrees) {
+    return pivot + matrixOf(rotationFromDegrees({0, degrees, 0})) * (point - pivot);
+}
 
 Camera Camera::orbited(vec3 pivot, float degrees) const {
     const auto turned = [&](vec3 axis) { return turnedAbout(axis, vec3(0), degrees); };
@@ -49,16 +50,20 @@ Camera frameCamera(const Settings& settings, std::span<const vec3> points, int w
     Box box;
     std::ranges::for_each(points, [&](vec3 point) { box.add(point); });
     const vec3 centre = settings.target.value_or(box.center());
-    lookAlong(camera, settings.camera ? centre - *settings.camera : -directionFrom(settings.yaw, settings.pitch), settings.yaw);
+    lookAlong(camera, settings.camera ? centre - *settings.camera : -directionFrom(settings.yaw, settings.pitch),
+              settings.yaw);
     if (settings.camera) {
         camera.eye = *settings.camera;
         return camera;
     }
     const float aspect = static_cast<float>(width) / static_cast<float>(height);
-    const vec2 across = tightestApex(points, centre, camera.right, camera.forward, slope * aspect * filled, settings.target.has_value());
-    const vec2 upward = tightestApex(points, centre, camera.up, camera.forward, slope * filled, settings.target.has_value());
+    const vec2 across = tightestApex(points, centre, camera.right, camera.forward, slope * aspect * filled,
+                                     settings.target.has_value());
+    const vec2 upward =
+        tightestApex(points, centre, camera.up, camera.forward, slope * filled, settings.target.has_value());
     const float distance = -std::min(across.y, upward.y);
-    camera.eye = centre + camera.right * across.x + camera.up * upward.x - camera.forward * ((distance > 0 ? distance : 1) / settings.zoom);
+    camera.eye = centre + camera.right * across.x + camera.up * upward.x -
+                 camera.forward * ((distance > 0 ? distance : 1) / settings.zoom);
     return camera;
 }
 

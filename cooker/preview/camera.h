@@ -26,7 +26,8 @@ struct Camera {
     float depthOf(vec3 point) const { return glm::dot(point - eye, forward); }
     /// The point must be in front of the camera.
     vec2 project(vec3 point) const {
-        return vec2(width, height) / 2.0F + vec2(glm::dot(point - eye, right), -glm::dot(point - eye, up)) * (focal / depthOf(point));
+        return vec2(width, height) / 2.0F +
+               vec2(glm::dot(point - eye, right), -glm::dot(point - eye, up)) * (focal / depthOf(point));
     }
     /// The same view from further round the vertical through `pivot`.
     Camera orbited(vec3 pivot, float degrees) const;

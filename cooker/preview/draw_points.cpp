@@ -28,7 +28,8 @@ public:
     }
 
     Knot knot(std::size_t row) const {
-        Knot knot{rowOf<3>(positions_, row, vec3(0)) + layer_->offset, number("size", row) / 2, rowOf<4>(colors_, row, vec4(1))};
+        Knot knot{rowOf<3>(positions_, row, vec3(0)) + layer_->offset, number("size", row) / 2,
+                  rowOf<4>(colors_, row, vec4(1))};
         if (shown_ != nullptr) {
             knot.color = {legend_->colorOf(*shown_, row), 1};
         } else if (colors_.empty() && layer_->output->draw == Draw::Streak && layer_->materials.at(0).values.standard) {
@@ -43,10 +44,11 @@ private:
     /// Streaks with neither material nor colour glow like hot metal. In a crowd only some are bright, or all would
     /// merge into one white patch.
     vec3 heat(std::size_t row) const {
-        constexpr float brightOnes = 2500;
-        const float rank = Random(0, static_cast<std::uint32_t>(ids_[row])).unit(0) * static_cast<float>(points_->rows) / brightOnes;
+        constexpr float brightOnes = 450;
+        const float rank =
+            Random(0, static_cast<std::uint32_t>(ids_[row])).unit(0) * static_cast<float>(points_->rows) / brightOnes;
         const float hot = 1 / (1 + rank * rank);
-        return vec3(1, 0.16F + 0.26F * hot, 0.02F + 0.07F * hot) * (4 * hot);
+        return vec3(1, 0.16F + 0.26F * hot, 0.02F + 0.07F * hot) * (22 * hot);
     }
 
     const Layer* layer_;
@@ -61,7 +63,9 @@ private:
 };
 
 void drawRibbons(const runtime::Table& points, const PointReader& reader, const Material& material, Scene& scene) {
-    const auto strandOf = [strands = points.ints("strand")](std::size_t row) { return strands.empty() ? 0 : strands[row]; };
+    const auto strandOf = [strands = points.ints("strand")](std::size_t row) {
+        return strands.empty() ? 0 : strands[row];
+    };
     std::vector<std::size_t> rows(points.rows);
     std::iota(rows.begin(), rows.end(), std::size_t{0});
     std::ranges::stable_sort(rows, {}, strandOf);
@@ -98,9 +102,11 @@ void drawPoints(const Layer& layer, double time, std::size_t level, Scene& scene
     for (std::size_t row = 0; row < points.rows; ++row) {
         const Knot head = reader.knot(row);
         if (draw == Draw::Light) {
-            scene.lights.push_back({head.position, vec3(head.color) * reader.number("intensity", row), reader.number("range", row)});
+            scene.lights.push_back(
+                {head.position, vec3(head.color) * reader.number("intensity", row), reader.number("range", row)});
         } else {
-            const Knot tail{head.position + (draw == Draw::Streak ? reader.tail(row) : vec3(0)), head.radius, head.color, 1};
+            const Knot tail{head.position + (draw == Draw::Streak ? reader.tail(row) : vec3(0)), head.radius,
+                            head.color, 1};
             scene.strokes.push_back({draw, &material, head, tail, reader.number("spin", row)});
         }
     }

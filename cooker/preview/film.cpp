@@ -16,7 +16,8 @@ vec3 bilinear(const Film& film, vec2 place) {
     const vec2 weight = place - 0.5F - corner;
     const auto x = static_cast<int>(corner.x);
     const auto y = static_cast<int>(corner.y);
-    return glm::mix(glm::mix(film.near(x, y), film.near(x + 1, y), weight.x), glm::mix(film.near(x, y + 1), film.near(x + 1, y + 1), weight.x), weight.y);
+    return glm::mix(glm::mix(film.near(x, y), film.near(x + 1, y), weight.x),
+                    glm::mix(film.near(x, y + 1), film.near(x + 1, y + 1), weight.x), weight.y);
 }
 
 template <class Paint>
@@ -31,8 +32,9 @@ Film painted(int width, int height, const Paint& paint) {
 }
 
 vec3 tent(const Film& film, vec2 place, float reach) {
-    return (bilinear(film, place + vec2(reach, reach)) + bilinear(film, place + vec2(-reach, reach)) + bilinear(film, place + vec2(reach, -reach)) +
-            bilinear(film, place - vec2(reach, reach))) / 4.0F;
+    return (bilinear(film, place + vec2(reach, reach)) + bilinear(film, place + vec2(-reach, reach)) +
+            bilinear(film, place + vec2(reach, -reach)) + bilinear(film, place - vec2(reach, reach))) /
+           4.0F;
 }
 
 /// Blurs of ever greater reach, each a little weaker than the last.
@@ -40,8 +42,10 @@ Film spread(const Film& film) {
     if (film.height < 12) {
         return film;
     }
-    const Film wider = spread(painted((film.width + 1) / 2, (film.height + 1) / 2, [&](vec2 place) { return tent(film, place * 2.0F, 0.75F); }));
-    return painted(film.width, film.height, [&](vec2 place) { return glm::mix(bilinear(film, place), tent(wider, place / 2.0F, 0.5F), 0.68F); });
+    const Film wider = spread(painted((film.width + 1) / 2, (film.height + 1) / 2,
+                                      [&](vec2 place) { return tent(film, place * 2.0F, 0.75F); }));
+    return painted(film.width, film.height,
+                   [&](vec2 place) { return glm::mix(bilinear(film, place), tent(wider, place / 2.0F, 0.5F), 0.68F); });
 }
 
 std::optional<Film> glowOf(const Film& film, float gain) {
@@ -82,7 +86,10 @@ const std::vector<float>& srgbCodes() {
 class Lens {
 public:
     Lens(const Film& film, const Settings& settings)
-        : film_(&film), settings_(&settings), gain_(std::exp2(settings.exposure)), glow_(settings.bloom > 0 ? glowOf(film, gain_) : std::nullopt) {}
+        : film_(&film),
+          settings_(&settings),
+          gain_(std::exp2(settings.exposure)),
+          glow_(settings.bloom > 0 ? glowOf(film, gain_) : std::nullopt) {}
 
     vec3 at(int x, int y) const {
         const vec2 size(film_->width, film_->height);
@@ -116,7 +123,8 @@ formats::Pixels8 develop(const Film& film, const Settings& settings, bool isLigh
     const std::vector<float>& codes = srgbCodes();
     Grid<glm::u8vec4> picture(film.width / samples, film.height / samples, glm::u8vec4(255));
     forEachRow(picture.height, [&](int y) {
-        const float rowGain = (isLight && y % 3 == 2 ? 1 - settings.scanlines : 1) / static_cast<float>(samples * samples);
+        const float rowGain =
+            (isLight && y % 3 == 2 ? 1 - settings.scanlines : 1) / static_cast<float>(samples * samples);
         for (int x = 0; x < picture.width; ++x) {
             vec3 sum(0);
             for (int sample = 0; sample < samples * samples; ++sample) {
@@ -128,12 +136,15 @@ formats::Pixels8 develop(const Film& film, const Settings& settings, bool isLigh
             const float dither = isLight ? Random(y, static_cast<std::uint32_t>(x)).unit(0) * 0.6F + 0.2F : 0.5F;
             for (int channel = 0; channel < 3; ++channel) {
                 const float light = sum[channel] > 0 ? std::min(sum[channel] * rowGain, 1.0F) : 0;
-                picture.at(x, y)[channel] = static_cast<std::uint8_t>(codes[static_cast<std::size_t>(std::sqrt(light) * 4095)] + dither);
+                picture.at(x, y)[channel] =
+                    static_cast<std::uint8_t>(codes[static_cast<std::size_t>(std::sqrt(light) * 4095)] + dither);
             }
         }
     });
     const auto* bytes = &picture.pixels[0].x;
-    return {static_cast<std::size_t>(picture.width), static_cast<std::size_t>(picture.height), {bytes, bytes + picture.pixels.size() * 4}};
+    return {static_cast<std::size_t>(picture.width),
+            static_cast<std::size_t>(picture.height),
+            {bytes, bytes + picture.pixels.size() * 4}};
 }
 
 }  // namespace kiln::preview

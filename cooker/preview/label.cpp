@@ -29,15 +29,19 @@ void tint(formats::Pixels8& picture, Rectangle area, std::uint8_t (*change)(std:
 
 void drawLabel(formats::Pixels8& picture, std::string text) {
     stb_easy_font_spacing(0);
-    const std::size_t scale = std::clamp<std::size_t>(picture.width / static_cast<std::size_t>(stb_easy_font_width(text.data()) + 12), 1, picture.width / 900 + 2);
+    const std::size_t scale = std::clamp<std::size_t>(
+        picture.width / static_cast<std::size_t>(stb_easy_font_width(text.data()) + 12), 1, picture.width / 900 + 2);
     std::vector<Corner> corners(text.size() * 64);
-    const int quads = stb_easy_font_print(4, 3, text.data(), nullptr, corners.data(), static_cast<int>(corners.size() * sizeof(Corner)));
-    tint(picture, {0, 0, picture.width, 14 * scale}, [](std::uint8_t value) { return static_cast<std::uint8_t>(value / 3); });
+    const int quads = stb_easy_font_print(4, 3, text.data(), nullptr, corners.data(),
+                                          static_cast<int>(corners.size() * sizeof(Corner)));
+    tint(picture, {0, 0, picture.width, 14 * scale},
+         [](std::uint8_t value) { return static_cast<std::uint8_t>(value / 3); });
     const auto scaled = [scale](float place) { return static_cast<std::size_t>(place) * scale; };
     for (std::size_t quad = 0; quad < static_cast<std::size_t>(quads); ++quad) {
         const Corner& from = corners[quad * 4];
         const Corner& to = corners[quad * 4 + 2];
-        tint(picture, {scaled(from.x), scaled(from.y), scaled(to.x), scaled(to.y)}, [](std::uint8_t) -> std::uint8_t { return 235; });
+        tint(picture, {scaled(from.x), scaled(from.y), scaled(to.x), scaled(to.y)},
+             [](std::uint8_t) -> std::uint8_t { return 235; });
     }
 }
 

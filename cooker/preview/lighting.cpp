@@ -23,8 +23,11 @@ vec3 reflected(const SurfacePoint& point, vec3 toEye, vec3 toLight) {
     const float aligned = glm::dot(point.normal, halfway);
     const float spread = aligned * aligned * (width * width - 1) + 1;
     const float shadowing = 0.5F / glm::mix(2 * lit * seen, lit + seen, width);
-    const vec3 fresnel = glm::mix(glm::mix(vec3(0.04F), point.color, point.metallic), vec3(1), fifthPower(1 - glm::dot(toEye, halfway)));
-    return (point.color * (1 - point.metallic) * (1.0F - fresnel) + fresnel * (width * width / (spread * spread) * shadowing)) * (lit / pi);
+    const vec3 fresnel =
+        glm::mix(glm::mix(vec3(0.04F), point.color, point.metallic), vec3(1), fifthPower(1 - glm::dot(toEye, halfway)));
+    return (point.color * (1 - point.metallic) * (1.0F - fresnel) +
+            fresnel * (width * width / (spread * spread) * shadowing)) *
+           (lit / pi);
 }
 
 /// Inverse square, brought to zero at the light's range as KHR_lights_punctual advises.
@@ -47,10 +50,13 @@ Environment::Environment(const Settings& settings, bool night)
 vec3 Environment::sky(vec3 direction) const {
     const float rise = 1 - std::abs(direction.y);
     const vec3 far = direction.y > 0 ? zenith : horizon * 0.45F;
-    return glm::mix(far, horizon, rise * rise * rise) + sunLight * (0.04F * fifthPower(fifthPower(std::max(glm::dot(direction, sunDirection), 0.0F))));
+    return glm::mix(far, horizon, rise * rise * rise) +
+           sunLight * (0.04F * fifthPower(fifthPower(std::max(glm::dot(direction, sunDirection), 0.0F))));
 }
 
-vec3 Environment::ambient(vec3 normal) const { return glm::mix(bounce, (zenith + horizon) / 2.0F, normal.y / 2 + 0.5F) * 0.9F; }
+vec3 Environment::ambient(vec3 normal) const {
+    return glm::mix(bounce, (zenith + horizon) / 2.0F, normal.y / 2 + 0.5F) * 0.9F;
+}
 
 vec3 rayStart(const SurfacePoint& point, float depth) {
     return point.position + point.facing * (point.lift + depth * 2e-5F + glm::length(point.position) * 2e-6F);
@@ -62,7 +68,8 @@ vec3 shade(const SurfacePoint& point, vec3 toEye, float depth, Visibility visibi
     const vec3 fresnel = glm::mix(glm::mix(vec3(0.04F), point.color, point.metallic), vec3(1),
                                   gloss * fifthPower(1 - glm::clamp(glm::dot(point.normal, toEye), 0.0F, 1.0F)));
     const vec3 mirror = glm::reflect(-toEye, point.normal);
-    const vec3 mirrored = glm::mix(environment.ambient(mirror), mirror.y > 0 ? environment.sky(mirror) : environment.bounce, gloss);
+    const vec3 mirrored =
+        glm::mix(environment.ambient(mirror), mirror.y > 0 ? environment.sky(mirror) : environment.bounce, gloss);
     // Some light still comes back from whatever hides the sky.
     const float open = glm::mix(0.15F, 1.0F, visibility.sky * visibility.sky) * point.occlusion;
     vec3 light = (point.color * (1 - point.metallic) * environment.ambient(point.normal) + fresnel * mirrored) * open;
@@ -70,7 +77,9 @@ vec3 shade(const SurfacePoint& point, vec3 toEye, float depth, Visibility visibi
     for (const Light& lamp : lights) {
         const vec3 offset = lamp.position - point.position;
         const float strength = falloff(lamp, glm::dot(offset, offset));
-        const vec3 added = strength > 0 ? reflected(point, toEye, normalizeOr(offset, point.normal)) * lamp.intensity * strength : vec3(0);
+        const vec3 added = strength > 0
+                               ? reflected(point, toEye, normalizeOr(offset, point.normal)) * lamp.intensity * strength
+                               : vec3(0);
         const bool matters = added.r + added.g + added.b > 0.01F * (light.r + light.g + light.b);
         light += added * (matters ? surfaces.transmission(rayStart(point, depth), offset, 0.99F) : 1);
     }

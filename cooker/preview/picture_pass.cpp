@@ -8,7 +8,8 @@ void drawPictures(std::span<const TexturePtr> pictures, Film& film) {
         for (int x = 0; x < film.width; ++x) {
             const vec2 place = (vec2(x, y) + 0.5F) / cell;
             const Texture& picture = *pictures[static_cast<std::size_t>(place.x)];
-            const vec2 shown = picture.size() * (0.96F * std::min(cell.x / picture.size().x, cell.y / picture.size().y));
+            const vec2 shown =
+                picture.size() * (0.96F * std::min(cell.x / picture.size().x, cell.y / picture.size().y));
             const vec2 uv = (glm::fract(place) - 0.5F) * cell / shown + 0.5F;
             const vec4 color = picture.sample(uv, 1 / std::sqrt(shown.x * shown.y));
             const vec3 checker((x / 12 + y / 12) % 2 == 0 ? 0.08F : 0.14F);

@@ -31,14 +31,17 @@ std::optional<float> groundUnder(const Subject& subject, const Box& everything, 
     }
     const Box& box = subject.solidBounds().empty() ? everything : subject.solidBounds();
     const float zero = subject.fromWorld(vec3(0)).y;
-    const bool isSunk = box.min.y < zero && zero - box.min.y < 0.3F * box.size().y;
-    return (isSunk ? zero : box.min.y) - 2e-4F * glm::length(box.size());  // Just under a floor, so that they do not fight.
+    const bool isSunk = box.min.y < zero && zero - box.min.y < 0.35F * box.size().y;
+    return (isSunk ? zero : box.min.y) -
+           2e-4F * glm::length(box.size());  // Just under a floor, so that they do not fight.
 }
 
 class Studio {
 public:
     Studio(const Subject& subject, const Settings& settings, std::size_t width, std::size_t height, bool turns)
-        : subject_(&subject), settings_(settings), environment_(settings, settings.night.value_or(subject.onlyGlows())) {
+        : subject_(&subject),
+          settings_(settings),
+          environment_(settings, settings.night.value_or(subject.onlyGlows())) {
         constexpr double bytesInPixel = 180;
         expectMemory(static_cast<double>(width * height * settings.samples * settings.samples) * bytesInPixel);
         std::vector<vec3> outline = subject.outline();
@@ -53,7 +56,8 @@ public:
         for (std::optional<vec3>* place : {&settings_.camera, &settings_.target}) {
             *place = *place ? std::optional(subject.fromWorld(**place)) : std::nullopt;
         }
-        camera_ = frameCamera(settings_, outline, static_cast<int>(width * settings.samples), static_cast<int>(height * settings.samples));
+        camera_ = frameCamera(settings_, outline, static_cast<int>(width * settings.samples),
+                              static_cast<int>(height * settings.samples));
     }
 
     Pixels8 shoot(const Take& take) {
@@ -65,7 +69,8 @@ public:
         // The sun goes round with the camera, so that the subject seems to turn.
         Environment environment = environment_;
         environment.sunDirection = turnedAbout(environment.sunDirection, vec3(0), take.turn);
-        const Shot shot{&scene_, &surfaces_, &environment, camera_.orbited(settings_.target.value_or(environment.subject.center()), take.turn)};
+        const Shot shot{&scene_, &surfaces_, &environment,
+                        camera_.orbited(settings_.target.value_or(environment.subject.center()), take.turn)};
         Film film(camera_.width, camera_.height);
         if (scene_.pictures.empty()) {
             drawStrokes(shot, drawSurfaces(shot, film), film);
@@ -91,7 +96,8 @@ std::vector<Take> takesForSheet(const Subject& subject, const Settings& settings
         const std::size_t count = std::min<std::size_t>(subject.frames(), 12);
         for (std::size_t cell = 0; cell < count; ++cell) {
             const std::size_t frame = cell * (subject.frames() - 1) / (count - 1);
-            takes.push_back({frame, settings.level, 0, fmt::format("frame {}   {:.2f} s", frame, static_cast<double>(frame) / subject.fps())});
+            takes.push_back({frame, settings.level, 0,
+                             fmt::format("frame {}   {:.2f} s", frame, static_cast<double>(frame) / subject.fps())});
         }
     } else if (subject.levels() > 1) {
         for (std::size_t level = 0; level < subject.levels(); ++level) {
@@ -110,7 +116,8 @@ std::string drawSheet(const Subject& subject, const Settings& settings, const Pr
     const std::size_t columns = takes.size() <= 3 ? takes.size() : takes.size() == 4 ? 2 : takes.size() <= 9 ? 3 : 4;
     const std::size_t rows = (takes.size() + columns - 1) / columns;
     const std::size_t width = settings.width.value_or(1280);
-    const std::size_t height = settings.height.value_or(std::max(width * 9 / 16 * std::min<std::size_t>(rows, 2) / 2, width / columns * rows * 9 / 16));
+    const std::size_t height = settings.height.value_or(
+        std::max(width * 9 / 16 * std::min<std::size_t>(rows, 2) / 2, width / columns * rows * 9 / 16));
     Pixels8 sheet{width, height, std::vector<std::uint8_t>(width * height * 4)};
     for (std::size_t at = 3; at < sheet.rgba.size(); at += 4) {
         sheet.rgba[at] = UINT8_MAX;
@@ -118,13 +125,16 @@ std::string drawSheet(const Subject& subject, const Settings& settings, const Pr
     constexpr std::size_t gap = 2;
     const std::size_t pitchX = (width + gap) / columns;
     const std::size_t pitchY = (height + gap) / rows;
-    Studio studio(subject, settings, pitchX - gap, pitchY - gap, takes.back().turn != 0);
+    Settings belowLabels = settings;
+    belowLabels.zoom *= 0.84F;
+    Studio studio(subject, belowLabels, pitchX - gap, pitchY - gap, takes.back().turn != 0);
     for (std::size_t cell = 0; cell < takes.size(); ++cell) {
         progress(cell, takes.size());
         Pixels8 picture = studio.shoot(takes[cell]);
         drawLabel(picture, takes[cell].label);
         for (std::size_t y = 0; y < picture.height; ++y) {
-            std::copy_n(&picture.rgba[y * picture.width * 4], picture.width * 4, &sheet.rgba[((cell / columns * pitchY + y) * width + cell % columns * pitchX) * 4]);
+            std::copy_n(&picture.rgba[y * picture.width * 4], picture.width * 4,
+                        &sheet.rgba[((cell / columns * pitchY + y) * width + cell % columns * pitchX) * 4]);
         }
     }
     return formats::encodePng(sheet);
@@ -137,13 +147,15 @@ std::string drawAnimation(const Subject& subject, const Settings& settings, cons
     const bool turns = subject.frames() == 1;
     const std::size_t frames = turns ? turntableFrames : subject.frames();
     const double fps = turns ? 16 : subject.fps();
-    const std::size_t stride = std::max((frames + mostFrames - 1) / mostFrames, static_cast<std::size_t>(std::ceil(fps / highestRate)));
+    const std::size_t stride =
+        std::max((frames + mostFrames - 1) / mostFrames, static_cast<std::size_t>(std::ceil(fps / highestRate)));
     const std::size_t width = settings.width.value_or(640);
     const std::size_t height = settings.height.value_or(width * 9 / 16);
     Studio studio(subject, settings, width, height, turns);
     formats::WebpAnimation animation(width, height);
     const auto shoot = [&](std::size_t frame) {
-        return studio.shoot({turns ? 0 : frame, settings.level, turns ? static_cast<float>(frame) * 360 / turntableFrames : 0, ""});
+        return studio.shoot(
+            {turns ? 0 : frame, settings.level, turns ? static_cast<float>(frame) * 360 / turntableFrames : 0, ""});
     };
     Pixels8 next = shoot(0);
     for (std::size_t frame = 0; frame < frames; frame += stride) {
@@ -157,14 +169,18 @@ std::string drawAnimation(const Subject& subject, const Settings& settings, cons
 
 }  // namespace
 
-std::string draw(std::span<const runtime::Asset> assets, const Settings& settings, Form form, const Progress& progress) {
+std::string draw(std::span<const runtime::Asset> assets, const Settings& settings, Form form,
+                 const Progress& progress) {
     const Subject subject(assets, settings);
     if (form != Form::Still) {
-        return (form == Form::Sheet ? drawSheet : drawAnimation)(subject, settings, progress ? progress : [](std::size_t, std::size_t) {});
+        return (form == Form::Sheet ? drawSheet : drawAnimation)(
+            subject, settings, progress ? progress : [](std::size_t, std::size_t) {});
     }
     const std::size_t width = settings.width.value_or(960);
     Studio studio(subject, settings, width, settings.height.value_or(width * 9 / 16), false);
-    return formats::encodePng(studio.shoot({settings.frame ? *settings.frame : subject.busiestFrame(), settings.level, 0, ""}), settings.samples == 1);
+    return formats::encodePng(
+        studio.shoot({settings.frame ? *settings.frame : subject.busiestFrame(), settings.level, 0, ""}),
+        settings.samples == 1);
 }
 
 }  // namespace kiln::preview

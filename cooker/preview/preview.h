@@ -17,6 +17,7 @@ enum class Form : std::uint8_t {
 using Progress = std::function<void(std::size_t done, std::size_t total)>;
 
 /// Returns the file's bytes. Throws InputError if the settings do not suit the assets.
-std::string draw(std::span<const runtime::Asset> assets, const Settings& settings, Form form, const Progress& progress = {});
+std::string draw(std::span<const runtime::Asset> assets, const Settings& settings, Form form,
+                 const Progress& progress = {});
 
 }  // namespace kiln::preview

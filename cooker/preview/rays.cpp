@@ -20,7 +20,9 @@ RTCRay rayOf(vec3 origin, vec3 direction, float from, float to) {
 }
 
 /// Embree is undefined for rays that are not finite or are absurdly far out.
-bool isTraceable(vec3 origin, vec3 direction) { return glm::dot(origin, origin) + glm::dot(direction, direction) < 1e34F; }
+bool isTraceable(vec3 origin, vec3 direction) {
+    return glm::dot(origin, origin) + glm::dot(direction, direction) < 1e34F;
+}
 
 }  // namespace
 
@@ -51,11 +53,14 @@ struct Rays::State {
 
     SceneHandle buildShape(const runtime::Mesh& mesh) const {
         RTCGeometry geometry = rtcNewGeometry(device.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
-        void* positions = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, 12, mesh.vertices.rows);
-        void* indices = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 12, mesh.indexCount() / 3);
+        void* positions =
+            rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, 12, mesh.vertices.rows);
+        void* indices =
+            rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 12, mesh.indexCount() / 3);
         expectNoError();
         std::ranges::copy(mesh.vertices.floats("position"), static_cast<float*>(positions));
-        std::generate_n(static_cast<std::uint32_t*>(indices), mesh.indexCount(), [&, at = std::size_t{0}]() mutable { return mesh.index(at++); });
+        std::generate_n(static_cast<std::uint32_t*>(indices), mesh.indexCount(),
+                        [&, at = std::size_t{0}]() mutable { return mesh.index(at++); });
         SceneHandle scene = newScene();
         attach(scene, geometry, 0);
         rtcCommitScene(scene.get());
@@ -80,7 +85,9 @@ void Rays::build(std::span<const PlacedMesh> meshes) {
     for (std::uint32_t number = 0; number < meshes.size(); ++number) {
         const PlacedMesh& placed = meshes[number];
         if (!used.contains(placed.mesh)) {
-            used[placed.mesh] = state.shapes.contains(placed.mesh) ? state.shapes.at(placed.mesh) : std::pair(placed.frame, state.buildShape(*placed.mesh));
+            used[placed.mesh] = state.shapes.contains(placed.mesh)
+                                    ? state.shapes.at(placed.mesh)
+                                    : std::pair(placed.frame, state.buildShape(*placed.mesh));
         }
         const mat3& axes = placed.transform.linear;
         if (std::isnormal(glm::dot(axes[0], glm::cross(axes[1], axes[2])))) {

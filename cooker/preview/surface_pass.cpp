@@ -15,15 +15,16 @@ constexpr int raysInPixel = 2;
 struct Sight {
     SurfacePoint point;  ///< The opaque surface, if `depth` is finite.
     float depth = endless;
-    float haze = 0;   ///< The share of it that has faded into the sky.
-    vec3 veil{0};     ///< The light of transparent surfaces before it.
+    float haze = 0;    ///< The share of it that has faded into the sky.
+    vec3 veil{0};      ///< The light of transparent surfaces before it.
     float passed = 1;  ///< What they let through.
 };
 
 /// Point `index` of `count` that cover the unit disc evenly.
 vec2 discPoint(int index, int count) {
     const float angle = static_cast<float>(index) * std::numbers::pi_v<float> * (3 - std::sqrt(5.0F));
-    return vec2(std::cos(angle), std::sin(angle)) * std::sqrt((static_cast<float>(index) + 0.5F) / static_cast<float>(count));
+    return vec2(std::cos(angle), std::sin(angle)) *
+           std::sqrt((static_cast<float>(index) + 0.5F) / static_cast<float>(count));
 }
 
 std::vector<vec2> discPattern(int reach) {
@@ -45,8 +46,11 @@ std::size_t patternStart(int x, int y, int reach) {
 class SurfacePass {
 public:
     explicit SurfacePass(const Shot& shot)
-        : shot_(shot), environment_(shot.environment), isLit_(shot.scene->legend.attribute.empty()),
-          size_(std::max(glm::length(environment_->subject.size()), 1e-6F)), sights_(shot.camera.width, shot.camera.height),
+        : shot_(shot),
+          environment_(shot.environment),
+          isLit_(shot.scene->legend.attribute.empty()),
+          size_(std::max(glm::length(environment_->subject.size()), 1e-6F)),
+          sights_(shot.camera.width, shot.camera.height),
           visibility_(shot.camera.width, shot.camera.height) {}
 
     Grid<float> draw(Film& film) {
@@ -59,10 +63,13 @@ public:
         });
         Film first(film.width, film.height);
         forEachPixel([&](int x, int y) {
-            visibility_.at(x, y) = sights_.at(x, y).depth < endless ? smoothed(noisy, x, y) : Visibility();
+            visibility_.at(x, y) =
+                sights_.at(x, y).depth == endless || isEven(noisy, x, y) ? noisy.at(x, y) : smoothed(noisy, x, y);
             first.at(x, y) = colorOf(sights_.at(x, y), vec2(x, y) + 0.5F, visibility_.at(x, y));
         });
-        forEachPixel([&](int x, int y) { film.at(x, y) = isEdge(first, x, y) ? antialiased(first.at(x, y), x, y) : first.at(x, y); });
+        forEachPixel([&](int x, int y) {
+            film.at(x, y) = isEdge(first, x, y) ? antialiased(first.at(x, y), x, y) : first.at(x, y);
+        });
         return depths;
     }
 
@@ -103,8 +110,10 @@ private:
                 return {point, hit->distance, 0, sight.veil, sight.passed};
             }
             if (point.alpha > 0) {
-                const float sun = shot_.surfaces->transmission(rayStart(point, hit->distance), environment_->sunDirection, endless);
-                const vec3 light = lightFrom(point, hit->distance, glm::normalize(ray), {sun, 1}, point.adds ? vec3(0) : environment_->horizon);
+                const float sun =
+                    shot_.surfaces->transmission(rayStart(point, hit->distance), environment_->sunDirection, endless);
+                const vec3 light = lightFrom(point, hit->distance, glm::normalize(ray), {sun, 1},
+                                             point.adds ? vec3(0) : environment_->horizon);
                 sight.veil += light * (point.alpha * sight.passed);
                 sight.passed *= point.adds ? 1 : 1 - point.alpha;
             }
@@ -125,11 +134,15 @@ private:
             const vec2 onSun = sunPattern_[patternStart(x, y, sunReach) + ray] * sunRadius;
             const std::size_t index = patternStart(x, y, skyReach) + ray;
             const vec2 onSky = skyPattern_[index];
-            const vec3 skyward = side * onSky.x + other * onSky.y + point.facing * std::sqrt(1 - glm::dot(onSky, onSky));
+            const vec3 skyward =
+                side * onSky.x + other * onSky.y + point.facing * std::sqrt(1 - glm::dot(onSky, onSky));
             // Rays of many lengths, so that near things darken more than far ones.
             const float reach = size_ * (0.02F + 0.2F * glm::fract(static_cast<float>(index) * 0.618F));
-            const bool meetsGround = environment_->groundHeight && start.y + skyward.y * reach * 0.3F < *environment_->groundHeight;
-            seen.sun += shot_.surfaces->transmission(start, sun + sunSide_ * onSun.x + glm::cross(sun, sunSide_) * onSun.y, endless) / raysInPixel;
+            const bool meetsGround =
+                environment_->groundHeight && start.y + skyward.y * reach * 0.3F < *environment_->groundHeight;
+            seen.sun += shot_.surfaces->transmission(
+                            start, sun + sunSide_ * onSun.x + glm::cross(sun, sunSide_) * onSun.y, endless) /
+                        raysInPixel;
             seen.sky += (meetsGround ? 0 : shot_.surfaces->transmission(start, skyward, reach)) / raysInPixel;
         }
         return seen;
@@ -140,8 +153,21 @@ private:
         if (other.depth == endless) {
             return endless;
         }
-        const float apart = std::abs(glm::dot(other.point.position - one.point.position, one.point.facing)) * shot_.camera.focal / one.depth;
+        const float apart = std::abs(glm::dot(other.point.position - one.point.position, one.point.facing)) *
+                            shot_.camera.focal / one.depth;
         return std::max(apart / 2.5F, (1 - glm::dot(one.point.facing, other.point.facing)) / 0.3F);
+    }
+
+    static bool isEven(const Grid<Visibility>& noisy, int x, int y) {
+        const Visibility own = noisy.at(x, y);
+        for (int row = std::max(y - skyReach, 0); row <= std::min(y + skyReach, noisy.height - 1); ++row) {
+            for (int column = std::max(x - skyReach, 0); column <= std::min(x + skyReach, noisy.width - 1); ++column) {
+                if (noisy.at(column, row).sun != own.sun || noisy.at(column, row).sky != own.sky) {
+                    return false;
+                }
+            }
+        }
+        return true;
     }
 
     Visibility smoothed(const Grid<Visibility>& noisy, int x, int y) const {
@@ -152,7 +178,9 @@ private:
             for (int column = std::max(x - skyReach, 0); column <= std::min(x + skyReach, noisy.width - 1); ++column) {
                 if ((row == y && column == x) || mismatch(own, sights_.at(column, row)) < 1) {
                     sky += vec2(noisy.at(column, row).sky, 1);
-                    sun += std::max(std::abs(row - y), std::abs(column - x)) <= sunReach ? vec2(noisy.at(column, row).sun, 1) : vec2(0);
+                    sun += std::max(std::abs(row - y), std::abs(column - x)) <= sunReach
+                               ? vec2(noisy.at(column, row).sun, 1)
+                               : vec2(0);
                 }
             }
         }
@@ -163,23 +191,32 @@ private:
         if (!isLit_) {
             return point.emission;
         }
-        const vec3 light = point.emission + shade(point, -direction, depth, visibility, *environment_, shot_.scene->lights, *shot_.surfaces);
+        const vec3 light = point.emission + shade(point, -direction, depth, visibility, *environment_,
+                                                  shot_.scene->lights, *shot_.surfaces);
         return glm::mix(fog, light, environment_->clarity(depth));
     }
 
     vec3 colorOf(const Sight& sight, vec2 pixel, Visibility visibility) const {
         const vec3 direction = glm::normalize(shot_.camera.ray(pixel));
         const bool overGround = environment_->groundHeight || environment_->fogDistance > 0;
-        const vec3 beyond = !isLit_ ? vec3(0.015F) : overGround && direction.y < 0 ? environment_->horizon : environment_->sky(direction);
-        const vec3 light = sight.depth < endless ? glm::mix(lightFrom(sight.point, sight.depth, direction, visibility, environment_->horizon), beyond, sight.haze) : beyond;
+        const vec3 beyond = !isLit_                         ? vec3(0.015F)
+                            : overGround && direction.y < 0 ? environment_->horizon
+                                                            : environment_->sky(direction);
+        const vec3 light =
+            sight.depth < endless
+                ? glm::mix(lightFrom(sight.point, sight.depth, direction, visibility, environment_->horizon), beyond,
+                           sight.haze)
+                : beyond;
         return sight.veil + light * sight.passed;
     }
 
     static bool isEdge(const Film& film, int x, int y) {
         const vec3 own = film.at(x, y);
-        return std::ranges::any_of(std::array{film.near(x - 1, y), film.near(x + 1, y), film.near(x, y - 1), film.near(x, y + 1)}, [&](vec3 other) {
-            return glm::any(glm::greaterThan(glm::abs(other - own), (other + own) * 0.09F + 0.003F));
-        });
+        return std::ranges::any_of(
+            std::array{film.near(x - 1, y), film.near(x + 1, y), film.near(x, y - 1), film.near(x, y + 1)},
+            [&](vec3 other) {
+                return glm::any(glm::greaterThan(glm::abs(other - own), (other + own) * 0.09F + 0.003F));
+            });
     }
 
     vec3 antialiased(vec3 centre, int x, int y) const {

@@ -45,7 +45,8 @@ private:
     };
     struct Triangle;
 
-    static void applyMaterial(const Triangle& triangle, const Material& material, float pixelWidth, SurfacePoint& point);
+    static void applyMaterial(const Triangle& triangle, const Material& material, float pixelWidth,
+                              SurfacePoint& point);
     void showData(const Triangle& triangle, const Columns& columns, SurfacePoint& point) const;
 
     const Scene* scene_ = nullptr;

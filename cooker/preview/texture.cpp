@@ -6,7 +6,8 @@ namespace kiln::preview {
 
 Texture::Texture(std::span<const std::byte> file, bool isData) {
     const Image image = decodeImage(file, isData);
-    levels_.push_back({static_cast<int>(image.width), static_cast<int>(image.height), std::vector<vec4>(image.color.size())});
+    levels_.push_back(
+        {static_cast<int>(image.width), static_cast<int>(image.height), std::vector<vec4>(image.color.size())});
     for (std::size_t at = 0; at < image.color.size(); ++at) {
         levels_[0].pixels[at] = view<4>(image.color)[at];
     }
@@ -30,7 +31,8 @@ vec4 Texture::Level::sample(vec2 uv) const {
         return pixels[static_cast<std::size_t>(index)];
     };
     const vec2 weight = place - vec2(x, y);
-    return glm::mix(glm::mix(at(x - 1, y - 1), at(x, y - 1), weight.x), glm::mix(at(x - 1, y), at(x, y), weight.x), weight.y);
+    return glm::mix(glm::mix(at(x - 1, y - 1), at(x, y - 1), weight.x), glm::mix(at(x - 1, y), at(x, y), weight.x),
+                    weight.y);
 }
 
 vec4 Texture::sample(vec2 uv, float footprint) const {
@@ -39,7 +41,8 @@ vec4 Texture::sample(vec2 uv, float footprint) const {
     const float depth = texels > 1 ? std::min(std::log2(texels), static_cast<float>(levels_.size() - 1)) : 0;
     const auto finer = static_cast<std::size_t>(depth);
     const float weight = depth - static_cast<float>(finer);
-    return weight > 0 ? glm::mix(levels_[finer].sample(uv), levels_[finer + 1].sample(uv), weight) : levels_[finer].sample(uv);
+    return weight > 0 ? glm::mix(levels_[finer].sample(uv), levels_[finer + 1].sample(uv), weight)
+                      : levels_[finer].sample(uv);
 }
 
 }  // namespace kiln::preview

@@ -24,7 +24,8 @@ private:
 };
 
 /// Leaves a file that already has these bytes untouched, modification time included.
-void writeIfChanged(const std::filesystem::path& name, std::span<const std::byte> bytes, const std::filesystem::path& scratchFolder = {});
+void writeIfChanged(const std::filesystem::path& name, std::span<const std::byte> bytes,
+                    const std::filesystem::path& scratchFolder = {});
 
 /// Returns false, and writes nothing, if the name is taken.
 bool writeNew(const std::filesystem::path& name, std::span<const std::byte> bytes);

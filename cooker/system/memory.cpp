@@ -20,7 +20,8 @@ constexpr std::size_t hugePage = std::size_t{2} << 20U;
 }  // namespace
 
 std::uint64_t availableMemory() {
-    std::uint64_t bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
+    std::uint64_t bytes =
+        static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::uint64_t>(sysconf(_SC_PAGESIZE));
     for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
         if (rlimit limit{}; getrlimit(resource, &limit) == 0) {
             bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur);
@@ -38,7 +39,8 @@ void* allocate(std::size_t bytes) {
     if (bytes < hugePage) {
         return ::operator new(bytes);
     }
-    auto* mapped = static_cast<char*>(mmap(nullptr, bytes + hugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    auto* mapped =
+        static_cast<char*>(mmap(nullptr, bytes + hugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     if (mapped == MAP_FAILED) {
         throw std::bad_alloc();
     }

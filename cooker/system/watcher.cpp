@@ -14,7 +14,8 @@ Watcher::Stamp Watcher::stampOf(const fs::path& file) {
     if (stat(file.c_str(), &status) != 0) {
         return {};
     }
-    return {fs::last_write_time(file, absent).time_since_epoch().count(), status.st_size, static_cast<std::int64_t>(status.st_ino), status.st_ctime};
+    return {fs::last_write_time(file, absent).time_since_epoch().count(), status.st_size,
+            static_cast<std::int64_t>(status.st_ino), status.st_ctime};
 }
 
 Watcher::Stamps Watcher::look() const {

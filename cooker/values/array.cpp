@@ -30,7 +30,8 @@ void expectMemory(double bytes) {
     const auto limit = static_cast<double>(memoryLimit());
     const double total = bytes + static_cast<double>(bytesInUse);
     if (!(total <= limit)) {
-        throw CookError(fmt::format("this needs {} of memory, and the limit (--max-memory) is {}", describeBytes(total), describeBytes(limit)),
+        throw CookError(fmt::format("this needs at least {} of memory, and the limit (--max-memory) is {}",
+                                    describeBytes(total), describeBytes(limit)),
                         "lower the counts, or raise the limit");
     }
 }

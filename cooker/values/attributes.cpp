@@ -20,9 +20,8 @@ Attributes derive(const Attributes& source, std::size_t size, const Word& word) 
     for (const auto& [name, from] : source.columns) {
         Column& column = result.columns[name] = Column::make(from.type, size);
         for (std::size_t component = 0; component < column.width(); ++component) {
-            parallelFor(size, [&word, component, old = &from, out = column.components[component].edit()](std::size_t row) {
-                out[row] = word(*old, component, row);
-            });
+            parallelFor(size, [&word, component, old = &from, out = column.components[component].edit()](
+                                  std::size_t row) { out[row] = word(*old, component, row); });
         }
     }
     return result;
@@ -81,21 +80,24 @@ Attributes concatenate(std::span<const Attributes> parts) {
         for (const auto& [name, column] : part.columns) {
             const Type type = result.columns.try_emplace(name, Column{column.type, {}}).first->second.type;
             if (type != column.type) {
-                throw CookError(fmt::format("attribute `{}` is of type {} in one input and {} in another", name, nameOf(type), nameOf(column.type)),
+                throw CookError(fmt::format("attribute `{}` is of type {} in one input and {} in another", name,
+                                            nameOf(type), nameOf(column.type)),
                                 "give it one type, or rename one of them");
             }
         }
     }
     for (auto& entry : result.columns) {
         Column& column = entry.second = Column::make(entry.second.type, result.size);
-        parallelRanges(parts.size(), result.size > 65536 ? 1 : parts.size() + 1, [&](std::size_t first, std::size_t last) {
-            for (std::size_t part = first; part < last; ++part) {
-                const Column from = parts[part].get(entry.first, column.type);
-                for (std::size_t component = 0; component < column.width(); ++component) {
-                    std::ranges::copy(from.components[component], column.components[component].edit() + starts[part]);
-                }
-            }
-        });
+        parallelRanges(parts.size(), result.size > 65536 ? 1 : parts.size() + 1,
+                       [&](std::size_t first, std::size_t last) {
+                           for (std::size_t part = first; part < last; ++part) {
+                               const Column from = parts[part].get(entry.first, column.type);
+                               for (std::size_t component = 0; component < column.width(); ++component) {
+                                   std::ranges::copy(from.components[component],
+                                                     column.components[component].edit() + starts[part]);
+                               }
+                           }
+                       });
     }
     return result;
 }
@@ -114,9 +116,10 @@ std::uint32_t Blend::of(const Column& column, std::size_t component) const {
 }
 
 Attributes blend(const Attributes& source, std::span<const Blend> blends) {
-    Attributes result = derive(source, blends.size(), [blends](const Column& column, std::size_t component, std::size_t row) {
-        return blends[row].of(column, component);
-    });
+    Attributes result =
+        derive(source, blends.size(), [blends](const Column& column, std::size_t component, std::size_t row) {
+            return blends[row].of(column, component);
+        });
     if (result.has("normal")) {
         const auto normals = edit<3>(result.columns.at("normal"));
         parallelFor(result.size, [&](std::size_t row) {
@@ -134,8 +137,8 @@ void expectFinite(const Column& column, std::string_view name) {
         if (!rangeOf(values).finite) {
             const auto bad = std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
             throw CookError(fmt::format("`{}{}` of element {} is {}, which is not a finite number", name,
-                                        column.width() > 1 ? std::string{'.', "xyzw"[component]} : "", bad - values.begin(),
-                                        std::isnan(*bad) ? "NaN" : "infinite"),
+                                        column.width() > 1 ? std::string{'.', "xyzw"[component]} : "",
+                                        bad - values.begin(), std::isnan(*bad) ? "NaN" : "infinite"),
                             "floats overflow past 3.4e38: look at `exp`, `pow` and long products");
         }
     }
@@ -158,8 +161,9 @@ Indices firstEqualRows(std::span<const std::uint32_t* const> keys, std::size_t r
     std::uint32_t* table = slots.edit();
     for (std::uint32_t row = 0; row < rows; ++row) {
         std::size_t slot = out[row] & mask;
-        while (table[slot] != vacant &&
-               !std::ranges::all_of(keys, [&](const std::uint32_t* key) { return word(key, table[slot]) == word(key, row); })) {
+        while (table[slot] != vacant && !std::ranges::all_of(keys, [&](const std::uint32_t* key) {
+                   return word(key, table[slot]) == word(key, row);
+               })) {
             slot = (slot + 1) & mask;
         }
         out[row] = table[slot] = std::min(table[slot], row);

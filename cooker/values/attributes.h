@@ -81,14 +81,18 @@ struct Attributes {
     Column get(std::string_view name, Type type = Type::Float) const;
 
     template <int Width>
-    VectorView<Width, const float> view(std::string_view name) const { return kiln::view<Width>(at(name)); }
+    VectorView<Width, const float> view(std::string_view name) const {
+        return kiln::view<Width>(at(name));
+    }
     VectorView<3, const float> positions() const { return view<3>("position"); }
     /// Replaces the column with one that is not initialised.
     template <int Width>
     VectorView<Width, float> create(const std::string& name) {
         return edit<Width>(columns[name] = Column::make(graphs::floatsOfWidth(Width), size));
     }
-    std::uint32_t* createInts(const std::string& name) { return (columns[name] = Column::make(Type::Int, size)).components[0].edit(); }
+    std::uint32_t* createInts(const std::string& name) {
+        return (columns[name] = Column::make(Type::Int, size)).components[0].edit();
+    }
 
     std::size_t bytes() const;
 };

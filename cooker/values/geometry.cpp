@@ -13,9 +13,11 @@ namespace {
 
 constexpr int deepestInstances = 200;
 
-void listBelow(const Geometry& geometry, int depth, std::set<const Geometry*>& seen, std::vector<const Geometry*>& order) {
+void listBelow(const Geometry& geometry, int depth, std::set<const Geometry*>& seen,
+               std::vector<const Geometry*>& order) {
     if (depth > deepestInstances) {
-        throw CookError(fmt::format("instances are nested too deeply: the limit is {}", deepestInstances), "use `geo.realize` on the way");
+        throw CookError(fmt::format("instances are nested too deeply: the limit is {}", deepestInstances),
+                        "use `geo.realize` on the way");
     }
     if (!seen.insert(&geometry).second) {
         return;
@@ -47,7 +49,8 @@ std::uint16_t Mesh::slotFor(const MaterialRef& material) {
 
 graphs::Contents Geometry::contents() const {
     namespace holds = graphs::holds;
-    return (mesh ? holds::mesh : 0) | (points ? holds::points : 0) | (paths ? holds::paths : 0) | (instances ? holds::instances : 0);
+    return (mesh ? holds::mesh : 0) | (points ? holds::points : 0) | (paths ? holds::paths : 0) |
+           (instances ? holds::instances : 0);
 }
 
 std::vector<const Attributes*> Geometry::elements() const {

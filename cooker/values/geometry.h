@@ -30,7 +30,9 @@ struct Mesh {
     Array<std::uint8_t> triangleLevels;      ///< Empty if all are on level 0.
 
     std::size_t triangleCount() const { return indices.size() / 3; }
-    std::uint16_t materialOf(std::size_t triangle) const { return triangleMaterials.empty() ? 0 : triangleMaterials[triangle]; }
+    std::uint16_t materialOf(std::size_t triangle) const {
+        return triangleMaterials.empty() ? 0 : triangleMaterials[triangle];
+    }
     std::uint8_t levelOf(std::size_t triangle) const { return triangleLevels.empty() ? 0 : triangleLevels[triangle]; }
     /// Adds the material if it is new.
     std::uint16_t slotFor(const MaterialRef& material);
@@ -85,8 +87,11 @@ struct Geometry {
 /// Reads the placement of each point or instance.
 class Poses {
 public:
-    explicit Poses(const Attributes& points) : position_(points.get("position")), rotation_(points.get("rotation")), scale_(points.get("scale")) {}
-    Pose operator[](std::size_t row) const { return {view<3>(position_)[row], view<4>(rotation_)[row], view<3>(scale_)[row]}; }
+    explicit Poses(const Attributes& points)
+        : position_(points.get("position")), rotation_(points.get("rotation")), scale_(points.get("scale")) {}
+    Pose operator[](std::size_t row) const {
+        return {view<3>(position_)[row], view<4>(rotation_)[row], view<3>(scale_)[row]};
+    }
 
 private:
     Column position_;

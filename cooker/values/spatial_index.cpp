@@ -22,14 +22,17 @@ float shareAlong(vec3 from, vec3 to, vec3 point) {
 vec2 nearestWeights(vec3 a, vec3 b, vec3 c, vec3 point) {
     const vec3 normal = glm::cross(b - a, c - a);
     if (const float area = squared(normal); area > 0) {
-        const vec2 inPlane(glm::dot(glm::cross(point - a, c - a), normal) / area, glm::dot(glm::cross(b - a, point - a), normal) / area);
+        const vec2 inPlane(glm::dot(glm::cross(point - a, c - a), normal) / area,
+                           glm::dot(glm::cross(b - a, point - a), normal) / area);
         if (inPlane.x >= 0 && inPlane.y >= 0 && inPlane.x + inPlane.y <= 1) {
             return inPlane;
         }
     }
     const float across = shareAlong(b, c, point);
-    const std::array<vec2, 3> onEdges{{{shareAlong(a, b, point), 0}, {0, shareAlong(a, c, point)}, {1 - across, across}}};
-    return std::ranges::min(onEdges, {}, [&](vec2 weights) { return squared(a + (b - a) * weights.x + (c - a) * weights.y - point); });
+    const std::array<vec2, 3> onEdges{
+        {{shareAlong(a, b, point), 0}, {0, shareAlong(a, c, point)}, {1 - across, across}}};
+    return std::ranges::min(
+        onEdges, {}, [&](vec2 weights) { return squared(a + (b - a) * weights.x + (c - a) * weights.y - point); });
 }
 
 /// The weights of b and c, and the distance along the line.
@@ -39,7 +42,9 @@ std::optional<vec3> crossing(vec3 a, vec3 b, vec3 c, vec3 origin, vec3 direction
     const float facing = -glm::dot(direction, normal);
     const vec3 swept = glm::cross(origin - a, direction);
     const vec3 found = vec3(glm::dot(c - a, swept), -glm::dot(b - a, swept), glm::dot(origin - a, normal)) / facing;
-    return facing != 0 && found.x >= -slack && found.y >= -slack && found.x + found.y <= 1 + slack ? std::optional(found) : std::nullopt;
+    return facing != 0 && found.x >= -slack && found.y >= -slack && found.x + found.y <= 1 + slack
+               ? std::optional(found)
+               : std::nullopt;
 }
 
 }  // namespace
@@ -48,7 +53,8 @@ const Attributes& SpatialIndex::searchedIn(const Geometry& geometry) {
     return !geometry.mesh && geometry.paths ? geometry.paths->points : *geometry.elements().front();
 }
 
-SpatialIndex::SpatialIndex(const Geometry& geometry) : attributes_(searchedIn(geometry)), positions_(attributes_.positions()) {
+SpatialIndex::SpatialIndex(const Geometry& geometry)
+    : attributes_(searchedIn(geometry)), positions_(attributes_.positions()) {
     if (geometry.mesh) {
         const Indices& indices = geometry.mesh->indices;
         for (std::size_t at = 0; at < indices.size(); at += 3) {
@@ -66,14 +72,16 @@ SpatialIndex::SpatialIndex(const Geometry& geometry) : attributes_(searchedIn(ge
         }
     }
     std::vector<vec3> centres(elements_.size());
-    std::ranges::transform(elements_, centres.begin(), [&](const auto& rows) { return positionOf({rows, 1.0F / 3, 1.0F / 3}); });
+    std::ranges::transform(elements_, centres.begin(),
+                           [&](const auto& rows) { return positionOf({rows, 1.0F / 3, 1.0F / 3}); });
     order_.resize(elements_.size());
     std::iota(order_.begin(), order_.end(), 0U);
     branches_.resize(2 * std::bit_ceil((elements_.size() + leafSize - 1) / leafSize));
     build(0, 0, static_cast<std::uint32_t>(elements_.size()), centres);
 }
 
-void SpatialIndex::build(std::size_t branch, std::uint32_t first, std::uint32_t count, const std::vector<vec3>& centres) {
+void SpatialIndex::build(std::size_t branch, std::uint32_t first, std::uint32_t count,
+                         const std::vector<vec3>& centres) {
     Branch& own = branches_[branch] = {{}, first, count};
     const std::span members = std::span(order_).subspan(first, count);
     if (count <= leafSize) {
@@ -87,8 +95,11 @@ void SpatialIndex::build(std::size_t branch, std::uint32_t first, std::uint32_t 
     const vec3 size = spread.size();
     const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
     const std::uint32_t half = count / 2;
-    std::ranges::nth_element(members, members.begin() + half, {}, [&](std::uint32_t element) { return std::pair(centres[element][axis], element); });
-    const auto side = [&](std::size_t which) { build(2 * branch + 1 + which, which == 0 ? first : first + half, which == 0 ? half : count - half, centres); };
+    std::ranges::nth_element(members, members.begin() + half, {},
+                             [&](std::uint32_t element) { return std::pair(centres[element][axis], element); });
+    const auto side = [&](std::size_t which) {
+        build(2 * branch + 1 + which, which == 0 ? first : first + half, which == 0 ? half : count - half, centres);
+    };
     if (count > 8192) {
         parallelEach(2, side);
     } else {
@@ -164,7 +175,8 @@ std::optional<Blend> SpatialIndex::alongLine(vec3 origin, vec3 direction) const 
         }
         return enter > leave ? never : std::max({enter, -leave, 0.0F});
     };
-    const auto element = search(boxCost, [&](std::uint32_t candidate) { return std::abs(hit(candidate).value_or(vec3(never)).z); });
+    const auto element =
+        search(boxCost, [&](std::uint32_t candidate) { return std::abs(hit(candidate).value_or(vec3(never)).z); });
     if (!element) {
         return std::nullopt;
     }

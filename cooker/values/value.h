@@ -22,7 +22,9 @@ public:
     GeometryPtr geometry() const { return held_.index() == 0 ? std::get<0>(held_) : nullptr; }
     ImagePtr image() const { return held_.index() == 1 ? std::get<1>(held_) : nullptr; }
 
-    graphs::Contents contents() const { return geometry() ? geometry()->contents() : image() ? graphs::holds::image : 0; }
+    graphs::Contents contents() const {
+        return geometry() ? geometry()->contents() : image() ? graphs::holds::image : 0;
+    }
     std::size_t bytes() const { return geometry() ? geometry()->bytes() : image() ? image()->color.size() * 16 : 0; }
 
 private:

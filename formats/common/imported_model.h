@@ -30,7 +30,7 @@ struct ImportedMesh {
     std::vector<float> colors;  ///< RGBA.
     std::vector<std::uint32_t> indices;
     int material = -1;
-    bool smooth = false;  ///< How to shade it if it has no normals.
+
     /// Where it stands, once for each copy: the X, Y and Z axes and then the translation.
     std::vector<std::array<float, 12>> placements;
 };
@@ -39,6 +39,7 @@ struct ImportedModel {
     std::vector<ImportedMesh> meshes;
     std::vector<ImportedMaterial> materials;
     std::vector<std::string> leftOut;  ///< What the file holds and Kiln does not bring in.
+    bool colorsAreSrgb = false;
 };
 
 /// Gives the bytes of a file that a model names, by its path from the model. Throws if it is missing.

@@ -44,8 +44,8 @@ std::pair<float, float> rangeOf(const float* values, std::size_t count) {
 
 /// glTF's name for a column, or nothing where glTF has no accessor for it and only the loader will read it.
 std::string semanticOf(const ColumnView& column) {
-    static const std::map<std::string, std::string> standard{{"position", "POSITION"}, {"normal", "NORMAL"},
-        {"uv", "TEXCOORD_0"}, {"color", "COLOR_0"}};
+    static const std::map<std::string, std::string> standard{
+        {"position", "POSITION"}, {"normal", "NORMAL"}, {"uv", "TEXCOORD_0"}, {"color", "COLOR_0"}};
     if (standard.contains(column.name)) {
         return standard.at(column.name);
     }
@@ -53,8 +53,9 @@ std::string semanticOf(const ColumnView& column) {
         return "TANGENT";
     }
     std::string custom = "_" + column.name;
-    std::ranges::transform(custom, custom.begin(),
-                           [](char letter) { return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 32) : letter; });
+    std::ranges::transform(custom, custom.begin(), [](char letter) {
+        return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 32) : letter;
+    });
     return holdsFloats(column.type) ? custom : "";
 }
 
@@ -158,7 +159,8 @@ private:
             }
         }
         // glTF allows no colour above 1, so it gets a clamped copy and the loader keeps the true one.
-        accessor.bufferView = addView(needsClamp ? chunk_.addColumn(column, rows, true) : range, TINYGLTF_TARGET_ARRAY_BUFFER);
+        accessor.bufferView =
+            addView(needsClamp ? chunk_.addColumn(column, rows, true) : range, TINYGLTF_TARGET_ARRAY_BUFFER);
         return append(gltf_.accessors, std::move(accessor));
     }
 
@@ -175,7 +177,8 @@ private:
             }
         }
         const bool narrow = rows <= 0xFFFF;  // Index 65535 would restart the primitive.
-        const auto indices = narrow ? chunk_.addShortIndices(shape.indices) : chunk_.addBytes(std::as_bytes(shape.indices));
+        const auto indices =
+            narrow ? chunk_.addShortIndices(shape.indices) : chunk_.addBytes(std::as_bytes(shape.indices));
         stored.indexOffset = indices.offset;
         stored.indexSize = narrow ? 2 : 4;
         stored.parts = shape.parts;
@@ -239,7 +242,8 @@ private:
 
     void setEmission(const runtime::Material& source, tinygltf::Material& material) {
         const float strength = std::max(1.0F, std::ranges::max(source.emission));
-        material.emissiveFactor = {source.emission[0] / strength, source.emission[1] / strength, source.emission[2] / strength};
+        material.emissiveFactor = {source.emission[0] / strength, source.emission[1] / strength,
+                                   source.emission[2] / strength};
         if (strength > 1) {
             const std::string extension = "KHR_materials_emissive_strength";
             material.extensions[extension] =
@@ -256,7 +260,8 @@ private:
         tinygltf::Material material;
         material.name = source.name;
         auto& pbr = material.pbrMetallicRoughness;
-        std::ranges::transform(source.color, pbr.baseColorFactor.begin(), [](float value) { return std::min(value, 1.0F); });
+        std::ranges::transform(source.color, pbr.baseColorFactor.begin(),
+                               [](float value) { return std::min(value, 1.0F); });
         pbr.metallicFactor = source.metallic;
         pbr.roughnessFactor = source.roughness;
         pbr.baseColorTexture.index = textureIndex(source.colorTexture);

@@ -38,11 +38,13 @@ Pixels16 decodeImage(std::span<const std::byte> file) {
     int height = 0;
     int channels = 0;
     const std::unique_ptr<stbi_us, decltype(&stbi_image_free)> decoded(
-        stbi_load_16_from_memory(dataOf(file), static_cast<int>(file.size()), &width, &height, &channels, 4), stbi_image_free);
+        stbi_load_16_from_memory(dataOf(file), static_cast<int>(file.size()), &width, &height, &channels, 4),
+        stbi_image_free);
     if (!decoded) {
         throw FormatError("the image is damaged or truncated");
     }
-    return {static_cast<std::size_t>(width), static_cast<std::size_t>(height), {decoded.get(), decoded.get() + count * 4}};
+    return {
+        static_cast<std::size_t>(width), static_cast<std::size_t>(height), {decoded.get(), decoded.get() + count * 4}};
 }
 
 std::string encodePng(const Pixels8& pixels, bool quickly) {
@@ -60,12 +62,16 @@ std::string encodePng(const Pixels8& pixels, bool quickly) {
     image.flags = quickly ? PNG_IMAGE_FLAG_FAST : 0;
     png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
     std::string file(size, '\0');
-    if (png_image_write_to_memory(&image, file.data(), &size, 0, opaque ? rgb.data() : pixels.rgba.data(), 0, nullptr) == 0) {
-        throw FormatError(std::string("the image cannot be written as PNG: ") + static_cast<const char*>(image.message));
+    if (png_image_write_to_memory(&image, file.data(), &size, 0, opaque ? rgb.data() : pixels.rgba.data(), 0,
+                                  nullptr) == 0) {
+        throw FormatError(std::string("the image cannot be written as PNG: ") +
+                          static_cast<const char*>(image.message));
     }
     file.resize(size);
     return file;
 }
+
+std::string imageReaderVersion() { return "stb_image " KILN_STB_VERSION; }
 
 std::string pngCodec() { return "libpng " PNG_LIBPNG_VER_STRING " zlib " ZLIB_VERSION; }
 

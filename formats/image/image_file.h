@@ -27,5 +27,7 @@ std::string encodePng(const Pixels8& pixels, bool quickly = false);
 
 /// Names the compressor's version, which shapes the bytes.
 std::string pngCodec();
+/// Likewise for the decoder: JPEG decoders differ in their last bits.
+std::string imageReaderVersion();
 
 }  // namespace kiln::formats

@@ -23,7 +23,8 @@ int milliseconds(double seconds) { return static_cast<int>(std::lround(seconds *
 WebpAnimation::WebpAnimation(std::size_t width, std::size_t height) {
     WebPAnimEncoderOptions options;
     expect(WebPAnimEncoderOptionsInit(&options) != 0);
-    encoder_.reset(WebPAnimEncoderNew(static_cast<int>(width), static_cast<int>(height), &options), WebPAnimEncoderDelete);
+    encoder_.reset(WebPAnimEncoderNew(static_cast<int>(width), static_cast<int>(height), &options),
+                   WebPAnimEncoderDelete);
     expect(encoder_ != nullptr);
 }
 
@@ -45,7 +46,8 @@ void WebpAnimation::add(const Pixels8& frame, double seconds) {
 
 std::string WebpAnimation::finish() {
     WebPData data{};
-    expect(WebPAnimEncoderAdd(encoder_.get(), nullptr, milliseconds(elapsed_), nullptr) != 0 && WebPAnimEncoderAssemble(encoder_.get(), &data) != 0);
+    expect(WebPAnimEncoderAdd(encoder_.get(), nullptr, milliseconds(elapsed_), nullptr) != 0 &&
+           WebPAnimEncoderAssemble(encoder_.get(), &data) != 0);
     std::string file(reinterpret_cast<const char*>(data.bytes), data.size);
     WebPDataClear(&data);
     return file;

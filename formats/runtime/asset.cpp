@@ -11,7 +11,8 @@ namespace {
 void expectBelow(std::size_t wanted, std::size_t count, const std::string& noun, const Output& output) {
     if (wanted >= count) {
         throw Failure(ErrorCode::BadArgument, "output `" + output.name + "` has no " + noun + " " +
-                                                  std::to_string(wanted) + "; its last is " + std::to_string(count - 1));
+                                                  std::to_string(wanted) + "; its last is " +
+                                                  std::to_string(count - 1));
     }
 }
 

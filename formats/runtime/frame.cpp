@@ -1,7 +1,8 @@
 #include "kiln/runtime/frame.h"
 
 #include <algorithm>
-#include <cstring>
+
+#include "placement.h"
 
 namespace kiln::runtime {
 namespace {
@@ -17,28 +18,6 @@ std::array<float, Width> rowOr(std::span<const float> column, std::size_t row, s
         std::copy_n(&column[row * Width], Width, fallback.begin());
     }
     return fallback;
-}
-
-std::array<float, 12> compose(std::array<float, 3> move, std::array<float, 4> turn, std::array<float, 3> scale) {
-    const auto [x, y, z, w] = turn;
-    const float norm = x * x + y * y + z * z + w * w;
-    const float two = norm > 0 ? 2 / norm : 0;
-    // clang-format off
-    return {scale[0] * (1 - two * (y * y + z * z)), scale[0] * two * (x * y + z * w), scale[0] * two * (x * z - y * w),
-            scale[1] * two * (x * y - z * w), scale[1] * (1 - two * (x * x + z * z)), scale[1] * two * (y * z + x * w),
-            scale[2] * two * (x * z + y * w), scale[2] * two * (y * z - x * w), scale[2] * (1 - two * (x * x + y * y)),
-            move[0], move[1], move[2]};
-    // clang-format on
-}
-
-std::array<float, 12> multiply(const std::array<float, 12>& outer, const std::array<float, 12>& inner) {
-    std::array<float, 12> product{0, 0, 0, 0, 0, 0, 0, 0, 0, outer[9], outer[10], outer[11]};
-    for (std::size_t at = 0; at < product.size(); ++at) {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            product[at] += outer[axis * 3 + at % 3] * inner[at / 3 * 3 + axis];
-        }
-    }
-    return product;
 }
 
 void place(const Frame& frame, const Placement& parent, const std::function<void(const Placement&)>& visit) {

@@ -11,7 +11,9 @@ struct ManifestFile {
     std::vector<StoredOutput> outputs;
 };
 
-constexpr auto namesOf(Draw /*tag*/) { return std::to_array<std::string_view>({"sprite", "streak", "ribbon", "light"}); }
+constexpr auto namesOf(Draw /*tag*/) {
+    return std::to_array<std::string_view>({"sprite", "streak", "ribbon", "light"});
+}
 constexpr auto namesOf(Blend /*tag*/) { return std::to_array<std::string_view>({"opaque", "mask", "alpha", "add"}); }
 constexpr auto namesOf(ColumnType /*tag*/) {
     return std::to_array<std::string_view>({"float", "vec2", "vec3", "vec4", "int", "bool"});

@@ -48,7 +48,8 @@ Frame readModel(const FileBytes& glb, const ModelLayout& layout) {
                       stored.parts};
         shape.instances = readTable(chunk, stored.instances);
         shape.instanceShapes =
-            Column{{}, ColumnType::Int, alignedSlice(chunk, stored.instanceShapesOffset, shape.instances.rows * 4)}.ints();
+            Column{{}, ColumnType::Int, alignedSlice(chunk, stored.instanceShapesOffset, shape.instances.rows * 4)}
+                .ints();
     }
     return frame;
 }
@@ -64,8 +65,9 @@ void checkReferences(const Frame& frame, std::size_t materialCount) {
         expectIntact(mesh.indexCount() == 0 || largest < mesh.vertices.floats("position").size() / 3,
                      "an index is out of range");
         for (const Part& part : mesh.parts) {
-            expectIntact(part.material < materialCount && std::size_t{part.firstIndex} + part.indexCount <= mesh.indexCount(),
-                         "a part is out of range");
+            expectIntact(
+                part.material < materialCount && std::size_t{part.firstIndex} + part.indexCount <= mesh.indexCount(),
+                "a part is out of range");
         }
         const auto isLaterShape = [&](std::size_t other) { return other > index && other < frame.shapes.size(); };
         expectIntact(shape.instanceShapes.size() == shape.instances.rows &&

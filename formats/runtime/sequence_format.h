@@ -76,7 +76,8 @@ struct Track {
     std::uint32_t frame = 0;  ///< The last frame that had this component.
 
     /// Lines the history up with the rows of a new frame, or forgets it where it does not apply.
-    void begin(std::uint32_t newFrame, bool startsGroup, std::int8_t newExponent, std::size_t rows, const RowMatch& match);
+    void begin(std::uint32_t newFrame, bool startsGroup, std::int8_t newExponent, std::size_t rows,
+               const RowMatch& match);
     /// Takes the frame's words, and leaves `words` as scratch space.
     void finish(std::vector<std::uint32_t>& words, const RowMatch& match);
 };

@@ -106,7 +106,8 @@ EncodedComponent encodeComponent(std::span<const std::uint32_t> source, float pr
     encoded.exponent = quantise(source, precision, words);
     track.begin(frame, startsGroup, encoded.exponent, words.size(), match);
     encoded.predictor = choosePredictor(words, track);
-    const auto width = static_cast<unsigned>(std::bit_width(subtractPrediction(encoded.predictor, words, track, residuals)));
+    const auto width =
+        static_cast<unsigned>(std::bit_width(subtractPrediction(encoded.predictor, words, track, residuals)));
     encoded.bits = static_cast<std::uint8_t>(width > 0 && width <= 4 ? 4 : (width + 7) / 8 * 8);
     encoded.residuals = pack(residuals, encoded.bits);
     track.finish(words, match);

@@ -98,7 +98,8 @@ void SequenceWriter::addFrame(std::vector<NamedTable> tables) {
     std::vector<ComponentJob> jobs;
     for (NamedTable& table : tables) {
         auto& columns = table.view.columns;
-        const auto others = std::ranges::stable_partition(columns, [](const auto& column) { return column.name == "id"; });
+        const auto others =
+            std::ranges::stable_partition(columns, [](const auto& column) { return column.name == "id"; });
         table.keyed = table.keyed && others.begin() != columns.begin();
         const RowMatch* match = &byRow;
         for (const ColumnView& column : columns) {
@@ -114,7 +115,8 @@ void SequenceWriter::addFrame(std::vector<NamedTable> tables) {
     }
     forEach_(jobs.size(), [&](std::size_t index) {
         ComponentJob& job = jobs[index];
-        job.encoded = encodeComponent(job.words, job.precision, frames_, frames_ % groupLength == 0, *job.match, *job.track);
+        job.encoded =
+            encodeComponent(job.words, job.precision, frames_, frames_ % groupLength == 0, *job.match, *job.track);
         if (job.encoded.residuals.size() > largestInlineResiduals) {
             job.stored = compress(job.encoded.residuals, residualLevel);
         }

@@ -30,15 +30,19 @@ void expectArguments(const Expr& call, std::size_t fewest, std::size_t most, std
 
 }  // namespace
 
-bool ExpressionLowerer::isReadOnly(std::string_view name) { return std::ranges::find(readOnlyNames, name) != readOnlyNames.end(); }
+bool ExpressionLowerer::isReadOnly(std::string_view name) {
+    return std::ranges::find(readOnlyNames, name) != readOnlyNames.end();
+}
 
 Operand ExpressionLowerer::lower(const Expr& expr) {
     // One level of brackets can hold an operator of every precedence.
     if (++depth_ > 5 * deepestNesting || expanding_.size() > deepestNesting) {
-        throw InputError(expr.location, fmt::format("definitions are nested too deeply: the limit is {}", deepestNesting));
+        throw InputError(expr.location,
+                         fmt::format("definitions are nested too deeply: the limit is {}", deepestNesting));
     }
     if (++steps_ > mostSteps || tape.size() > mostSteps) {
-        throw InputError(expr.location, "the code is too large once its functions are expanded: the limit is 1,000,000 operations");
+        throw InputError(expr.location,
+                         "the code is too large once its functions are expanded: the limit is 1,000,000 operations");
     }
     Operand result = checked(expr.location, [&] { return dispatch(expr); });
     --depth_;
@@ -48,7 +52,8 @@ Operand ExpressionLowerer::lower(const Expr& expr) {
 Operand ExpressionLowerer::dispatch(const Expr& expr) {
     switch (expr.kind) {
         case Kind::Invalid: return {};
-        case Kind::Int: return Operand::scalar(Type::Int, tape.emit(Op::Constant, {}, static_cast<std::uint32_t>(expr.number)));
+        case Kind::Int:
+            return Operand::scalar(Type::Int, tape.emit(Op::Constant, {}, static_cast<std::uint32_t>(expr.number)));
         case Kind::Float: return Operand::scalar(Type::Float, tape.real(static_cast<float>(expr.number)));
         case Kind::Bool: return Operand::scalar(Type::Bool, tape.integer(static_cast<std::int32_t>(expr.number)));
         case Kind::Text: return {Operand::Kind::Text, Type::Float, {}, expr.text};
@@ -79,7 +84,8 @@ Operand ExpressionLowerer::combine(const Expr& expr, const std::vector<Operand>&
         case Kind::Member: return member(operands[0], expr.text);
         case Kind::Index: return pick(tape, operands[0], intOf(tape, operands[1]));
         case Kind::Prefix: return applyPrefix(tape, expr.text, operands[0]);
-        case Kind::Choice: return select(tape, convert(tape, operands[0], Type::Bool).regs[0], operands[1], operands[2]);
+        case Kind::Choice:
+            return select(tape, convert(tape, operands[0], Type::Bool).regs[0], operands[1], operands[2]);
         case Kind::Vector: {
             std::vector<Real> components;
             components.reserve(operands.size());
@@ -92,7 +98,12 @@ Operand ExpressionLowerer::combine(const Expr& expr, const std::vector<Operand>&
             if (operands.empty()) {
                 throw TypeError("a list needs at least one item");
             }
-            return {Operand::Kind::List, Type::Float, {}, "", nullptr, std::make_shared<const std::vector<Operand>>(operands)};
+            return {Operand::Kind::List,
+                    Type::Float,
+                    {},
+                    "",
+                    nullptr,
+                    std::make_shared<const std::vector<Operand>>(operands)};
     }
 }
 
@@ -100,7 +111,9 @@ Operand ExpressionLowerer::chain(const Expr& expr) {
     Operand left = lower(expr.operands[0]);
     for (const Expr& link : std::span(expr.operands).subspan(1)) {
         const Operand right = lower(link.operands[0]);
-        left = anyUnknown({left, right}) ? Operand() : checked(link.location, [&] { return applyOperator(tape, link.text, left, right); });
+        left = anyUnknown({left, right})
+                   ? Operand()
+                   : checked(link.location, [&] { return applyOperator(tape, link.text, left, right); });
     }
     return left;
 }
@@ -108,7 +121,8 @@ Operand ExpressionLowerer::chain(const Expr& expr) {
 const Statement* ExpressionLowerer::findDefinition(const std::string& name) const {
     const auto found = environment_->definitions->find(name);
     const bool inModule = !expanding_.empty() && expanding_.back()->inModule;
-    return found == environment_->definitions->end() || (inModule && !found->second.inModule) ? nullptr : &found->second;
+    return found == environment_->definitions->end() || (inModule && !found->second.inModule) ? nullptr
+                                                                                              : &found->second;
 }
 
 Operand ExpressionLowerer::load(Slot::Kind kind, const std::string& name, Type type) {
@@ -123,7 +137,8 @@ Operand ExpressionLowerer::name(const Expr& expr) {
     if (const auto local = locals.find(expr.text); local != locals.end()) {
         return local->second;
     }
-    if (const Statement* definition = findDefinition(expr.text); definition != nullptr && definition->kind == Statement::Kind::Let) {
+    if (const Statement* definition = findDefinition(expr.text);
+        definition != nullptr && definition->kind == Statement::Kind::Let) {
         return expand(*definition, {});
     }
     if (auto value = builtinValue(expr.text)) {
@@ -168,7 +183,8 @@ std::optional<Operand> ExpressionLowerer::attribute(const std::string& name) {
     if (name == "id") {
         return load(Slot::Kind::Index, "", Type::Int);
     }
-    if (const auto velocity = name == "tail" ? attribute("velocity") : std::nullopt; velocity && velocity->is(Type::Vec3)) {
+    if (const auto velocity = name == "tail" ? attribute("velocity") : std::nullopt;
+        velocity && velocity->is(Type::Vec3)) {
         return applyOperator(tape, "/", *velocity, Operand::scalar(Type::Float, tape.real(-60)));
     }
     if (const StandardAttribute* standard = findStandardAttribute(name)) {
@@ -181,13 +197,15 @@ std::optional<Operand> ExpressionLowerer::attribute(const std::string& name) {
 
 void ExpressionLowerer::failUnknownName(const std::string& name) const {
     const bool onElements = environment_->attributes != nullptr && expanding_.empty();
-    const std::string message = fmt::format("there is no {} `{}` here", onElements ? "attribute or name" : "name", name);
+    const std::string message =
+        fmt::format("there is no {} `{}` here", onElements ? "attribute or name" : "name", name);
     if (environment_->inputs->contains(name)) {
         throw TypeError(message, fmt::format("did you mean the input `${}`?", name));
     }
     if (!onElements && (findStandardAttribute(name) != nullptr || isReadOnly(name))) {
-        throw TypeError(message, expanding_.empty() ? "this runs once, not on each element; attributes are read in `code`"
-                                                    : "a definition sees no attributes; pass it to a `fn` as an argument");
+        throw TypeError(message, expanding_.empty()
+                                     ? "this runs once, not on each element; attributes are read in `code`"
+                                     : "a definition sees no attributes; pass it to a `fn` as an argument");
     }
     std::vector<std::string> candidates = namesIn(locals);
     const auto offer = [&](const auto& names) { candidates.insert(candidates.end(), names.begin(), names.end()); };
@@ -208,7 +226,8 @@ Operand ExpressionLowerer::input(const Expr& expr) {
     }
     const auto found = environment_->inputs->find(expr.text);
     if (found == environment_->inputs->end()) {
-        throw TypeError(fmt::format("there is no input `{}`", expr.text), suggestFrom(expr.text, namesIn(*environment_->inputs), "inputs"));
+        throw TypeError(fmt::format("there is no input `{}`", expr.text),
+                        suggestFrom(expr.text, namesIn(*environment_->inputs), "inputs"));
     }
     const InputView& view = found->second;
     if (view.kind == InputView::Kind::Node) {
@@ -238,8 +257,12 @@ Operand ExpressionLowerer::call(const Expr& expr, const std::vector<Operand>& ar
     if (builtin == builtinFunctions().end()) {
         std::vector<std::string> candidates = namesIn(*environment_->definitions);
         std::ranges::move(namesIn(builtinFunctions()), std::back_inserter(candidates));
-        const std::string near = didYouMean(expr.text == "lerp" ? "Mix" : expr.text == "random" ? "Rand" : expr.text, candidates);
-        throw TypeError(fmt::format("there is no function `{}`", expr.text), near.empty() ? "`kiln nodes` lists the functions" : near);
+        const std::string near = didYouMean(expr.text == "lerp"     ? "Mix"
+                                            : expr.text == "random" ? "Rand"
+                                                                    : expr.text,
+                                            candidates);
+        throw TypeError(fmt::format("there is no function `{}`", expr.text),
+                        near.empty() ? "`kiln nodes` lists the functions" : near);
     }
     expectArguments(expr, builtin->fewestArguments(), builtin->mostArguments(), builtin->parameters);
     return anyUnknown(arguments) ? Operand() : builtin->lower({&tape, arguments});
@@ -249,15 +272,17 @@ Operand ExpressionLowerer::expand(const Statement& definition, const std::vector
     if (const auto first = std::ranges::find(expanding_, &definition); first != expanding_.end()) {
         std::string cycle;
         std::for_each(first, expanding_.end(), [&](const Statement* link) { cycle += link->name + " -> "; });
-        throw TypeError(fmt::format("`{0}` is defined by itself: {1}{0}", definition.name, cycle), "definitions cannot recurse");
+        throw TypeError(fmt::format("`{0}` is defined by itself: {1}{0}", definition.name, cycle),
+                        "definitions cannot recurse");
     }
     std::string signature = definition.name;
     Names parameters;
     for (std::size_t at = 0; at < arguments.size(); ++at) {
         const Operand& argument = parameters[definition.parameters[at]] = arguments[at];
         const auto& regs = argument.regs;
-        signature += fmt::format(" {} {} {} {} {} {} {} {}:{}", static_cast<int>(argument.kind), nameOf(argument.type), regs[0], regs[1],
-                                 regs[2], regs[3], static_cast<const void*>(argument.items.get()), argument.text.size(), argument.text);
+        signature += fmt::format(" {} {} {} {} {} {} {} {}:{}", static_cast<int>(argument.kind), nameOf(argument.type),
+                                 regs[0], regs[1], regs[2], regs[3], static_cast<const void*>(argument.items.get()),
+                                 argument.text.size(), argument.text);
     }
     if (const auto known = expansions_.find(signature); known != expansions_.end()) {
         return known->second;
@@ -293,7 +318,10 @@ Operand ExpressionLowerer::member(const Operand& owner, const std::string& name)
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const Real low{&tape, tape.read({NodeRead::Kind::BoundsMin, owner.text, "", axis}, {})};
         const Real high{&tape, tape.read({NodeRead::Kind::BoundsMax, owner.text, "", axis}, {})};
-        components.push_back(name == "min" ? low : name == "max" ? high : name == "size" ? high - low : (low + high) * 0.5F);
+        components.push_back(name == "min"    ? low
+                             : name == "max"  ? high
+                             : name == "size" ? high - low
+                                              : (low + high) * 0.5F);
     }
     return Operand::of(components);
 }

@@ -14,7 +14,9 @@ struct Call {
     std::vector<Operand> arguments;
 
     std::vector<Real> floats(std::size_t index) const { return floatsOf(*tape, arguments[index]); }
-    std::vector<Real> floats(std::size_t index, std::size_t width) const { return floatsOf(*tape, arguments[index], width); }
+    std::vector<Real> floats(std::size_t index, std::size_t width) const {
+        return floatsOf(*tape, arguments[index], width);
+    }
     Real real(std::size_t index) const { return floats(index, 1)[0]; }
     Operand each(Real (*formula)(const Real*)) const { return componentwise(*tape, arguments, formula); }
 };

@@ -16,7 +16,8 @@ bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
 
 /// What word processors put in place of quotes, hyphens and spaces.
 bool startsTypography(std::string_view text) {
-    return text.starts_with("\xE2\x80") || text.starts_with("\u2212") || text.starts_with("\u00A0") || text.starts_with("\u00D7");
+    return text.starts_with("\xE2\x80") || text.starts_with("\u2212") || text.starts_with("\u00A0") ||
+           text.starts_with("\u00D7");
 }
 
 std::size_t nameLength(std::string_view text) {
@@ -37,7 +38,7 @@ struct Scanned {
     std::size_t length;
 };
 
-Scanned scanNumber(std::string_view rest) {
+Scanned scanNumber(std::string_view rest, bool negated) {
     const char* const end = rest.data() + rest.size();
     double number = 0;
     const auto [stop, problem] = std::from_chars(rest.data(), end, number);
@@ -48,8 +49,11 @@ Scanned scanNumber(std::string_view rest) {
     if (const std::size_t letters = nameLength(rest.substr(length)); letters > 0) {
         return {{Kind::Bad, fmt::format("`{}` is not a number", rest.substr(0, length + letters))}, length + letters};
     }
-    if (problem != std::errc() || number > (whole ? 2147483648.0 : double{std::numeric_limits<float>::max()})) {
-        return {{Kind::Bad, fmt::format("`{}` does not fit a 32-bit {}", spelling, whole ? "int" : "float")}, length};
+    if (problem != std::errc() ||
+        number > (whole ? INT32_MAX + (negated ? 1.0 : 0.0) : double{std::numeric_limits<float>::max()})) {
+        return {{Kind::Bad, fmt::format("`{}` does not fit a 32-bit {}", spelling,
+                                        whole ? "int; end it with `.0` to make it a float" : "float")},
+                length};
     }
     return {{whole ? Kind::Int : Kind::Float, spelling, number}, length};
 }
@@ -66,10 +70,10 @@ Scanned scanReference(std::string_view rest) {
     return {{isNode ? Kind::Node : Kind::Input, std::string(rest.substr(1, length - 1))}, length};
 }
 
-Scanned scan(std::string_view rest) {
+Scanned scan(std::string_view rest, bool negated) {
     const char first = rest.front();
     if (isDigit(first) || (first == '.' && rest.size() > 1 && isDigit(rest[1]))) {
-        return scanNumber(rest);
+        return scanNumber(rest, negated);
     }
     if (const std::size_t length = nameLength(rest); length > 0) {
         return {{Kind::Name, std::string(rest.substr(0, length))}, length};
@@ -79,8 +83,9 @@ Scanned scan(std::string_view rest) {
     }
     if (first == '\'' || first == '"') {
         const std::size_t close = std::min(rest.find_first_of(std::string{first, '\n'}, 1), rest.size());
-        return close < rest.size() && rest[close] == first ? Scanned{{Kind::Text, std::string(rest.substr(1, close - 1))}, close + 1}
-                                                           : Scanned{{Kind::Bad, "this quote is never closed"}, close};
+        return close < rest.size() && rest[close] == first
+                   ? Scanned{{Kind::Text, std::string(rest.substr(1, close - 1))}, close + 1}
+                   : Scanned{{Kind::Bad, "this quote is never closed"}, close};
     }
     constexpr std::array pairs{"==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "<<", ">>"};
     if (std::ranges::find(pairs, rest.substr(0, 2)) != pairs.end()) {
@@ -91,9 +96,12 @@ Scanned scan(std::string_view rest) {
     }
     if (startsTypography(rest)) {
         const std::string_view mark = rest.substr(0, first == '\xE2' ? 3 : 2);
-        return {{Kind::Bad, fmt::format("`{}` is a curly quote or other typographic mark; type the plain one", mark)}, mark.size()};
+        return {{Kind::Bad, fmt::format("`{}` is a curly quote or other typographic mark; type the plain one", mark)},
+                mark.size()};
     }
-    return {{Kind::Bad, first == '#' ? "a colour stands in quotes: '#ff8020'" : fmt::format("`{}` has no meaning here", first)}, 1};
+    return {{Kind::Bad,
+             first == '#' ? "a colour stands in quotes: '#ff8020'" : fmt::format("`{}` has no meaning here", first)},
+            1};
 }
 
 }  // namespace
@@ -113,7 +121,7 @@ std::vector<Token> tokenize(std::string_view text) {
         } else if (std::string_view(" \t\r\n").find(rest.front()) != std::string_view::npos) {
             ++at;
         } else {
-            auto [token, length] = scan(rest);
+            auto [token, length] = scan(rest, !tokens.empty() && tokens.back().text == "-");
             token.offset = at;
             openBrackets += rest.front() == '(' || rest.front() == '[' ? 1 : 0;
             openBrackets -= rest.front() == ')' || rest.front() == ']' ? 1 : 0;

@@ -55,11 +55,13 @@ public:
 
     Program finish(const ExpressionLowerer::Names& values, const Location& location) {
         if (lowerer_.usage.time && !environment_->fixedPort.empty()) {
-            diagnostics_->error(location, fmt::format("`{}` is fixed, so it cannot depend on `time` or `frame`", environment_->fixedPort));
+            diagnostics_->error(location, fmt::format("`{}` is fixed, so it cannot depend on `time` or `frame`",
+                                                      environment_->fixedPort));
         }
         Program program{lowerer_.tape.take(), {}, std::move(lowerer_.usage)};
         for (const auto& [name, value] : values) {
-            program.values.push_back({name, value.is(Operand::Kind::Number) ? std::optional(value.type) : std::nullopt, value.regs});
+            program.values.push_back(
+                {name, value.is(Operand::Kind::Number) ? std::optional(value.type) : std::nullopt, value.regs});
         }
         return program;
     }
@@ -79,9 +81,12 @@ private:
         const std::string& name = statement.name;
         const bool isLocal = lowerer_.locals.contains(name);
         const auto defined = environment_->definitions->find(name);
-        if (!isLocal && (ExpressionLowerer::isReadOnly(name) ||
-                         (defined != environment_->definitions->end() && defined->second.kind == Statement::Kind::Let))) {
-            throw TypeError(fmt::format("`{}` is read-only", name), "choose another name");
+        if (!isLocal && (ExpressionLowerer::isReadOnly(name) || (defined != environment_->definitions->end() &&
+                                                                 defined->second.kind == Statement::Kind::Let))) {
+            throw TypeError(fmt::format("`{}` is read-only", name),
+                            ExpressionLowerer::isReadOnly(name)
+                                ? "choose another name"
+                                : "a `let` in `define` or a module has this name; rename one of the two");
         }
         if (!isLocal && environment_->attributes == nullptr) {
             throw TypeError("an expression cannot write attributes", "`==` compares, and `let` names a value");
@@ -113,7 +118,8 @@ private:
         if (isLocal) {
             target = updated;
         } else {
-            target = convert(lowerer_.tape, isColor ? opaque(updated) : updated, old ? old->type : newType(statement.value, updated));
+            target = convert(lowerer_.tape, isColor ? opaque(updated) : updated,
+                             old ? old->type : newType(statement.value, updated));
         }
     }
 
@@ -128,9 +134,11 @@ private:
             throw TypeError(fmt::format("`.{}` writes one component twice", statement.swizzle));
         }
         Operand part{Operand::Kind::Number, floatsOfWidth(components.size())};
-        std::ranges::transform(components, part.regs.begin(), [&](std::size_t component) { return target.regs.at(component); });
+        std::ranges::transform(components, part.regs.begin(),
+                               [&](std::size_t component) { return target.regs.at(component); });
         TapeBuilder& tape = lowerer_.tape;
-        part = convert(tape, statement.update.empty() ? value : applyOperator(tape, statement.update, part, value), part.type);
+        part = convert(tape, statement.update.empty() ? value : applyOperator(tape, statement.update, part, value),
+                       part.type);
         for (std::size_t at = 0; at < components.size(); ++at) {
             target.regs.at(components[at]) = part.regs.at(at);
         }

@@ -45,7 +45,8 @@ std::vector<Real> floatsOf(TapeBuilder& tape, const Operand& operand) {
                                    "code reads a node through `sample`, `nearest` or `bounds`",
                                    "name an attribute, as in `.position`",
                                    "take its `.min`, `.max`, `.size` or `.center`"};
-        throw TypeError(fmt::format("expected a number, not {}", operand.describe()), hints.at(static_cast<std::size_t>(operand.kind)));
+        throw TypeError(fmt::format("expected a number, not {}", operand.describe()),
+                        hints.at(static_cast<std::size_t>(operand.kind)));
     }
     return components;
 }
@@ -56,15 +57,18 @@ std::vector<Real> floatsOf(TapeBuilder& tape, const Operand& operand, std::size_
         components.resize(width, Real(components.front()));
     }
     if (components.size() != width) {
-        throw TypeError(fmt::format("expected {}, not {}", withArticle(floatsOfWidth(width)), withArticle(floatsOfWidth(components.size()))),
-                        components.size() > width ? fmt::format("pick components, as in `.{}`", std::string("xyz", width))
-                                                  : fmt::format("add the missing components with `vec{}(...)`", width));
+        throw TypeError(fmt::format("expected {}, not {}", withArticle(floatsOfWidth(width)),
+                                    withArticle(floatsOfWidth(components.size()))),
+                        components.size() > width
+                            ? fmt::format("pick components, as in `.{}`", std::string("xyz", width))
+                            : fmt::format("add the missing components with `vec{}(...)`", width));
     }
     return components;
 }
 
 Reg intOf(TapeBuilder& tape, const Operand& operand) {
-    return operand.is(Type::Int) || operand.is(Type::Bool) ? operand.regs[0] : floatsOf(tape, operand, 1)[0].apply(Op::ToInt).reg;
+    return operand.is(Type::Int) || operand.is(Type::Bool) ? operand.regs[0]
+                                                           : floatsOf(tape, operand, 1)[0].apply(Op::ToInt).reg;
 }
 
 Operand convert(TapeBuilder& tape, const Operand& operand, Type type) {
@@ -77,7 +81,8 @@ Operand convert(TapeBuilder& tape, const Operand& operand, Type type) {
     if (type == Type::Int) {
         return Operand::scalar(type, intOf(tape, operand));
     }
-    return Operand::of(floatsOf(tape, operand.is(Type::Bool) ? Operand::scalar(Type::Int, operand.regs[0]) : operand, widthOf(type)));
+    return Operand::of(
+        floatsOf(tape, operand.is(Type::Bool) ? Operand::scalar(Type::Int, operand.regs[0]) : operand, widthOf(type)));
 }
 
 Operand componentwise(TapeBuilder& tape, const std::vector<Operand>& operands, Real (*formula)(const Real*)) {
@@ -86,7 +91,8 @@ Operand componentwise(TapeBuilder& tape, const std::vector<Operand>& operands, R
     for (const Operand& operand : operands) {
         const std::size_t own = all.emplace_back(floatsOf(tape, operand)).size();
         if (own != 1 && width != 1 && own != width) {
-            throw TypeError(fmt::format("cannot combine a vec{} with a vec{}", width, own), "pick components, as in `.xz` or `.rgb`");
+            throw TypeError(fmt::format("cannot combine a vec{} with a vec{}", width, own),
+                            "pick components, as in `.xz` or `.rgb`");
         }
         width = std::max(width, own);
     }
@@ -121,7 +127,8 @@ Operand pick(TapeBuilder& tape, const Operand& list, Reg index) {
     const std::vector<Operand>& items = list.is(Operand::Kind::List) ? *list.items : components;
     Operand picked = items.front();
     for (std::size_t at = 1; at < items.size(); ++at) {
-        picked = select(tape, tape.emit(Op::IntLess, {index, tape.integer(static_cast<std::int32_t>(at))}), picked, items[at]);
+        picked = select(tape, tape.emit(Op::IntLess, {index, tape.integer(static_cast<std::int32_t>(at))}), picked,
+                        items[at]);
     }
     return picked;
 }
@@ -138,7 +145,8 @@ std::vector<std::size_t> swizzleOf(const Operand& vector, std::string_view lette
         }
     }
     throw TypeError(fmt::format("{} has no `.{}`", vector.describe(), letters),
-                    width > 0 ? fmt::format("use up to four of `{}` or of `{}`", std::string("xyzw", width), std::string("rgba", width))
+                    width > 0 ? fmt::format("use up to four of `{}` or of `{}`", std::string("xyzw", width),
+                                            std::string("rgba", width))
                               : "only vectors have components");
 }
 

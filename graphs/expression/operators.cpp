@@ -13,8 +13,10 @@ Reg negation(TapeBuilder& tape, Reg truth) { return tape.emit(Op::Xor, {truth, t
 Reg sameText(TapeBuilder& tape, const Operand& left, const Operand& right) {
     for (const auto& [input, other] : {std::pair(&left, &right), std::pair(&right, &left)}) {
         const auto* choices = input->choices;
-        if (choices != nullptr && other->choices == nullptr && std::ranges::find(*choices, other->text) == choices->end()) {
-            throw TypeError(fmt::format("'{}' is not one of the input's choices", other->text), suggestFrom(other->text, *choices, "choices"));
+        if (choices != nullptr && other->choices == nullptr &&
+            std::ranges::find(*choices, other->text) == choices->end()) {
+            throw TypeError(fmt::format("'{}' is not one of the input's choices", other->text),
+                            suggestFrom(other->text, *choices, "choices"));
         }
     }
     return tape.integer(left.text == right.text ? 1 : 0);
@@ -46,12 +48,15 @@ Reg ordering(TapeBuilder& tape, const Operand& low, const Operand& high, bool or
 Reg intRemainder(TapeBuilder& tape, Reg left, Reg right) {
     const Reg whole = tape.emit(Op::IntMultiply, {tape.emit(Op::IntDivide, {left, right}), right});
     const Reg zero = tape.integer(0);
-    return tape.emit(Op::Select, {tape.emit(Op::IntEqual, {right, zero}), zero, tape.emit(Op::IntSubtract, {left, whole})});
+    return tape.emit(Op::Select,
+                     {tape.emit(Op::IntEqual, {right, zero}), zero, tape.emit(Op::IntSubtract, {left, whole})});
 }
 
 Real remainder(const Real* x) {
     const Real zero = x[0](0);
-    return whereLess(zero, x[1].masked(Op::And, 0x7FFFFFFFU), x[0] - x[1] * (x[0] / x[1]).apply(Op::Floor), zero);
+    const Real rest = x[0] - x[1] * (x[0] / x[1]).apply(Op::Floor);
+    // Rounding can bring the rest up to the divisor, and a divisor of 0 must give 0.
+    return whereLess(rest.masked(Op::And, 0x7FFFFFFFU), x[1].masked(Op::And, 0x7FFFFFFFU), rest, zero);
 }
 
 struct Arithmetic {
@@ -85,7 +90,8 @@ Operand applyPrefix(TapeBuilder& tape, std::string_view symbol, const Operand& o
     if (operand.is(Type::Int)) {
         return applyOperator(tape, symbol, Operand::scalar(Type::Int, tape.integer(0)), operand);
     }
-    return symbol == "+" ? Operand::of(floatsOf(tape, operand)) : componentwise(tape, {operand}, [](const Real* x) { return -x[0]; });
+    return symbol == "+" ? Operand::of(floatsOf(tape, operand))
+                         : componentwise(tape, {operand}, [](const Real* x) { return -x[0]; });
 }
 
 Operand applyOperator(TapeBuilder& tape, std::string_view symbol, const Operand& left, const Operand& right) {

@@ -12,8 +12,16 @@ namespace {
 using Kind = Token::Kind;
 
 /// From loosest to tightest, as in GLSL.
-constexpr std::array<std::array<std::string_view, 4>, 10> precedence{
-    {{"||"}, {"&&"}, {"|"}, {"^"}, {"&"}, {"==", "!="}, {"<", ">", "<=", ">="}, {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"}}};
+constexpr std::array<std::array<std::string_view, 4>, 10> precedence{{{"||"},
+                                                                      {"&&"},
+                                                                      {"|"},
+                                                                      {"^"},
+                                                                      {"&"},
+                                                                      {"==", "!="},
+                                                                      {"<", ">", "<=", ">="},
+                                                                      {"<<", ">>"},
+                                                                      {"+", "-"},
+                                                                      {"*", "/", "%"}}};
 
 class Parser {
 public:
@@ -77,7 +85,8 @@ private:
 
     void deepen() {
         if (++depth_ > deepestNesting) {
-            throw InputError(here(), fmt::format("the expression is nested too deeply: the limit is {}", deepestNesting));
+            throw InputError(here(),
+                             fmt::format("the expression is nested too deeply: the limit is {}", deepestNesting));
         }
     }
 
@@ -95,7 +104,8 @@ private:
     }
 
     bool atAssignment(std::size_t ahead) const {
-        return std::ranges::any_of(std::array{"=", "+=", "-=", "*=", "/=", "%="}, [&](auto symbol) { return at(symbol, ahead); });
+        return std::ranges::any_of(std::array{"=", "+=", "-=", "*=", "/=", "%="},
+                                   [&](auto symbol) { return at(symbol, ahead); });
     }
 
     void parse(Statement& statement) {
@@ -168,7 +178,9 @@ private:
         if (level == precedence.size()) {
             return prefix();
         }
-        const auto atOperator = [&] { return std::ranges::any_of(precedence.at(level), [&](auto symbol) { return at(symbol); }); };
+        const auto atOperator = [&] {
+            return std::ranges::any_of(precedence.at(level), [&](auto symbol) { return at(symbol); });
+        };
         const Location start = here();
         Expr result = chain(level + 1);
         if (atOperator()) {
@@ -205,7 +217,8 @@ private:
             deepen();
             const bool isMember = tokens_[next_++].text == ".";
             const Location location = here();
-            result = around(isMember ? Expr::Kind::Member : Expr::Kind::Index, location, isMember ? name() : "", std::move(result));
+            result = around(isMember ? Expr::Kind::Member : Expr::Kind::Index, location, isMember ? name() : "",
+                            std::move(result));
             if (!isMember) {
                 result.operands.push_back(expression());
                 expect("]");

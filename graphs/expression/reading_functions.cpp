@@ -8,7 +8,8 @@ namespace {
 
 const std::string& nodeOf(const Call& call) {
     if (!call.arguments[0].is(Operand::Kind::Node)) {
-        throw TypeError(fmt::format("the first argument must be a node, not {}", call.arguments[0].describe()), "name one, as in `@wall`");
+        throw TypeError(fmt::format("the first argument must be a node, not {}", call.arguments[0].describe()),
+                        "name one, as in `@wall`");
     }
     return call.arguments[0].text;
 }
@@ -18,7 +19,8 @@ Operand lowerNearest(const Call& call) {
     const std::vector<Real> p = call.floats(1, 3);
     const Reg element = call.tape->read({NodeRead::Kind::NearestElement, node}, {p[0].reg, p[1].reg, p[2].reg});
     const auto weight = [&](std::size_t corner) {
-        return call.tape->read({NodeRead::Kind::NearestWeight, node, "", corner}, {element, p[0].reg, p[1].reg, p[2].reg});
+        return call.tape->read({NodeRead::Kind::NearestWeight, node, "", corner},
+                               {element, p[0].reg, p[1].reg, p[2].reg});
     };
     return {Operand::Kind::Nearest, Type::Float, {element, weight(1), weight(2)}, node};
 }
@@ -28,7 +30,8 @@ Operand lowerSample(const Call& call) {
     const std::vector<Real> uv = call.floats(1, 2);
     std::vector<Real> channels;
     for (std::size_t channel = 0; channel < 4; ++channel) {
-        channels.push_back({call.tape, call.tape->read({NodeRead::Kind::Sample, node, "", channel}, {uv[0].reg, uv[1].reg})});
+        channels.push_back(
+            {call.tape, call.tape->read({NodeRead::Kind::Sample, node, "", channel}, {uv[0].reg, uv[1].reg})});
     }
     return Operand::of(channels);
 }
@@ -36,7 +39,8 @@ Operand lowerSample(const Call& call) {
 constexpr auto functions = std::to_array<Function>({
     {"bounds", "@node", "The box around a node's geometry: take its `.min`, `.max`, `.size` or `.center`.",
      [](const Call& call) { return Operand{Operand::Kind::Bounds, Type::Float, {}, nodeOf(call)}; }},
-    {"nearest", "@node, p", "The nearest place on a mesh or path, or the nearest point: take any attribute there, as in `.position`.",
+    {"nearest", "@node, p",
+     "The nearest place on a mesh or path, or the nearest point: take any attribute there, as in `.position`.",
      lowerNearest},
     {"sample", "@node, uv", "An image's colour, blended between pixels. The image repeats.", lowerSample},
 });

@@ -26,19 +26,24 @@ template <Op Extreme>
 Operand extreme(const Call& call) {
     Operand result = call.arguments[0];
     for (const Operand& next : std::span(call.arguments).subspan(1)) {
-        result = allInts(call) ? select(*call.tape, applyOperator(*call.tape, Extreme == Op::Min ? "<" : ">", result, next).regs[0], result, next)
-                               : componentwise(*call.tape, {result, next}, [](const Real* x) { return x[0].apply(Extreme, x[1]); });
+        result =
+            allInts(call)
+                ? select(*call.tape, applyOperator(*call.tape, Extreme == Op::Min ? "<" : ">", result, next).regs[0],
+                         result, next)
+                : componentwise(*call.tape, {result, next}, [](const Real* x) { return x[0].apply(Extreme, x[1]); });
     }
     return result;
 }
 
 Operand lowerClamp(const Call& call) {
-    return extreme<Op::Min>({call.tape, {extreme<Op::Max>({call.tape, {call.arguments[0], call.arguments[1]}}), call.arguments[2]}});
+    return extreme<Op::Min>(
+        {call.tape, {extreme<Op::Max>({call.tape, {call.arguments[0], call.arguments[1]}}), call.arguments[2]}});
 }
 
 Operand lowerAbs(const Call& call) {
-    return allInts(call) ? extreme<Op::Max>({call.tape, {call.arguments[0], applyPrefix(*call.tape, "-", call.arguments[0])}})
-                         : call.each([](const Real* x) { return magnitude(x[0]); });
+    return allInts(call)
+               ? extreme<Op::Max>({call.tape, {call.arguments[0], applyPrefix(*call.tape, "-", call.arguments[0])}})
+               : call.each([](const Real* x) { return magnitude(x[0]); });
 }
 
 Operand lowerSign(const Call& call) {
@@ -55,8 +60,10 @@ Real roundAway(const Real* x) {
 }
 
 Operand lowerDiv(const Call& call) {
-    return allInts(call) ? Operand::scalar(Type::Int, call.tape->emit(Op::IntDivide, {call.arguments[0].regs[0], call.arguments[1].regs[0]}))
-                         : call.each([](const Real* x) { return (x[0] / x[1]).apply(Op::Floor); });
+    return allInts(call)
+               ? Operand::scalar(Type::Int,
+                                 call.tape->emit(Op::IntDivide, {call.arguments[0].regs[0], call.arguments[1].regs[0]}))
+               : call.each([](const Real* x) { return (x[0] / x[1]).apply(Op::Floor); });
 }
 
 Operand lowerAtan(const Call& call) {
@@ -78,13 +85,16 @@ Real smoothstep(const Real* x) {
 }
 
 Operand lowerMix(const Call& call) {
-    return call.arguments[2].is(Type::Bool) ? select(*call.tape, call.arguments[2].regs[0], call.arguments[1], call.arguments[0])
-                                            : call.each([](const Real* x) { return mix(x[0], x[1], x[2]); });
+    return call.arguments[2].is(Type::Bool)
+               ? select(*call.tape, call.arguments[2].regs[0], call.arguments[1], call.arguments[0])
+               : call.each([](const Real* x) { return mix(x[0], x[1], x[2]); });
 }
 
 Operand lowerBool(const Call& call) {
     const Operand& value = call.arguments[0];
-    return value.is(Type::Bool) ? value : applyOperator(*call.tape, "!=", value, Operand::scalar(Type::Int, call.tape->integer(0)));
+    return value.is(Type::Bool)
+               ? value
+               : applyOperator(*call.tape, "!=", value, Operand::scalar(Type::Int, call.tape->integer(0)));
 }
 
 template <Real (*Formula)(const Real*)>
@@ -108,8 +118,10 @@ Real step(const Real* x) { return whereLess(x[1], x[0], x[0](0), x[0](1)); }
 Real remap(const Real* x) { return mix(x[3], x[4], clamp((x[0] - x[1]) / (x[2] - x[1]), 0, 1)); }
 
 constexpr auto functions = std::to_array<Function>({
-    {"int", "x", "Cuts toward zero.", [](const Call& call) { return convert(*call.tape, call.arguments[0], Type::Int); }},
-    {"float", "x", "A bool gives 0 or 1.", [](const Call& call) { return convert(*call.tape, call.arguments[0], Type::Float); }},
+    {"int", "x", "Cuts toward zero.",
+     [](const Call& call) { return convert(*call.tape, call.arguments[0], Type::Int); }},
+    {"float", "x", "A bool gives 0 or 1.",
+     [](const Call& call) { return convert(*call.tape, call.arguments[0], Type::Float); }},
     {"bool", "x", "True unless `x` is 0.", lowerBool},
     {"abs", "x", "The magnitude.", lowerAbs},
     {"sign", "x", "-1, 0 or 1.", lowerSign},
@@ -128,7 +140,8 @@ constexpr auto functions = std::to_array<Function>({
     {"mix", "a, b, t", "`a` at 0 and `b` at 1.", lowerMix},
     {"remap", "x, from0, from1, to0, to1", "Carries `x` from one range to another, clamped.", each<remap>},
     {"step", "edge, x", "0 below the edge, else 1.", each<step>},
-    {"smoothstep", "edge0, edge1, x", "Eases from 0 to 1 between the edges, which may stand in either order.", each<smoothstep>},
+    {"smoothstep", "edge0, edge1, x", "Eases from 0 to 1 between the edges, which may stand in either order.",
+     each<smoothstep>},
     {"sqrt", "x", "0 for a negative `x`.", unary<Op::Sqrt>},
     {"inversesqrt", "x", "`1 / sqrt(x)`.", each<inverseRoot>},
     {"pow", "x, y", "A negative `x` needs a whole `y`, else it gives 0.", each<power>},

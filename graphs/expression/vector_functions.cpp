@@ -32,8 +32,8 @@ Reals normalize(Reals a) {
 
 Reals product(const Reals& a, const Reals& b) {
     const Reals turn = cross(a, b);
-    return {a[3] * b[0] + b[3] * a[0] + turn[0], a[3] * b[1] + b[3] * a[1] + turn[1], a[3] * b[2] + b[3] * a[2] + turn[2],
-            a[3] * b[3] - (a[0] * b[0] + a[1] * b[1] + a[2] * b[2])};
+    return {a[3] * b[0] + b[3] * a[0] + turn[0], a[3] * b[1] + b[3] * a[1] + turn[1],
+            a[3] * b[2] + b[3] * a[2] + turn[2], a[3] * b[3] - (a[0] * b[0] + a[1] * b[1] + a[2] * b[2])};
 }
 
 Reals aboutAxis(const Reals& axis, Real angle) {
@@ -45,7 +45,8 @@ template <std::size_t Width>
 Operand construct(const Call& call) {
     Reals components;
     for (const Operand& argument : call.arguments) {
-        const Reals own = floatsOf(*call.tape, argument.is(Type::Bool) ? convert(*call.tape, argument, Type::Float) : argument);
+        const Reals own =
+            floatsOf(*call.tape, argument.is(Type::Bool) ? convert(*call.tape, argument, Type::Float) : argument);
         components.insert(components.end(), own.begin(), own.end());
     }
     if (call.arguments.size() == 1 && (components.size() == 1 || components.size() > Width)) {
@@ -67,7 +68,8 @@ Operand lowerDot(const Call& call) {
 }
 
 Operand lowerDistance(const Call& call) {
-    return Operand::of({length(floatsOf(*call.tape, applyOperator(*call.tape, "-", call.arguments[0], call.arguments[1])))});
+    return Operand::of(
+        {length(floatsOf(*call.tape, applyOperator(*call.tape, "-", call.arguments[0], call.arguments[1])))});
 }
 
 Operand lowerReflect(const Call& call) {
@@ -84,7 +86,8 @@ Operand lowerEuler(const Call& call) {
     }
     const Real sx = sines[0], sy = sines[1], sz = sines[2];
     const Real cx = cosines[0], cy = cosines[1], cz = cosines[2];
-    return Operand::of({sx * cy * cz - cx * sy * sz, cx * sy * cz + sx * cy * sz, cx * cy * sz - sx * sy * cz, cx * cy * cz + sx * sy * sz});
+    return Operand::of({sx * cy * cz - cx * sy * sz, cx * sy * cz + sx * cy * sz, cx * cy * sz - sx * sy * cz,
+                        cx * cy * cz + sx * sy * sz});
 }
 
 Operand lowerRotate(const Call& call) {
@@ -112,7 +115,8 @@ Operand lowerAlign(const Call& call) {
     const Reals half{whereLess(alongX, zero(0.5F), zero, -from[2]), whereLess(alongX, zero(0.5F), from[2], zero),
                      whereLess(alongX, zero(0.5F), -from[1], from[0]), zero};
     const Real agreement = turn[3];
-    std::ranges::transform(half, turn, turn.begin(), [&](Real flipped, Real usual) { return whereLess(agreement, zero(1e-6F), flipped, usual); });
+    std::ranges::transform(half, turn, turn.begin(),
+                           [&](Real flipped, Real usual) { return whereLess(agreement, zero(1e-6F), flipped, usual); });
     return Operand::of(normalize(turn));
 }
 
@@ -137,10 +141,11 @@ Operand lowerRamp(const Call& call) {
     const Real t = call.real(1);
     const Real place = t.apply(Op::Max, t(0)).apply(Op::Min, t(1)) * last;
     const Real below = place.apply(Op::Floor);
-    return componentwise(tape,
-                         {pick(tape, call.arguments[0], below.apply(Op::ToInt).reg),
-                          pick(tape, call.arguments[0], (below + 1).apply(Op::ToInt).reg), Operand::of({place - below})},
-                         [](const Real* x) { return x[0] + (x[1] - x[0]) * x[2]; });
+    return componentwise(
+        tape,
+        {pick(tape, call.arguments[0], below.apply(Op::ToInt).reg),
+         pick(tape, call.arguments[0], (below + 1).apply(Op::ToInt).reg), Operand::of({place - below})},
+        [](const Real* x) { return x[0] + (x[1] - x[0]) * x[2]; });
 }
 
 constexpr auto functions = std::to_array<Function>({
@@ -148,10 +153,12 @@ constexpr auto functions = std::to_array<Function>({
     {"vec3", "x, y?, z?", "As `vec2`.", construct<3>},
     {"vec4", "x, y?, z?, w?", "As `vec2`.", construct<4>},
     {"dot", "a, b", "The dot product.", lowerDot},
-    {"cross", "a, b", "The cross product of two vec3.", [](const Call& call) { return Operand::of(cross(call.floats(0, 3), call.floats(1, 3))); }},
+    {"cross", "a, b", "The cross product of two vec3.",
+     [](const Call& call) { return Operand::of(cross(call.floats(0, 3), call.floats(1, 3))); }},
     {"length", "v", "The length.", [](const Call& call) { return Operand::of({length(call.floats(0))}); }},
     {"distance", "a, b", "`length(a - b)`.", lowerDistance},
-    {"normalize", "v", "Scales to length 1; zero stays zero.", [](const Call& call) { return Operand::of(normalize(call.floats(0))); }},
+    {"normalize", "v", "Scales to length 1; zero stays zero.",
+     [](const Call& call) { return Operand::of(normalize(call.floats(0))); }},
     {"reflect", "v, normal", "Mirrors `v` in the plane with that unit normal.", lowerReflect},
     {"euler", "radians", "The rotation about X, then Y, then Z.", lowerEuler},
     {"axis_angle", "axis, radians", "The rotation about an axis.",
@@ -159,7 +166,8 @@ constexpr auto functions = std::to_array<Function>({
     {"align", "from, to", "The shortest rotation that takes one direction to another.", lowerAlign},
     {"aim", "direction", "The rotation that points -Z along a direction, with no roll.", lowerAim},
     {"rotate", "rotation, v", "Turns a vec3; given a second rotation, the two in one, `v` first.", lowerRotate},
-    {"len", "list", "How many items a list has.", [](const Call& call) { return Operand::scalar(Type::Int, call.tape->integer(itemCount(call))); }},
+    {"len", "list", "How many items a list has.",
+     [](const Call& call) { return Operand::scalar(Type::Int, call.tape->integer(itemCount(call))); }},
     {"ramp", "list, t", "Blends through numbers, vectors or colours spaced evenly over [0, 1].", lowerRamp},
 });
 

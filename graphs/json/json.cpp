@@ -44,7 +44,8 @@ std::string Json::describe() const { return describeKind(kind); }
 
 bool expectKind(const Json& value, Json::Kind kind, std::string_view what, Diagnostics& diagnostics) {
     if (!value.is(kind)) {
-        diagnostics.error(value.location, fmt::format("{} must be {}, not {}", what, describeKind(kind), value.describe()));
+        diagnostics.error(value.location,
+                          fmt::format("{} must be {}, not {}", what, describeKind(kind), value.describe()));
     }
     return value.is(kind);
 }

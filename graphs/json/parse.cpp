@@ -70,8 +70,12 @@ public:
     bool null() override { return add(Json::Kind::Null, 0); }
     bool boolean(bool value) override { return add(Json::Kind::Bool, value ? 1 : 0); }
     bool number_integer(number_integer_t value) override { return add(Json::Kind::Number, static_cast<double>(value)); }
-    bool number_unsigned(number_unsigned_t value) override { return add(Json::Kind::Number, static_cast<double>(value)); }
-    bool number_float(number_float_t value, const string_t& /*text*/) override { return add(Json::Kind::Number, value); }
+    bool number_unsigned(number_unsigned_t value) override {
+        return add(Json::Kind::Number, static_cast<double>(value));
+    }
+    bool number_float(number_float_t value, const string_t& /*text*/) override {
+        return add(Json::Kind::Number, value);
+    }
     bool binary(binary_t& /*value*/) override { return false; }
     bool start_object(std::size_t /*size*/) override { return open(Json::Kind::Object); }
     bool start_array(std::size_t /*size*/) override { return open(Json::Kind::Array); }
@@ -90,7 +94,8 @@ public:
         return true;
     }
 
-    bool parse_error(std::size_t position, const std::string& /*token*/, const nlohmann::json::exception& error) override {
+    bool parse_error(std::size_t position, const std::string& /*token*/,
+                     const nlohmann::json::exception& error) override {
         std::size_t at = std::min(std::max<std::size_t>(position, 1) - 1, plain_.text.size());
         if (next_ < plain_.tokens.size()) {
             at = std::min(at, plain_.tokens[next_]);
@@ -100,7 +105,8 @@ public:
         reason.erase(0, dash != std::string::npos ? dash + 3 : reason.find("] ") + 2);
         reason = reason.substr(0, reason.find("; last read"));
         reason = reason.substr(0, reason.find("; expected '['"));
-        throw InputError({file_, at}, "bad JSON: " + reason, suggestion(std::string_view(plain_.text).substr(at), reason));
+        throw InputError({file_, at}, "bad JSON: " + reason,
+                         suggestion(std::string_view(plain_.text).substr(at), reason));
     }
 
 private:
@@ -147,7 +153,8 @@ private:
     bool open(Json::Kind kind) {
         open_.push_back(&start(kind));
         if (open_.size() >= deepestNesting) {
-            throw InputError(open_.back()->location, fmt::format("JSON is nested too deeply: the limit is {}", deepestNesting));
+            throw InputError(open_.back()->location,
+                             fmt::format("JSON is nested too deeply: the limit is {}", deepestNesting));
         }
         return true;
     }

@@ -15,7 +15,8 @@ struct Forecast {
 
 class Linker {
 public:
-    explicit Linker(Reading& reading) : graph_(reading.graph), diagnostics_(reading.diagnostics), inputs_(&reading.inputs) {}
+    explicit Linker(Reading& reading)
+        : graph_(reading.graph), diagnostics_(reading.diagnostics), inputs_(&reading.inputs) {}
 
     void link() {
         Environment anywhere = environment();
@@ -43,15 +44,20 @@ public:
 
 private:
     Environment environment() const {
-        return {&graph_->definitions, inputs_, nullptr, false, "", [this](const std::string& node) { return forecast({node, {}}).attributes; }};
+        return {&graph_->definitions, inputs_, nullptr, false, "", [this](const std::string& node) {
+                    return forecast({node, {}}).attributes;
+                }};
     }
 
-    static Program lower(const Argument& argument, Environment environment, const AttributeTypes& attributes, Diagnostics& diagnostics) {
+    static Program lower(const Argument& argument, Environment environment, const AttributeTypes& attributes,
+                         Diagnostics& diagnostics) {
         const PortSpec& port = *argument.port;
         environment.fixedPort = port.isFixed ? port.name : "";
-        environment.attributes = port.type == PortType::Code || port.type == PortType::Expression ? &attributes : nullptr;
-        return port.type == PortType::Code ? lowerCode(argument.code, environment, diagnostics)
-                                           : lowerExpression(argument.code, port.number, port.isColor, environment, diagnostics);
+        environment.attributes =
+            port.type == PortType::Code || port.type == PortType::Expression ? &attributes : nullptr;
+        return port.type == PortType::Code
+                   ? lowerCode(argument.code, environment, diagnostics)
+                   : lowerExpression(argument.code, port.number, port.isColor, environment, diagnostics);
     }
 
     /// Finds what an argument reads. Its types are checked later, when the nodes before it are known.
@@ -80,7 +86,9 @@ private:
                 diagnostics_->error(source.location, fmt::format("there is no input `{}`", source.written.substr(1)),
                                     suggestFrom(name, namesIn(*inputs_), "inputs"));
             } else if (input->second.kind != InputView::Kind::Node && input->second.kind != InputView::Kind::Unknown) {
-                diagnostics_->error(source.location, fmt::format("expected a node's value, but `{}` is a number or text", source.written));
+                diagnostics_->error(
+                    source.location,
+                    fmt::format("expected a node's value, but `{}` is a number or text", source.written));
             }
             return std::nullopt;
         }
@@ -94,11 +102,13 @@ private:
         const Node& node = graph_->nodes[found->second];
         if (node.callee && resultOf(node, source) == nullptr) {
             diagnostics_->error(source.location,
-                                source.result().empty() ? fmt::format("`{0}` has several results: pick one with `@{0}.name`", name)
-                                                        : fmt::format("`{}` has no result `{}`", name, source.result()),
+                                source.result().empty()
+                                    ? fmt::format("`{0}` has several results: pick one with `@{0}.name`", name)
+                                    : fmt::format("`{}` has no result `{}`", name, source.result()),
                                 suggestFrom(source.result(), namesIn(node.callee->outputs), "results"));
         } else if (node.spec != nullptr && !node.spec->callsGraph() && source.written != "@" + name) {
-            diagnostics_->error(source.location, fmt::format("`{}` has no result `{}`", name, source.result()), fmt::format("did you mean `@{}`?", name));
+            diagnostics_->error(source.location, fmt::format("`{}` has no result `{}`", name, source.result()),
+                                fmt::format("did you mean `@{}`?", name));
         }
         return found->second;
     }
@@ -129,9 +139,11 @@ private:
             const Contents accepted = given.contents & argument.port->accepts;
             if (accepted == 0) {
                 diagnostics_->error(source.location,
-                                    fmt::format("`{}` takes {}, but `{}` is {}", argument.port->name, describeContents(argument.port->accepts),
-                                                source.written, describeContents(given.contents)),
-                                    given.contents == holds::instances ? "`geo.realize` turns instances into a mesh" : "connect a node that makes that");
+                                    fmt::format("`{}` takes {}, but `{}` is {}", argument.port->name,
+                                                describeContents(argument.port->accepts), source.written,
+                                                describeContents(given.contents)),
+                                    given.contents == holds::instances ? "`geo.realize` turns instances into a mesh"
+                                                                       : "connect a node that makes that");
             }
             all.contents |= accepted != 0 ? given.contents : holds::anything;
             all.attributes.merge(given.attributes);
@@ -143,7 +155,8 @@ private:
         Forecast result{0, node.spec->adds};
         forEachArgument(node.arguments, [&](const Argument& argument) {
             if (argument.port->accepts != 0) {
-                const Forecast given = argument.sources.empty() && argument.port->required ? Forecast() : checkValues(argument);
+                const Forecast given =
+                    argument.sources.empty() && argument.port->required ? Forecast() : checkValues(argument);
                 result.contents = result.contents != 0 ? result.contents : given.contents;
                 result.attributes.merge(given.attributes);
             }
@@ -151,7 +164,8 @@ private:
         Environment names = environment();
         for (const Argument& port : node.arguments) {
             names.hasIndex = port.port->type == PortType::With && node.spec->portIndex("count") < node.arguments.size();
-            names.hasIndex = names.hasIndex || (port.port->name == "start" && node.spec->portIndex("count") < node.arguments.size());
+            names.hasIndex =
+                names.hasIndex || (port.port->name == "start" && node.spec->portIndex("count") < node.arguments.size());
             const std::span one(&port, 1);
             forEachArgument(one, [&](const Argument& argument) { checkCode(argument, names, result.attributes); });
         }
@@ -177,7 +191,9 @@ private:
             connect(*setting, upstream);
             checkCode(*setting, environment(), none);
             if (!setting->sources.empty() || setting->usage.dt) {
-                diagnostics_->error(setting->location, fmt::format("`{}` is settled before any node runs, so it can read only inputs", setting->port->name));
+                diagnostics_->error(setting->location,
+                                    fmt::format("`{}` is settled before any node runs, so it can read only inputs",
+                                                setting->port->name));
             }
         }
     }
@@ -201,12 +217,15 @@ private:
         }
         for (const Argument* forPoints : {&output.draw, &output.material}) {
             if (forPoints->given && (value.contents & (holds::points | holds::paths)) == 0) {
-                diagnostics_->error(forPoints->location, fmt::format("`{}` is for points, and this output is {}", forPoints->port->name, describeContents(value.contents)),
+                diagnostics_->error(forPoints->location,
+                                    fmt::format("`{}` is for points, and this output is {}", forPoints->port->name,
+                                                describeContents(value.contents)),
                                     "a mesh gets its materials from `mesh.material`");
             }
         }
         if (!output.lods.empty() && (value.contents & holds::model) == 0) {
-            diagnostics_->error(output.lods[0].location, fmt::format("`lods` is for models, and this output is {}", describeContents(value.contents)));
+            diagnostics_->error(output.lods[0].location, fmt::format("`lods` is for models, and this output is {}",
+                                                                     describeContents(value.contents)));
         }
     }
 
@@ -214,7 +233,8 @@ private:
         if (!attributes.open && !attributes.types.contains(name) && findStandardAttribute(name) == nullptr) {
             std::vector<std::string> candidates = namesIn(attributes.types);
             std::ranges::move(namesIn(standardAttributes()), std::back_inserter(candidates));
-            diagnostics_->error(location, fmt::format("the output has no attribute `{}`", name), didYouMean(name, candidates));
+            diagnostics_->error(location, fmt::format("the output has no attribute `{}`", name),
+                                didYouMean(name, candidates));
         }
     }
 

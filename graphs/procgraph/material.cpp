@@ -20,7 +20,8 @@ TextureSource readGraphTexture(const Json& json, Workspace& workspace, Diagnosti
     if (named == nullptr || !named->is(Json::Kind::String)) {
         throw InputError(json.location, "a texture is a file name, or an object that names a `graph`");
     }
-    texture.graph = workspace.graph(findGraph(json.location.file->path.parent_path(), named->text, named->location), named->location);
+    texture.graph = workspace.graph(findGraph(json.location.file->path.parent_path(), named->text, named->location),
+                                    named->location);
     std::vector<std::string> images;
     for (const Output& output : texture.graph->outputs) {
         if ((output.contents & holds::image) != 0) {
@@ -80,7 +81,8 @@ void dropCommonFolder(std::vector<std::pair<std::string, SourcePtr>>& files) {
 }  // namespace
 
 std::string materialFileName(std::string name) {
-    std::ranges::replace_if(name, [](char letter) { return std::string_view("/\\:.").find(letter) != std::string_view::npos; }, '_');
+    std::ranges::replace_if(
+        name, [](char letter) { return std::string_view("/\\:.").find(letter) != std::string_view::npos; }, '_');
     return name;
 }
 
@@ -91,17 +93,21 @@ const std::vector<PortSpec>& materialPorts() {
         port::real("roughness", "0 is a mirror.").byDefault(0.8).within(0, 1),
         port::color("emission", "The colour of the light that it gives off.").byDefault({0, 0, 0, 1}).atLeast(0),
         port::real("emission_strength", "Multiplies `emission`.").byDefault(1).within(0, 1e6),
-        port::choice("blend", {"opaque", "mask", "alpha", "add"}, "How alpha is used. glTF has no `add`, and gets `BLEND` for it."),
+        port::choice("blend", {"opaque", "mask", "alpha", "add"},
+                     "How alpha is used. glTF has no `add`, and gets `BLEND` for it."),
         port::real("cutoff", "With `mask`, the alpha below which nothing is drawn.").byDefault(0.5).within(0, 1),
         port::flag("double_sided", false, "Whether back faces are drawn."),
         port::real("normal_scale", "The strength of the normal map.").byDefault(1),
-        port::file("shader", {}, "An engine shader. It and its `#include \"...\"` files travel with the asset.").optional(),
+        port::file("shader", {}, "An engine shader. It and its `#include \"...\"` files travel with the asset.")
+            .optional(),
     };
     return ports;
 }
 
 const std::vector<PortSpec>& texturePorts() {
-    const auto texture = [](const char* name, const char* doc) { return port::file(name, {".png", ".jpg", ".jpeg"}, doc).optional(); };
+    const auto texture = [](const char* name, const char* doc) {
+        return port::file(name, {".png", ".jpg", ".jpeg"}, doc).optional();
+    };
     static const std::vector<PortSpec> ports{
         texture("color_texture", "Multiplies `color`. sRGB."),
         texture("metallic_roughness_texture", "Blue multiplies `metallic` and green `roughness`."),
@@ -119,14 +125,16 @@ MaterialFile readMaterial(const SourcePtr& source, Workspace& workspace) {
         throw InputError(diagnostics);
     }
     std::vector<std::string> keys = namesIn(materialPorts());
-    MaterialFile material{fs::absolute(source->path).lexically_normal(), readLiterals(json, materialPorts(), diagnostics)};
+    MaterialFile material{fs::absolute(source->path).lexically_normal(),
+                          readLiterals(json, materialPorts(), diagnostics)};
     for (const PortSpec& port : texturePorts()) {
         keys.push_back(port.name);
         if (const Json* texture = json.find(port.name)) {
             diagnostics.attempt([&] {
-                material.textures[port.name] = texture->is(Json::Kind::Object)
-                                                   ? readGraphTexture(*texture, workspace, diagnostics)
-                                                   : TextureSource{texture->location, pathFrom(*source, readLiteral(*texture, port).text)};
+                material.textures[port.name] =
+                    texture->is(Json::Kind::Object)
+                        ? readGraphTexture(*texture, workspace, diagnostics)
+                        : TextureSource{texture->location, pathFrom(*source, readLiteral(*texture, port).text)};
             });
         }
     }

@@ -16,7 +16,8 @@ fs::path orHere(const fs::path& folder) { return folder.empty() ? "." : folder; 
 fs::path absoluteForm(const fs::path& path) { return fs::absolute(orHere(path)).lexically_normal(); }
 
 std::string dottedName(const fs::path& package, const fs::path& file) {
-    std::string name = absoluteForm(file).lexically_relative(absoluteForm(package)).replace_extension().generic_string();
+    std::string name =
+        absoluteForm(file).lexically_relative(absoluteForm(package)).replace_extension().generic_string();
     std::ranges::replace(name, '/', '.');
     return name;
 }
@@ -41,7 +42,9 @@ std::optional<fs::path> findSource(const fs::path& folder, const std::string& na
     findSources(folder, name, found);
     std::ranges::sort(found);
     if (found.size() > 1) {
-        throw InputError({}, fmt::format("`{}` and `{}` both have the asset name `{}`", found[0].generic_string(), found[1].generic_string(), name),
+        throw InputError({},
+                         fmt::format("`{}` and `{}` both have the asset name `{}`", found[0].generic_string(),
+                                     found[1].generic_string(), name),
                          "rename one of them");
     }
     return found.empty() ? std::nullopt : std::optional(found.front());
@@ -93,7 +96,8 @@ fs::path findGraph(const fs::path& folder, std::string pathOrName, const Locatio
         assets.push_back(dottedName(*package, file));
     }
     throw InputError(namedAt, fmt::format("there is no file or asset `{}`", pathOrName),
-                     package ? suggestFrom(pathOrName, assets, "assets") : "asset names work inside a package: a folder with a kiln.json");
+                     package ? suggestFrom(pathOrName, assets, "assets")
+                             : "asset names work inside a package: a folder with a kiln.json");
 }
 
 std::vector<fs::path> graphsIn(const fs::path& folder) {

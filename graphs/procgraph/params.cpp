@@ -11,10 +11,12 @@ namespace kiln::graphs {
 const PortSpec& expectInput(const Graph& graph, const std::string& name, const Location& location) {
     const PortSpec* input = graph.input(name);
     if (input == nullptr) {
-        throw InputError(location, fmt::format("`{}` has no input `{}`", graph.asset.name, name), suggestFrom(name, namesIn(graph.inputs), "inputs"));
+        throw InputError(location, fmt::format("`{}` has no input `{}`", graph.asset.name, name),
+                         suggestFrom(name, namesIn(graph.inputs), "inputs"));
     }
     if (input->type == PortType::Value) {
-        throw InputError(location, fmt::format("input `{}` takes {}", name, input->typeName()), "only `graph.call` can give it one");
+        throw InputError(location, fmt::format("input `{}` takes {}", name, input->typeName()),
+                         "only `graph.call` can give it one");
     }
     return *input;
 }
@@ -23,7 +25,9 @@ Literals readParams(const Json& object, const Graph& graph, Diagnostics& diagnos
     Literals values;
     if (expectKind(object, Json::Kind::Object, "parameters", diagnostics)) {
         for (const Json& member : object.items) {
-            diagnostics.attempt([&] { values[member.name] = readLiteral(member, expectInput(graph, member.name, member.nameLocation())); });
+            diagnostics.attempt([&] {
+                values[member.name] = readLiteral(member, expectInput(graph, member.name, member.nameLocation()));
+            });
         }
     }
     return values;

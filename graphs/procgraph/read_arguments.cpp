@@ -67,7 +67,8 @@ void readText(const Json& json, const PortSpec& port, Argument& argument, Readin
                              suggestFrom(argument.input, namesIn(reading.inputs), "inputs"));
         }
         if (input->second.kind != InputView::Kind::Text && input->second.kind != InputView::Kind::Unknown) {
-            throw InputError(json.location, fmt::format("`{}` takes text, and `{}` is no string or enum", port.name, json.text));
+            throw InputError(json.location,
+                             fmt::format("`{}` takes text, and `{}` is no string or enum", port.name, json.text));
         }
         return;
     }
@@ -81,8 +82,11 @@ void readText(const Json& json, const PortSpec& port, Argument& argument, Readin
 
 Source readSource(const Json& json, const PortSpec& port) {
     if (!json.is(Kind::String) || (!json.text.starts_with('@') && !json.text.starts_with('$'))) {
-        throw InputError(json.location, fmt::format("`{}` takes a node's value, not {}", port.name, json.is(Kind::String) ? "text" : json.describe()),
-                         json.is(Kind::String) ? fmt::format("did you mean `@{}`?", json.text) : R"(name one node, as in "@ball")");
+        throw InputError(
+            json.location,
+            fmt::format("`{}` takes a node's value, not {}", port.name,
+                        json.is(Kind::String) ? "text" : json.describe()),
+            json.is(Kind::String) ? fmt::format("did you mean `@{}`?", json.text) : R"(name one node, as in "@ball")");
     }
     return {json.text, json.location};
 }
@@ -123,7 +127,8 @@ std::vector<Statement> readStatements(const Json& json, Reading& reading) {
     if (const Json* file = json.find("file"); file != nullptr && file->is(Kind::String)) {
         rejectUnknownKeys(json, {"file"}, "key", "code", diagnostics);
         diagnostics.attempt([&] {
-            const SourcePtr source = reading.workspace->text(pathFrom(*reading.graph->source, file->text), file->location);
+            const SourcePtr source =
+                reading.workspace->text(pathFrom(*reading.graph->source, file->text), file->location);
             statements = parseStatements({source->text, {source, 0}, {}}, diagnostics);
         });
         return statements;
@@ -155,8 +160,9 @@ Argument readArgument(const Json* json, const PortSpec& port, Reading& reading) 
     return argument;
 }
 
-std::vector<Argument> readArguments(const Json& object, std::span<const PortSpec> ports, std::string_view owner, std::string_view noun,
-                                    const std::vector<std::string>& otherKeys, Reading& reading) {
+std::vector<Argument> readArguments(const Json& object, std::span<const PortSpec> ports, std::string_view owner,
+                                    std::string_view noun, const std::vector<std::string>& otherKeys,
+                                    Reading& reading) {
     std::vector<std::string> keys = namesIn(ports);
     keys.insert(keys.end(), otherKeys.begin(), otherKeys.end());
     rejectUnknownKeys(object, keys, noun, owner, *reading.diagnostics);

@@ -17,7 +17,8 @@ void spell(const Json& json, int depth, std::string& text) {
     text += fmt::format("{} {} {}:{}(", static_cast<int>(json.kind), json.number, json.text.size(), json.text);
     std::vector<const Json*> items;
     for (const Json& item : json.items) {
-        const bool isRemark = (item.name == "doc" && (depth == 0 || depth == 2)) || (depth == 0 && (item.name == "preview" || item.name == "$schema"));
+        const bool isRemark = (item.name == "doc" && (depth == 0 || depth == 2)) ||
+                              (depth == 0 && (item.name == "preview" || item.name == "$schema"));
         if (!isRemark) {
             items.push_back(&item);
         }
@@ -50,11 +51,13 @@ void define(std::vector<Statement> statements, bool inModule, Reading& reading) 
                                            "write `let name = ...` or `fn name(a, b) = ...`");
             }
         } else if (ExpressionLowerer::isReadOnly(statement.name)) {
-            reading.diagnostics->error(statement.location, fmt::format("`{}` is read-only", statement.name), "choose another name");
+            reading.diagnostics->error(statement.location, fmt::format("`{}` is read-only", statement.name),
+                                       "choose another name");
         } else if (known != reading.graph->definitions.end()) {
             const Location& first = known->second.location;
-            reading.diagnostics->error(statement.location, fmt::format("`{}` is defined twice", statement.name),
-                                       fmt::format("the first is at {}:{}", first.file->path.generic_string(), first.line()));
+            reading.diagnostics->error(
+                statement.location, fmt::format("`{}` is defined twice", statement.name),
+                fmt::format("the first is at {}:{}", first.file->path.generic_string(), first.line()));
         } else {
             reading.graph->definitions.emplace(std::string(statement.name), std::move(statement));
         }
@@ -68,7 +71,8 @@ void readImports(const Json& imports, Reading& reading) {
             continue;
         }
         reading.diagnostics->attempt([&] {
-            const SourcePtr module = reading.workspace->text(pathFrom(*reading.graph->source, path.text), path.location);
+            const SourcePtr module =
+                reading.workspace->text(pathFrom(*reading.graph->source, path.text), path.location);
             if (seen.insert(module).second) {
                 define(parseStatements({module->text, {module, 0}, {}}, *reading.diagnostics), true, reading);
             }
@@ -108,8 +112,9 @@ GraphPtr readGraph(const SourcePtr& source, AssetName asset, Workspace& workspac
         return nullptr;
     }
     checkVersion(root, diagnostics);
-    rejectUnknownKeys(root, {"procGraph", "doc", "$schema", "preview", "inputs", "define", "imports", "timeline", "nodes", "outputs"},
-                      "key", "a graph", diagnostics);
+    rejectUnknownKeys(
+        root, {"procGraph", "doc", "$schema", "preview", "inputs", "define", "imports", "timeline", "nodes", "outputs"},
+        "key", "a graph", diagnostics);
 
     const auto graph = std::make_shared<Graph>(Graph{source, std::move(asset)});
     Reading reading{graph.get(), &workspace, &diagnostics, {}};
@@ -129,7 +134,8 @@ GraphPtr readGraph(const SourcePtr& source, AssetName asset, Workspace& workspac
     section("timeline", readTimeline);
     section("nodes", readNodes);
     section("outputs", readOutputs);
-    if (const Json* outputs = root.find("outputs"); outputs == nullptr || (outputs->is(Json::Kind::Object) && outputs->items.empty())) {
+    if (const Json* outputs = root.find("outputs");
+        outputs == nullptr || (outputs->is(Json::Kind::Object) && outputs->items.empty())) {
         diagnostics.error((outputs != nullptr ? *outputs : root).location, "the graph has no outputs",
                           R"(add `"outputs": { "model": { "from": "@node" } }`)");
     }

@@ -25,8 +25,8 @@ void readOutputs(const Json& outputs, Reading& reading);
 std::vector<Statement> readStatements(const Json& json, Reading& reading);
 Argument readArgument(const Json* json, const PortSpec& port, Reading& reading);
 /// One argument for each port. `owner` names the object in messages, and `otherKeys` may stand beside the ports.
-std::vector<Argument> readArguments(const Json& object, std::span<const PortSpec> ports, std::string_view owner, std::string_view noun,
-                                    const std::vector<std::string>& otherKeys, Reading& reading);
+std::vector<Argument> readArguments(const Json& object, std::span<const PortSpec> ports, std::string_view owner,
+                                    std::string_view noun, const std::vector<std::string>& otherKeys, Reading& reading);
 
 /// Resolves references, orders the nodes, and checks the types of values, expressions and code.
 void linkGraph(Reading& reading);

@@ -31,7 +31,8 @@ const std::vector<PortSpec>& inputTypes() {
 void readChoices(const Json& json, PortSpec& input, Diagnostics& diagnostics) {
     const Json* choices = json.find("choices");
     if (choices == nullptr || !choices->is(Json::Kind::Array) || choices->items.empty()) {
-        throw InputError((choices != nullptr ? *choices : json).location, fmt::format("the enum `{}` needs `choices`", input.name),
+        throw InputError((choices != nullptr ? *choices : json).location,
+                         fmt::format("the enum `{}` needs `choices`", input.name),
                          R"(list them, as in `"choices": ["small", "large"]`)");
     }
     for (const Json& choice : choices->items) {
@@ -42,14 +43,16 @@ void readChoices(const Json& json, PortSpec& input, Diagnostics& diagnostics) {
 }
 
 void readRange(const Json& json, PortSpec& input, Diagnostics& diagnostics) {
-    for (const auto& [key, bound] : {std::pair("min", &input.min), std::pair("max", &input.max), std::pair("step", &input.step)}) {
+    for (const auto& [key, bound] :
+         {std::pair("min", &input.min), std::pair("max", &input.max), std::pair("step", &input.step)}) {
         const Json* number = json.find(key);
         if (number != nullptr && expectKind(*number, Json::Kind::Number, fmt::format("`{}`", key), diagnostics)) {
             *bound = number->number;
         }
     }
     if (input.min && input.max && *input.min > *input.max) {
-        throw InputError(json.find("min")->location, fmt::format("`min` is above `max` for `{}`", input.name), "swap them");
+        throw InputError(json.find("min")->location, fmt::format("`min` is above `max` for `{}`", input.name),
+                         "swap them");
     }
     if (input.step && (*input.step < 1e-30 || (input.number == Type::Int && *input.step != std::floor(*input.step)))) {
         throw InputError(json.find("step")->location, "`step` must be above 0, and whole for an int");

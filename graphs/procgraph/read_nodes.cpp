@@ -32,8 +32,8 @@ void readCall(const Json& json, Node& node, Reading& reading) {
     const Json none{Json::Kind::Object, json.location};
     const Json& with = json.find("with") != nullptr ? *json.find("with") : none;
     if (expectKind(with, Json::Kind::Object, "`with`", *reading.diagnostics)) {
-        node.arguments[node.spec->portIndex("with")].items =
-            readArguments(with, node.callee->inputs, fmt::format("`{}`", node.callee->asset.name), "input", {}, reading);
+        node.arguments[node.spec->portIndex("with")].items = readArguments(
+            with, node.callee->inputs, fmt::format("`{}`", node.callee->asset.name), "input", {}, reading);
     }
 }
 
@@ -41,7 +41,8 @@ void readCall(const Json& json, Node& node, Reading& reading) {
 
 void readNodes(const Json& nodes, Reading& reading) {
     if (nodes.items.size() > mostNodes) {
-        throw InputError(nodes.location, fmt::format("the graph has {} nodes, and the limit is 100,000", nodes.items.size()));
+        throw InputError(nodes.location,
+                         fmt::format("the graph has {} nodes, and the limit is 100,000", nodes.items.size()));
     }
     Diagnostics& diagnostics = *reading.diagnostics;
     for (const Json& json : nodes.items) {
@@ -54,7 +55,8 @@ void readNodes(const Json& nodes, Reading& reading) {
         Node& node = reading.graph->nodes.emplace_back(Node{json.name, json.nameLocation()});
         diagnostics.attempt([&] {
             node.spec = &specOf(json, reading.workspace->specs());
-            node.arguments = readArguments(json, node.spec->ports, fmt::format("`{}`", node.spec->op), "port", {"op", "doc"}, reading);
+            node.arguments = readArguments(json, node.spec->ports, fmt::format("`{}`", node.spec->op), "port",
+                                           {"op", "doc"}, reading);
             if (node.spec->callsGraph()) {
                 readCall(json, node, reading);
             }

@@ -37,16 +37,26 @@ void readLods(const Json& lods, Output& output, Reading& reading) {
 Output readOutput(const Json& json, Reading& reading) {
     static const PortSpec precision = port::real("precision", "").atLeast(0).fixed();
     Diagnostics& diagnostics = *reading.diagnostics;
-    auto arguments = readArguments(json, outputPorts(), "an output", "key", {"lods", "keep", "precision", "doc"}, reading);
-    Output output{json.name, json.nameLocation(), std::move(arguments[0]), std::move(arguments[1]), std::move(arguments[2]), std::move(arguments[3])};
-    if (const Json* lods = json.find("lods"); lods != nullptr && expectKind(*lods, Kind::Array, "`lods`", diagnostics)) {
+    auto arguments =
+        readArguments(json, outputPorts(), "an output", "key", {"lods", "keep", "precision", "doc"}, reading);
+    Output output{json.name,
+                  json.nameLocation(),
+                  std::move(arguments[0]),
+                  std::move(arguments[1]),
+                  std::move(arguments[2]),
+                  std::move(arguments[3])};
+    if (const Json* lods = json.find("lods");
+        lods != nullptr && expectKind(*lods, Kind::Array, "`lods`", diagnostics)) {
         readLods(*lods, output, reading);
     }
-    if (const Json* keep = json.find("keep"); keep != nullptr && expectKind(*keep, Kind::Array, "`keep`", diagnostics)) {
-        std::ranges::copy_if(keep->items, std::back_inserter(output.keep.emplace()),
-                             [&](const Json& name) { return expectKind(name, Kind::String, "an attribute's name", diagnostics); });
+    if (const Json* keep = json.find("keep");
+        keep != nullptr && expectKind(*keep, Kind::Array, "`keep`", diagnostics)) {
+        std::ranges::copy_if(keep->items, std::back_inserter(output.keep.emplace()), [&](const Json& name) {
+            return expectKind(name, Kind::String, "an attribute's name", diagnostics);
+        });
     }
-    if (const Json* errors = json.find("precision"); errors != nullptr && expectKind(*errors, Kind::Object, "`precision`", diagnostics)) {
+    if (const Json* errors = json.find("precision");
+        errors != nullptr && expectKind(*errors, Kind::Object, "`precision`", diagnostics)) {
         for (const Json& error : errors->items) {
             output.precision[error.name] = readArgument(&error, precision, reading);
             output.precision[error.name].location = error.nameLocation();
@@ -82,7 +92,8 @@ void readOutputs(const Json& outputs, Reading& reading) {
         if (json.is(Kind::Object)) {
             reading.graph->outputs.push_back(readOutput(json, reading));
         } else {
-            reading.diagnostics->error(json.location, fmt::format("an output must be an object, not {}", json.describe()),
+            reading.diagnostics->error(json.location,
+                                       fmt::format("an output must be an object, not {}", json.describe()),
                                        R"(as in { "from": "@node" })");
         }
     }

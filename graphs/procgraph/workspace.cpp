@@ -34,7 +34,8 @@ GraphPtr Workspace::graph(const fs::path& file, const Location& namedAt) {
     if (const auto first = std::ranges::find(calling_, identity); first != calling_.end()) {
         std::string cycle;
         std::for_each(first, calling_.end(), [&](const fs::path& link) { cycle += link.filename().string() + " -> "; });
-        throw InputError(namedAt, fmt::format("graphs call each other in a cycle: {}{}", cycle, file.filename().string()),
+        throw InputError(namedAt,
+                         fmt::format("graphs call each other in a cycle: {}{}", cycle, file.filename().string()),
                          "remove one of these calls");
     }
     const auto known = graphs_.find(identity);

@@ -18,13 +18,17 @@ std::string describeTakes(const PortSpec& port) {
 std::string portTable(std::span<const PortSpec> ports, std::string_view noun) {
     std::string text = fmt::format("| {} | Takes | Default | Meaning |\n|---|---|---|---|\n", noun);
     for (const PortSpec& port : ports) {
-        const std::string byDefault = port.defaultValue ? "`" + port.defaultValue->print() + "`" : port.required ? "required" : "none";
+        const std::string byDefault = port.defaultValue ? "`" + port.defaultValue->print() + "`"
+                                      : port.required   ? "required"
+                                                        : "none";
         text += fmt::format("| `{}` | {} | {} | {} |\n", port.name, describeTakes(port), byDefault, port.doc);
     }
     return text;
 }
 
-std::string describeNode(const NodeSpec& spec) { return fmt::format("### `{}`\n\n{}\n\n{}", spec.op, spec.doc, portTable(spec.ports, "Port")); }
+std::string describeNode(const NodeSpec& spec) {
+    return fmt::format("### `{}`\n\n{}\n\n{}", spec.op, spec.doc, portTable(spec.ports, "Port"));
+}
 
 std::string referencePage(const NodeSpecs& specs) {
     std::string text =
@@ -39,7 +43,9 @@ std::string referencePage(const NodeSpecs& specs) {
         }
         text += "\n" + describeNode(*spec);
     }
-    text += "\n## Functions\n\nFunctions of numbers work on each component of a vector.\n\n| Function | Meaning |\n|---|---|\n";
+    text +=
+        "\n## Functions\n\nFunctions of numbers work on each component of a vector.\n\n| Function | Meaning "
+        "|\n|---|---|\n";
     for (const Function& function : builtinFunctions()) {
         text += fmt::format("| `{}({})` | {} |\n", function.name, function.parameters, function.doc);
     }
@@ -47,7 +53,8 @@ std::string referencePage(const NodeSpecs& specs) {
     for (const StandardAttribute& attribute : standardAttributes()) {
         const std::vector<double> defaults(attribute.defaults.begin(), attribute.defaults.end());
         text += fmt::format("| `{}` | {} | `{}` | {} |\n", attribute.name, nameOf(attribute.type),
-                            attribute.name == "id" ? "index" : Constant::of(attribute.type, defaults).print(), attribute.doc);
+                            attribute.name == "id" ? "index" : Constant::of(attribute.type, defaults).print(),
+                            attribute.doc);
     }
     std::vector<PortSpec> keys = materialPorts();
     keys.insert(keys.end(), texturePorts().begin(), texturePorts().end());

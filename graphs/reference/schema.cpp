@@ -18,7 +18,9 @@ Schema closed(const Schema& properties, const std::vector<std::string>& required
     return {{"type", "object"}, {"properties", properties}, {"required", required}, {"additionalProperties", false}};
 }
 
-Schema codeSchema() { return anyOf({typed("string"), arrayOf(typed("string")), closed({{"file", typed("string")}}, {"file"})}); }
+Schema codeSchema() {
+    return anyOf({typed("string"), arrayOf(typed("string")), closed({{"file", typed("string")}}, {"file"})});
+}
 
 Schema numberSchema(const PortSpec& port) {
     Schema number = typed(port.number == Type::Bool ? "boolean" : "number");
@@ -58,7 +60,8 @@ Schema objectSchema(std::span<const PortSpec> ports, Schema properties = Schema:
         Schema& property = properties[port.name] = valueSchema(port);
         property["description"] = port.doc;
         if (port.defaultValue) {
-            property["default"] = port.takesText() ? Schema(port.defaultValue->text) : Schema::parse(port.defaultValue->print());
+            property["default"] =
+                port.takesText() ? Schema(port.defaultValue->text) : Schema::parse(port.defaultValue->print());
         }
         if (port.required) {
             required.push_back(port.name);
@@ -89,17 +92,29 @@ std::string graphSchema(const NodeSpecs& specs, std::span<const PortSpec> previe
     for (const NodeSpec* spec : specs) {
         nodes.push_back(schemaOf(*spec));
     }
-    const Schema input = closed({{"type", {{"enum", inputTypeNames()}}}, {"doc", typed("string")}, {"default", true},
-                                 {"min", typed("number")}, {"max", typed("number")}, {"step", typed("number")},
+    const Schema input = closed({{"type", {{"enum", inputTypeNames()}}},
+                                 {"doc", typed("string")},
+                                 {"default", true},
+                                 {"min", typed("number")},
+                                 {"max", typed("number")},
+                                 {"step", typed("number")},
                                  {"choices", arrayOf(typed("string"))}},
                                 {"type"});
-    const Schema output = objectSchema(outputPorts(), {{"doc", typed("string")}, {"lods", arrayOf(objectSchema(lodPorts()))},
-                                                       {"keep", arrayOf(typed("string"))},
-                                                       {"precision", mapOf(anyOf({typed("number"), typed("string")}))}});
-    return print(closed({{"procGraph", {{"const", 1}}}, {"doc", typed("string")}, {"$schema", typed("string")},
-                         {"preview", objectSchema(previewPorts)}, {"inputs", mapOf(input)}, {"define", codeSchema()},
-                         {"imports", anyOf({typed("string"), arrayOf(typed("string"))})}, {"timeline", objectSchema(timelinePorts())},
-                         {"nodes", mapOf({{"oneOf", nodes}})}, {"outputs", mapOf(output)}},
+    const Schema output =
+        objectSchema(outputPorts(), {{"doc", typed("string")},
+                                     {"lods", arrayOf(objectSchema(lodPorts()))},
+                                     {"keep", arrayOf(typed("string"))},
+                                     {"precision", mapOf(anyOf({typed("number"), typed("string")}))}});
+    return print(closed({{"procGraph", {{"const", 1}}},
+                         {"doc", typed("string")},
+                         {"$schema", typed("string")},
+                         {"preview", objectSchema(previewPorts)},
+                         {"inputs", mapOf(input)},
+                         {"define", codeSchema()},
+                         {"imports", anyOf({typed("string"), arrayOf(typed("string"))})},
+                         {"timeline", objectSchema(timelinePorts())},
+                         {"nodes", mapOf({{"oneOf", nodes}})},
+                         {"outputs", mapOf(output)}},
                         {"procGraph", "outputs"}));
 }
 

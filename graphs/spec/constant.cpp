@@ -13,7 +13,8 @@ Constant Constant::of(Type type, std::span<const double> numbers) {
     Constant constant{type};
     for (std::size_t component = 0; component < widthOf(type); ++component) {
         const double number = numbers[std::min(component, numbers.size() - 1)];
-        constant.numbers.at(component) = (isFloating(type) ? double{static_cast<float>(number)} : std::round(number)) + 0.0;
+        constant.numbers.at(component) =
+            (isFloating(type) ? double{static_cast<float>(number)} : std::round(number)) + 0.0;
     }
     return constant;
 }

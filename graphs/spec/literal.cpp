@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <charconv>
 
+#include "text/suggest.h"
+
 namespace kiln::graphs {
 namespace {
 
 std::string expectation(const PortSpec& port) {
     if (port.takesText()) {
-        return "a string";
+        return port.type == PortType::Choice ? listOf(port.choices, "or") : "a string";
     }
     if (port.isColor) {
         return "a colour: \"#rrggbb\", or an array of 3 or 4 numbers";
@@ -18,7 +20,8 @@ std::string expectation(const PortSpec& port) {
     if (port.number == Type::Bool) {
         return "true or false";
     }
-    return widthOf(port.number) == 1 ? "a number" : fmt::format("a number or an array of {} numbers", widthOf(port.number));
+    return widthOf(port.number) == 1 ? "a number"
+                                     : fmt::format("a number or an array of {} numbers", widthOf(port.number));
 }
 
 std::vector<double> numbersIn(const Json& json, const PortSpec& port) {
@@ -49,7 +52,8 @@ Constant readLiteral(const Json& json, const PortSpec& port) {
         const std::string found = json.is(Json::Kind::String)  ? fmt::format("the text `{}`", json.text)
                                   : json.is(Json::Kind::Array) ? fmt::format("this array of {}", json.items.size())
                                                                : json.describe();
-        throw InputError(json.location, fmt::format("`{}` has the type {}, so it cannot be {}", port.name, port.typeName(), found),
+        throw InputError(json.location,
+                         fmt::format("`{}` has the type {}, so it cannot be {}", port.name, port.typeName(), found),
                          "give " + expectation(port));
     }
     Constant value = port.takesText() ? Constant::ofText(json.text) : Constant::of(port.number, numbers);

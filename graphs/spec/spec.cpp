@@ -98,21 +98,26 @@ void PortSpec::check(const Constant& value, const Location& location) const {
     if (type == PortType::Material) {
         checkMaterialName(value.text, location);
     } else if (type == PortType::Choice && std::ranges::find(choices, value.text) == choices.end()) {
-        throw InputError(location, fmt::format("`{}` cannot be `{}`", name, value.text), suggestFrom(value.text, choices, "choices"));
-    } else if (type == PortType::File && !choices.empty() &&
-               std::ranges::none_of(choices, [&](const auto& extension) { return hasExtension(value.text, extension); })) {
-        throw InputError(location, fmt::format("`{}` cannot read `{}`", name, value.text), "it takes " + listOf(choices, "or"));
+        throw InputError(location, fmt::format("`{}` cannot be `{}`", name, value.text),
+                         suggestFrom(value.text, choices, "choices"));
+    } else if (type == PortType::File && !choices.empty() && std::ranges::none_of(choices, [&](const auto& extension) {
+                   return hasExtension(value.text, extension);
+               })) {
+        throw InputError(location, fmt::format("`{}` cannot read `{}`", name, value.text),
+                         "it takes " + listOf(choices, "or"));
     }
     const auto narrow = [&](double bound) { return isFloating(number) ? double{static_cast<float>(bound)} : bound; };
     for (std::size_t component = 0; value.type && component < widthOf(*value.type); ++component) {
         const double given = value.numbers.at(component);
         if ((min && given < narrow(*min)) || (max && given > narrow(*max))) {
-            throw InputError(location, fmt::format("`{}` is {}, which is out of range: it must be {}", name, value.print(), rangeText()),
-                             "give a value within the range");
+            throw InputError(
+                location,
+                fmt::format("`{}` is {}, which is out of range: it must be {}", name, value.print(), rangeText()),
+                "give a value within the range");
         }
         if (!std::isfinite(given) || (number == Type::Int && (given < INT32_MIN || given > INT32_MAX))) {
-            throw InputError(location, fmt::format("`{}` is {}, which is out of range for a 32-bit {}", name, value.print(),
-                                                   number == Type::Int ? "int" : "float"));
+            throw InputError(location, fmt::format("`{}` is {}, which is out of range for a 32-bit {}", name,
+                                                   value.print(), number == Type::Int ? "int" : "float"));
         }
     }
 }
@@ -127,14 +132,17 @@ const NodeSpec& findSpec(const NodeSpecs& specs, const std::string& op, const Lo
         std::vector<std::string> ops;
         std::ranges::transform(specs, std::back_inserter(ops), &NodeSpec::op);
         const std::string near = didYouMean(op, ops);
-        throw InputError(location, fmt::format("there is no op `{}`", op), near.empty() ? "`kiln nodes` lists the ops" : near);
+        throw InputError(location, fmt::format("there is no op `{}`", op),
+                         near.empty() ? "`kiln nodes` lists the ops" : near);
     }
     return **found;
 }
 
 namespace port {
 
-PortSpec number(std::string name, Type type, std::string doc) { return {std::move(name), PortType::Number, std::move(doc), type}; }
+PortSpec number(std::string name, Type type, std::string doc) {
+    return {std::move(name), PortType::Number, std::move(doc), type};
+}
 PortSpec real(std::string name, std::string doc) { return number(std::move(name), Type::Float, std::move(doc)); }
 PortSpec integer(std::string name, std::string doc) { return number(std::move(name), Type::Int, std::move(doc)); }
 PortSpec vec2(std::string name, std::string doc) { return number(std::move(name), Type::Vec2, std::move(doc)); }
@@ -144,7 +152,9 @@ PortSpec flag(std::string name, bool byDefault, std::string doc) {
     return number(std::move(name), Type::Bool, std::move(doc)).byDefault(byDefault ? 1 : 0);
 }
 
-PortSpec color(std::string name, std::string doc) { return {std::move(name), PortType::Number, std::move(doc), Type::Vec4, true}; }
+PortSpec color(std::string name, std::string doc) {
+    return {std::move(name), PortType::Number, std::move(doc), Type::Vec4, true};
+}
 
 PortSpec choice(std::string name, std::vector<std::string> choices, std::string doc) {
     PortSpec spec{std::move(name), PortType::Choice, std::move(doc)};
@@ -159,10 +169,16 @@ PortSpec file(std::string name, std::vector<std::string> extensions, std::string
     return spec;
 }
 
-PortSpec code(std::string name, std::string doc) { return PortSpec{std::move(name), PortType::Code, std::move(doc)}.optional(); }
+PortSpec code(std::string name, std::string doc) {
+    return PortSpec{std::move(name), PortType::Code, std::move(doc)}.optional();
+}
 
-PortSpec expression(std::string name, Type type, std::string doc) { return {std::move(name), PortType::Expression, std::move(doc), type}; }
-PortSpec numbers(std::string name, Type type, std::string doc) { return {std::move(name), PortType::Numbers, std::move(doc), type}; }
+PortSpec expression(std::string name, Type type, std::string doc) {
+    return {std::move(name), PortType::Expression, std::move(doc), type};
+}
+PortSpec numbers(std::string name, Type type, std::string doc) {
+    return {std::move(name), PortType::Numbers, std::move(doc), type};
+}
 
 PortSpec value(std::string name, Contents accepts, std::string doc) {
     return {std::move(name), PortType::Value, std::move(doc), Type::Float, false, accepts};

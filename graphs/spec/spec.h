@@ -30,7 +30,7 @@ constexpr Contents anything = geometry | image;
 std::string describeContents(Contents contents);
 
 enum class PortType : std::uint8_t {
-    Number,      ///< Of any `Type`: a literal, or an expression that runs once.
+    Number,  ///< Of any `Type`: a literal, or an expression that runs once.
     Text,
     Choice,
     Material,    ///< Text that names a material.
@@ -39,9 +39,9 @@ enum class PortType : std::uint8_t {
     Expression,  ///< An expression that runs on each element.
     Value,       ///< Another node's value.
     Values,
-    Numbers,     ///< An array of Number.
-    Graph,       ///< The graph that a call expands to.
-    With,        ///< That graph's inputs.
+    Numbers,  ///< An array of Number.
+    Graph,    ///< The graph that a call expands to.
+    With,     ///< That graph's inputs.
 };
 
 struct PortSpec {
@@ -61,7 +61,9 @@ struct PortSpec {
     std::vector<std::string> choices;  ///< Or a file's extensions.
 
     PortSpec byDefault(double value) && { return std::move(*this).byDefault(std::vector{value}); }
-    PortSpec byDefault(std::initializer_list<double> values) && { return std::move(*this).byDefault(std::vector(values)); }
+    PortSpec byDefault(std::initializer_list<double> values) && {
+        return std::move(*this).byDefault(std::vector(values));
+    }
     PortSpec byDefault(const std::vector<double>& values) &&;
     PortSpec optional() &&;
     PortSpec fixed() &&;

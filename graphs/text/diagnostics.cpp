@@ -38,8 +38,9 @@ std::string excerpt(const Location& location) {
 std::string render(const Diagnostic& diagnostic) {
     const Location& location = diagnostic.location;
     const bool inFile = location.file && !location.file->path.empty();
-    std::string text = inFile ? fmt::format("{}:{}:{}", location.file->path.generic_string(), location.line(), location.column())
-                              : "kiln";
+    std::string text =
+        inFile ? fmt::format("{}:{}:{}", location.file->path.generic_string(), location.line(), location.column())
+               : "kiln";
     text += fmt::format(": {}: {}\n", diagnostic.severity == Severity::Error ? "error" : "warning", diagnostic.message);
     text += inFile ? excerpt(location) : "";
     return diagnostic.suggestion.empty() ? text : text + "  " + diagnostic.suggestion + "\n";
@@ -55,7 +56,8 @@ void Diagnostics::add(Diagnostic diagnostic) {
         return;
     }
     if (all_.size() == mostDiagnostics) {
-        diagnostic = {diagnostic.severity, {}, fmt::format("only the first {} diagnostics are shown", mostDiagnostics), {}, {}};
+        diagnostic = {
+            diagnostic.severity, {}, fmt::format("only the first {} diagnostics are shown", mostDiagnostics), {}, {}};
     } else if (diagnostic.node.empty()) {
         diagnostic.node = node;
     }

@@ -56,7 +56,8 @@ std::string suggestFrom(std::string_view wrong, const std::vector<std::string>& 
     if (std::string near = didYouMean(wrong, candidates); !near.empty() || candidates.size() > longestList) {
         return near;
     }
-    return candidates.empty() ? fmt::format("there are no {}", plural) : fmt::format("the {} are: {}", plural, listOf(candidates));
+    return candidates.empty() ? fmt::format("there are no {}", plural)
+                              : fmt::format("the {} are: {}", plural, listOf(candidates));
 }
 
 std::string listOf(const std::vector<std::string>& names, std::string_view conjunction) {

@@ -31,12 +31,14 @@ int show(const runtime::Asset& asset, const runtime::Output& output, float dista
         }
         const runtime::Frame& frame = **read;
         std::size_t triangles = 0;
-        runtime::forEachPlacement(frame, [&](const runtime::Placement& copy) { triangles += frame.shapes[copy.shape].mesh.indexCount() / 3; });
+        runtime::forEachPlacement(frame, [&](const runtime::Placement& copy) {
+            triangles += frame.shapes[copy.shape].mesh.indexCount() / 3;
+        });
         mostPoints = std::max(mostPoints, frame.points.rows);
         mostTriangles = std::max(mostTriangles, triangles);
     }
-    std::cout << output.name << ": level " << output.levelAt(distance) << ", " << output.frames << " frames, up to " << mostPoints
-              << " points and " << mostTriangles << " triangles drawn\n";
+    std::cout << output.name << ": level " << output.levelAt(distance) << ", " << output.frames << " frames, up to "
+              << mostPoints << " points and " << mostTriangles << " triangles drawn\n";
     return 0;
 }
 

@@ -85,6 +85,35 @@ void noise() {
     printRatio("fbm", kiln, "stb_perlin_fbm_noise3", peer, 3.5, "a million points, five octaves, one thread");
 }
 
+void preview() {
+    const Run kiln = median(fmt::format("{} preview {} -o p.png --cache cache", program(),
+                                        test::quoted(sourcePath("samples/rock_field.procGraph"))));
+    printRatio("preview", kiln.seconds, "Blender, start and quit",
+               median(fmt::format("{} --python-expr pass", blender)).seconds, 1,
+               "rock_field at 960 x 540, with its cook");
+}
+
+void levelsOfDetail() {
+    const ScratchFolder folder;
+    writeFile(folder.path / "scan.procGraph",
+              R"x({ "procGraph": 1, "outputs": { "scan": { "from": "@rough" } }, "nodes": {
+        "ball": { "op": "mesh.sphere", "segments": 1000, "rings": 501 },
+        "rough": { "op": "geo.set", "in": "@ball", "code": "position += normal * 0.2 * fbm(position * 2, 7)" } } })x");
+    writeFile(
+        folder.path / "levels.procGraph",
+        R"({ "procGraph": 1, "nodes": { "scan": { "op": "mesh.import", "file": "scan/scan.glb" } }, "outputs": { "scan": { "from": "@scan",
+        "lods": [{ "distance": 10, "auto": 0.5 }, { "distance": 20, "auto": 0.25 }, { "distance": 40, "auto": 0.1 }] } } })");
+    mustRun(program() + " cook scan.procGraph -o .", folder.path);
+    const Run kiln =
+        median(fmt::format("{} cook {} -o out", program(), test::quoted(folder.path / "levels.procGraph")), 3);
+    const Run peer = median(
+        fmt::format("for share in 0.5 0.25 0.1; do gltfpack -noq -kv -si $share -i {} -o $share.glb || exit; done",
+                    test::quoted(folder.path / "scan/scan.glb")),
+        3);
+    printRatio("lods", kiln.seconds, "gltfpack, three runs", peer.seconds, 1.3,
+               "a million triangles to a half, a quarter and a tenth; Kiln also writes level 0");
+}
+
 }  // namespace
 }  // namespace kiln::test
 
@@ -96,6 +125,8 @@ int main(int count, char** arguments) {
             {"rocks", [] { againstBlender("rocks", 15); }},
             {"sparks", [] { againstBlender("sparks", 10); }},
             {"fbm", noise},
+            {"preview", preview},
+            {"lods", levelsOfDetail},
         };
         std::vector<std::string> chosen(arguments + 1, arguments + count);
         for (const auto& [name, run] : jobs) {

@@ -94,7 +94,7 @@ TEST_CASE("bad input gets its message and status, publishes nothing and leaves -
         "outputs": { "a": { "from": "@fine" }, "b": { "from": "@bad" } } })x");
     const std::string rocks = example("rocks");
     for (const auto& [arguments, status, message] : std::vector<std::tuple<std::string, int, std::string>>{
-             {"late.procGraph", 1, "late.procGraph:1:138: error: `size` is"},
+             {"late.procGraph", 1, "late.procGraph:1:137: error: `size` is"},
              {"lat.procGraph", 1, "did you mean `late.procGraph`?"},
              {rocks + " -p count=-1", 1, "0 to 50000"},
              {rocks + " -p cuont=1", 1, "did you mean `count`?"},

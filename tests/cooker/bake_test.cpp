@@ -116,6 +116,17 @@ TEST_CASE("authored levels win over automatic ones, and levels must fit together
                "level 2, which `lods` does not list");
     CHECK_SAYS(project.errors(graphOf(nodes, R"("lods": [{ "distance": 5 }, { "distance": 9 }])")),
                "no triangles and no `auto`");
+    CHECK_SAYS(project.errors(graphOf(R"("out": { "op": "mesh.cube" })", R"("lods": [{ "distance": 5 }])")),
+               "no `mesh.lod` leads");
+    CHECK(
+        project
+            .cook(graphOf(
+                R"("box": { "op": "mesh.cube" }, "far": { "op": "mesh.lod", "in": "@box", "level": 1 }, "both": { "op": "geo.merge", "in": ["@box", "@far"] },
+        "none": { "op": "points.random", "count": 0 }, "copies": { "op": "geo.instance", "in": "@both", "on": "@none" }, "out": { "op": "geo.realize", "in": "@copies" })",
+                R"("lods": [{ "distance": 5 }])"))
+            .output()
+            .levels.at(1)
+            .triangles == 0);
     CHECK_SAYS(project.errors(graphOf(nodes, R"("lods": [{ "distance": 5, "auto": 0.5 }, { "distance": 4 }])")),
                "near to far");
 }

@@ -205,7 +205,8 @@ TEST_CASE("every SIMD target gives the same bits") {
 }
 
 TEST_CASE("ports take expressions, also inside arrays, and ints round") {
-    const Cooked cooked = Project().cook(
+    const Project project;
+    const Cooked cooked = project.cook(
         graphOf(
             R"("p": { "op": "points.random", "count": "$n / 2", "size": 0 }, "out": { "op": "geo.transform", "in": "@p", "translate": [1, "$n * 2", "$v.y"] })",
             R"("origin": [0, 0, "$n * 1000000"])",

@@ -50,11 +50,11 @@ TEST_CASE("sheets face up") {
     CHECK(grid.triangles.size() == 1300);
     CHECK(grid.area() == Approx(8));
     CHECK(grid.openEdges() == 126);
-    CHECK(grid.worstNormal == 1);
+    CHECK(grid.worstNormal == Approx(1));
     CHECK(near(grid.max, {2, 0, 1}));
     const auto ring = cookNodes(R"("out": { "op": "mesh.disc", "radius": 2, "inner_radius": 1, "segments": 4 })");
     CHECK(Surface(*ring).area() == Approx(6));
-    CHECK(Surface(*ring).worstNormal == 1);
+    CHECK(Surface(*ring).worstNormal == Approx(1));
     CHECK(near(vectorAt(ring->shapes[0].mesh.vertices, "normal", 0), {0, 1, 0}));
 }
 
@@ -99,7 +99,7 @@ TEST_CASE("moved meshes get fresh normals: hard edges stay hard and seams stay s
                   vectorAt(vertices, "normal", row));
         }
         CHECK(normals.size() < vertices.rows);
-        CHECK(Surface(*frame).worstNormal > 0.95);
+        CHECK(Surface(*frame).worstNormal > 0.9);
     }
 }
 

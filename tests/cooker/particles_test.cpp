@@ -59,8 +59,9 @@ TEST_CASE("births fall between frames, so a fast emitter leaves no clumps") {
     }
 }
 
-TEST_CASE("a rate that varies gives its integral") {
+TEST_CASE("a rate gives its integral, also if it varies or lasts a fraction") {
     const Project project;
+    CHECK(simulate(project, R"("rate": 30, "duration": "2 / 30")", 30, 5).frame(4)->points.rows == 2);
     CHECK(simulate(project, R"("rate": "201 * time")", 30, 61).frame(60)->points.rows ==
           doctest::Approx(402).epsilon(0.004));
 }

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "cache/key.h"
 #include "eval/cook.h"
 #include "eval/inputs.h"
 #include "procgraph/params.h"

@@ -2,6 +2,7 @@
 
 #include "math/parallel.h"
 #include "ops/geo/merge.h"
+#include "ops/mesh/normals.h"
 #include "ops/mesh/select.h"
 
 namespace kiln {
@@ -31,16 +32,17 @@ public:
     }
 
     Mesh run() {
-        parallelRanges(instances_->size, 8192 / (shape_->vertices.size + 1) + 1, [&](std::size_t first, std::size_t last) {
-            std::vector<Affine> placements;
-            for (std::size_t copy = first; copy < last; ++copy) {
-                placements.push_back(poses_[copy].affine());
-                copyIndices(copy, placements.back().mirrors());
-            }
-            for (auto& [name, column] : mesh_.vertices.columns) {
-                copyColumn(name, column, first, placements);
-            }
-        });
+        parallelRanges(instances_->size, 8192 / (shape_->vertices.size + 1) + 1,
+                       [&](std::size_t first, std::size_t last) {
+                           std::vector<Affine> placements;
+                           for (std::size_t copy = first; copy < last; ++copy) {
+                               placements.push_back(poses_[copy].affine());
+                               copyIndices(copy, placements.back().mirrors());
+                           }
+                           for (auto& [name, column] : mesh_.vertices.columns) {
+                               copyColumn(name, column, first, placements);
+                           }
+                       });
         return std::move(mesh_);
     }
 
@@ -57,14 +59,18 @@ private:
     void copyIndices(std::size_t copy, bool mirrored) {
         const Indices& from = shape_->indices;
         std::uint32_t* out = mesh_.indices.edit() + copy * from.size();
-        std::ranges::transform(from, out, [first = static_cast<std::uint32_t>(copy * shape_->vertices.size)](std::uint32_t vertex) { return first + vertex; });
+        std::ranges::transform(
+            from, out, [first = static_cast<std::uint32_t>(copy * shape_->vertices.size)](std::uint32_t vertex) {
+                return first + vertex;
+            });
         for (std::size_t corner = 0; mirrored && corner < from.size(); corner += 3) {
             std::swap(out[corner + 1], out[corner + 2]);
         }
     }
 
     template <int Width, class ChangeFor>
-    void copyVectors(const std::string& name, Column& column, std::size_t first, std::size_t copies, const ChangeFor& changeFor) const {
+    void copyVectors(const std::string& name, Column& column, std::size_t first, std::size_t copies,
+                     const ChangeFor& changeFor) const {
         const auto from = shape_->vertices.view<Width>(name);
         const auto to = edit<Width>(column);
         const std::size_t size = shape_->vertices.size;
@@ -76,7 +82,8 @@ private:
         }
     }
 
-    void copyColumn(const std::string& name, Column& column, std::size_t first, const std::vector<Affine>& placements) const {
+    void copyColumn(const std::string& name, Column& column, std::size_t first,
+                    const std::vector<Affine>& placements) const {
         const std::size_t copies = placements.size();
         const bool isOwn = shape_->vertices.has(name);
         if (name == "position") {
@@ -85,7 +92,9 @@ private:
             });
         } else if (name == "normal") {
             copyVectors<3>(name, column, first, copies, [&](std::size_t copy) {
-                return [matrix = placements[copy].forNormals()](vec3 normal) { return normalizeOr(matrix * normal, normal); };
+                return [matrix = placements[copy].forNormals()](vec3 normal) {
+                    return normalizeOr(matrix * normal, normal);
+                };
             });
         } else if (name == "color" && isOwn && instances_->has(name)) {
             copyVectors<4>(name, column, first, copies, [&](std::size_t copy) {
@@ -97,7 +106,8 @@ private:
             for (std::size_t component = 0; component < column.width(); ++component) {
                 std::uint32_t* out = column.components[component].edit() + first * size;
                 for (std::size_t copy = first; copy < first + copies; ++copy) {
-                    out = isOwn ? std::ranges::copy(from.components[component], out).out : std::fill_n(out, size, from.components[component][copy]);
+                    out = isOwn ? std::ranges::copy(from.components[component], out).out
+                                : std::fill_n(out, size, from.components[component][copy]);
                 }
             }
         }
@@ -141,6 +151,23 @@ Attributes loosePoints(const Geometry& geometry) {
     return concatenate(parts);
 }
 
+Attributes pointsOf(const Geometry& geometry) {
+    std::vector<Attributes> parts{loosePoints(geometry)};
+    if (geometry.mesh) {
+        const Indices first = firstEqualVertices(geometry.mesh->vertices, {"position"});
+        parts.insert(parts.begin(), gather(geometry.mesh->vertices, rowsWhere(first.size(), [&](std::uint32_t vertex) {
+                                                                        return first[vertex] == vertex;
+                                                                    }).span()));
+    }
+    if (geometry.instances) {
+        parts.push_back(geometry.instances->points);
+    }
+    Attributes points = concatenate(parts);
+    points.columns.erase("id");
+    points.columns["id"] = points.get("id");
+    return points;
+}
+
 Instances instanceOn(const Attributes& points, std::vector<GeometryPtr> shapes, const Words& choices) {
     Instances instances{points, Indices(points.size), std::move(shapes)};
     const auto count = static_cast<std::int32_t>(instances.shapes.size());
@@ -153,7 +180,8 @@ Instances instanceOn(const Attributes& points, std::vector<GeometryPtr> shapes, 
 Mesh realize(const Geometry& geometry) {
     std::map<const Geometry*, Mesh> realized;
     const std::vector<const Geometry*> shapes = shapesIn(geometry);
-    std::for_each(shapes.rbegin(), shapes.rend(), [&](const Geometry* shape) { realized[shape] = realizeOne(*shape, realized); });
+    std::for_each(shapes.rbegin(), shapes.rend(),
+                  [&](const Geometry* shape) { realized[shape] = realizeOne(*shape, realized); });
     return std::move(realized.at(&geometry));
 }
 

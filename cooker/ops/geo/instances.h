@@ -7,6 +7,9 @@ namespace kiln {
 /// The points of some geometry, and then those of its paths.
 Attributes loosePoints(const Geometry& geometry);
 
+/// A point for each distinct position of the mesh, each loose point and each instance, with ids from 0.
+Attributes pointsOf(const Geometry& geometry);
+
 /// Puts a shape on each point. `choices` wrap around the shapes.
 Instances instanceOn(const Attributes& points, std::vector<GeometryPtr> shapes, const Words& choices);
 

@@ -7,7 +7,8 @@ namespace {
 
 /// The part that `member` names from each input that has it, with its ids spread out.
 template <class Part, class ElementsOf>
-std::vector<Part> collect(std::span<const GeometryPtr> inputs, std::optional<Part> Geometry::* member, bool alwaysHasIds, const ElementsOf& elementsOf) {
+std::vector<Part> collect(std::span<const GeometryPtr> inputs, std::optional<Part> Geometry::* member,
+                          bool alwaysHasIds, const ElementsOf& elementsOf) {
     std::vector<Part> parts;
     std::vector<std::uint32_t> origins;
     for (std::uint32_t at = 0; at < inputs.size(); ++at) {
@@ -16,12 +17,14 @@ std::vector<Part> collect(std::span<const GeometryPtr> inputs, std::optional<Par
             origins.push_back(at);
         }
     }
-    if (alwaysHasIds || std::ranges::any_of(parts, [&](Part& part) { return std::invoke(elementsOf, part).has("id"); })) {
+    if (alwaysHasIds ||
+        std::ranges::any_of(parts, [&](Part& part) { return std::invoke(elementsOf, part).has("id"); })) {
         for (std::size_t at = 0; at < parts.size(); ++at) {
             Attributes& elements = std::invoke(elementsOf, parts[at]);
             const Words ids = elements.get("id").components[0];
-            std::ranges::transform(ids, elements.createInts("id"),
-                                   [&](std::uint32_t id) { return id * static_cast<std::uint32_t>(inputs.size()) + origins[at]; });
+            std::ranges::transform(ids, elements.createInts("id"), [&](std::uint32_t id) {
+                return id * static_cast<std::uint32_t>(inputs.size()) + origins[at];
+            });
         }
     }
     return parts;
@@ -52,7 +55,8 @@ Instances mergeInstances(std::span<const Instances> parts) {
     std::uint32_t* out = merged.shapeIndices.edit();
     for (const Instances& part : parts) {
         const auto first = static_cast<std::uint32_t>(merged.shapes.size());
-        out = std::ranges::transform(part.shapeIndices, out, [first](std::uint32_t shape) { return first + shape; }).out;
+        out =
+            std::ranges::transform(part.shapeIndices, out, [first](std::uint32_t shape) { return first + shape; }).out;
         merged.shapes.insert(merged.shapes.end(), part.shapes.begin(), part.shapes.end());
     }
     return merged;
@@ -70,17 +74,22 @@ Mesh mergeMeshes(std::span<const Mesh> meshes) {
         triangles += mesh.triangleCount();
         hasLevels = hasLevels || !mesh.triangleLevels.empty();
     }
-    Mesh merged{concatenateAll(meshes, &Mesh::vertices), Indices(triangles * 3), {}, Array<std::uint16_t>(triangles),
+    Mesh merged{concatenateAll(meshes, &Mesh::vertices),
+                Indices(triangles * 3),
+                {},
+                Array<std::uint16_t>(triangles),
                 hasLevels ? Array<std::uint8_t>(triangles) : Array<std::uint8_t>()};
     std::uint32_t* indices = merged.indices.edit();
     std::uint16_t* materials = merged.triangleMaterials.edit();
     std::uint8_t* levels = merged.triangleLevels.edit();
     std::uint32_t first = 0;
     for (const Mesh& mesh : meshes) {
-        indices = std::ranges::transform(mesh.indices, indices, [first](std::uint32_t vertex) { return first + vertex; }).out;
+        indices =
+            std::ranges::transform(mesh.indices, indices, [first](std::uint32_t vertex) { return first + vertex; }).out;
         first += static_cast<std::uint32_t>(mesh.vertices.size);
         std::vector<std::uint16_t> slots;
-        std::ranges::transform(mesh.materials, std::back_inserter(slots), [&](const MaterialRef& material) { return merged.slotFor(material); });
+        std::ranges::transform(mesh.materials, std::back_inserter(slots),
+                               [&](const MaterialRef& material) { return merged.slotFor(material); });
         for (std::size_t triangle = 0; triangle < mesh.triangleCount(); ++triangle) {
             *materials++ = slots[mesh.materialOf(triangle)];
             if (hasLevels) {

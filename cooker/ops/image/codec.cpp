@@ -10,15 +10,22 @@ std::string encodeImage(const Image& image, bool asData) {
     std::array<float, 255> thresholds{};
     for (std::size_t code = 0; code < thresholds.size(); ++code) {
         const auto low = static_cast<std::uint8_t>(code);
-        thresholds[code] = (graphs::linearFromSrgb(low) + graphs::linearFromSrgb(static_cast<std::uint8_t>(low + 1))) / 2;
+        thresholds[code] =
+            (graphs::linearFromSrgb(low) + graphs::linearFromSrgb(static_cast<std::uint8_t>(low + 1))) / 2;
     }
     formats::Pixels8 pixels{image.width, image.height, std::vector<std::uint8_t>(image.color.size() * 4)};
     parallelFor(pixels.rgba.size(), [&](std::size_t at) {
         const float value = std::clamp(image.color.floats(at % 4)[at / 4], 0.0F, 1.0F);
-        pixels.rgba[at] = asData || at % 4 == 3 ? static_cast<std::uint8_t>(std::floor(value * 255 + 0.5F))
-                                                : static_cast<std::uint8_t>(std::ranges::upper_bound(thresholds, value) - thresholds.begin());
+        pixels.rgba[at] =
+            asData || at % 4 == 3
+                ? static_cast<std::uint8_t>(std::floor(value * 255 + 0.5F))
+                : static_cast<std::uint8_t>(std::ranges::upper_bound(thresholds, value) - thresholds.begin());
     });
     return formats::encodePng(pixels);
+}
+
+float linearFromSrgb(float encoded) {
+    return encoded <= 0.04045F ? encoded / 12.92F : portablePow((encoded + 0.055F) / 1.055F, 2.4F);
 }
 
 Image decodeImage(std::span<const std::byte> file, bool isData) {
@@ -32,8 +39,9 @@ Image decodeImage(std::span<const std::byte> file, bool isData) {
     parallelFor(pixels.rgba.size(), [&, out = edit<4>(image.color).components](std::size_t at) {
         const std::uint16_t code = pixels.rgba[at];
         const float value = static_cast<float>(code) / 65535;
-        const auto deepColor = [&] { return value <= 0.04045F ? value / 12.92F : portablePow((value + 0.055F) / 1.055F, 2.4F); };
-        out[at % 4][at / 4] = isData || at % 4 == 3 ? value : code % 257 == 0 ? linear[code / 257U] : deepColor();
+        out[at % 4][at / 4] = isData || at % 4 == 3 ? value
+                              : code % 257 == 0     ? linear[code / 257U]
+                                                    : linearFromSrgb(value);
     });
     return image;
 }

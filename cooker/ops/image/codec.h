@@ -7,6 +7,8 @@ namespace kiln {
 /// An 8-bit PNG. Colours become sRGB; data stays as it is. Both are clamped to [0, 1].
 std::string encodeImage(const Image& image, bool asData);
 
+float linearFromSrgb(float encoded);
+
 /// From a PNG or JPEG. Throws FormatError.
 Image decodeImage(std::span<const std::byte> file, bool isData);
 

@@ -13,8 +13,12 @@ struct Face {
     vec3 down() const { return glm::cross(right, normal); }
 };
 
-constexpr std::array<Face, 6> faces{{{{1, 0, 0}, {0, 0, -1}}, {{-1, 0, 0}, {0, 0, 1}}, {{0, 1, 0}, {1, 0, 0}},
-                                     {{0, -1, 0}, {1, 0, 0}}, {{0, 0, 1}, {1, 0, 0}},  {{0, 0, -1}, {-1, 0, 0}}}};
+constexpr std::array<Face, 6> faces{{{{1, 0, 0}, {0, 0, -1}},
+                                     {{-1, 0, 0}, {0, 0, 1}},
+                                     {{0, 1, 0}, {1, 0, 0}},
+                                     {{0, -1, 0}, {1, 0, 0}},
+                                     {{0, 0, 1}, {1, 0, 0}},
+                                     {{0, 0, -1}, {-1, 0, 0}}}};
 
 /// A line of a face's lattice: which half of the face it is in, and how far it leans out over the edge.
 struct Line {
@@ -30,16 +34,21 @@ Mesh boxOfLines(vec3 size, float bevel, std::span<const Line> lines, bool chamfe
     std::uint32_t vertex = 0;
     std::uint32_t* indices = draft.indices;
     for (const Face& face : faces) {
-        triangulateLattice(cells, cells, vertex, indices, [&](std::size_t column, std::size_t row) { return lines[column].side == lines[row].side; });
+        triangulateLattice(cells, cells, vertex, indices,
+                           [&](std::size_t column, std::size_t row) { return lines[column].side == lines[row].side; });
         indices += cells * cells * 6;
         const vec2 extent = glm::max(glm::abs(vec2(glm::dot(size, face.right), glm::dot(size, face.down()))), 1e-30F);
         for (const Line& row : lines) {
             for (const Line& column : lines) {
-                const vec3 corner = (face.normal + face.right * column.side + face.down() * row.side) * (size / 2.0F - bevel);
-                const vec3 lean = face.normal + face.right * (column.side * column.lean) + face.down() * (row.side * row.lean);
+                const vec3 corner =
+                    (face.normal + face.right * column.side + face.down() * row.side) * (size / 2.0F - bevel);
+                const vec3 lean =
+                    face.normal + face.right * (column.side * column.lean) + face.down() * (row.side * row.lean);
                 const vec3 normal = normalizeOr(lean, face.normal) + 0.0F;
-                const vec3 position = corner + (chamfered ? lean / (1 + column.lean + row.lean) : normal) * bevel + 0.0F;
-                draft.set(vertex++, position, normal, vec2(glm::dot(position, face.right), glm::dot(position, face.down())) / extent + 0.5F);
+                const vec3 position =
+                    corner + (chamfered ? lean / (1 + column.lean + row.lean) : normal) * bevel + 0.0F;
+                draft.set(vertex++, position, normal,
+                          vec2(glm::dot(position, face.right), glm::dot(position, face.down())) / extent + 0.5F);
             }
         }
     }

@@ -29,9 +29,11 @@ void triangulateLattice(std::size_t columns, std::size_t rows, std::uint32_t fir
                 for (std::size_t column = left; column < std::min(columns, left + stripWidth); ++column) {
                     const auto above = static_cast<std::uint32_t>(first + row * stride + column);
                     const std::uint32_t below = above + stride;
-                    next = std::ranges::copy(falls && falls(column, row) ? std::array{above, below, below + 1, above, below + 1, above + 1}
-                                                                         : std::array{above, below, above + 1, above + 1, below, below + 1},
-                                             next).out;
+                    next = std::ranges::copy(falls && falls(column, row)
+                                                 ? std::array{above, below, below + 1, above, below + 1, above + 1}
+                                                 : std::array{above, below, above + 1, above + 1, below, below + 1},
+                                             next)
+                               .out;
                 }
             }
         }
@@ -49,8 +51,11 @@ Mesh revolve(std::span<const ProfilePoint> profile, std::size_t segments, double
     parallelFor(draft.mesh.vertices.size, [&](std::size_t vertex) {
         const ProfilePoint& point = profile[vertex / (segments + 1)];
         const std::size_t column = vertex % (segments + 1);
-        const auto turned = [angle = angles[column]](vec2 flat) { return vec3(flat.x * angle.sine, flat.y, flat.x * angle.cosine) + 0.0F; };
-        draft.set(vertex, turned(point.position), turned(point.normal), {static_cast<float>(static_cast<double>(column) / around), point.v});
+        const auto turned = [angle = angles[column]](vec2 flat) {
+            return vec3(flat.x * angle.sine, flat.y, flat.x * angle.cosine) + 0.0F;
+        };
+        draft.set(vertex, turned(point.position), turned(point.normal),
+                  {static_cast<float>(static_cast<double>(column) / around), point.v});
     });
     triangulateLattice(segments, profile.size() - 1, 0, draft.indices);
     return withoutCollapsedTriangles(draft.mesh);

@@ -13,7 +13,8 @@ float furthestFrom(const Mesh& surface, const Attributes& points) {
     float furthest = 0;
     for (std::size_t row = 0; row < points.size && !index.empty(); row += points.size / samples + 1) {
         const vec3 point = positions[row];
-        furthest = std::max(furthest, glm::distance(point, index.positionOf(index.nearestOn(index.nearestElement(point), point))));
+        furthest = std::max(
+            furthest, glm::distance(point, index.positionOf(index.nearestOn(index.nearestElement(point), point))));
     }
     return furthest;
 }
@@ -22,7 +23,9 @@ float furthestFrom(const Mesh& surface, const Attributes& points) {
 
 std::vector<Edge> edgesOf(const Mesh& mesh) {
     const Indices place = firstEqualVertices(mesh.vertices, {"position"});
-    const auto endsOf = [&](std::size_t corner) { return std::pair(place[mesh.indices[corner]], place[mesh.indices[corner - corner % 3 + (corner + 1) % 3]]); };
+    const auto endsOf = [&](std::size_t corner) {
+        return std::pair(place[mesh.indices[corner]], place[mesh.indices[corner - corner % 3 + (corner + 1) % 3]]);
+    };
     std::vector<std::uint32_t> lows(mesh.indices.size());
     std::vector<std::uint32_t> highs(mesh.indices.size());
     for (std::size_t corner = 0; corner < lows.size(); ++corner) {
@@ -46,8 +49,19 @@ std::vector<Edge> edgesOf(const Mesh& mesh) {
     return edges;
 }
 
-std::size_t countOpenEdges(const Mesh& mesh) { return static_cast<std::size_t>(std::ranges::count(edgesOf(mesh), 1U, &Edge::triangles)); }
+std::size_t countOpenEdges(const Mesh& mesh) {
+    return static_cast<std::size_t>(std::ranges::count(edgesOf(mesh), 1U, &Edge::triangles));
+}
 
-float surfaceDistance(const Mesh& one, const Mesh& other) { return std::max(furthestFrom(one, other.vertices), furthestFrom(other, one.vertices)); }
+vec3 normalOfTriangle(const Mesh& mesh, std::size_t triangle) {
+    const auto corner = [&, positions = mesh.vertices.positions()](std::size_t at) {
+        return positions[mesh.indices[triangle * 3 + at]];
+    };
+    return normalizeOr(glm::cross(corner(1) - corner(0), corner(2) - corner(0)), vec3(0));
+}
+
+float surfaceDistance(const Mesh& one, const Mesh& other) {
+    return std::max(furthestFrom(one, other.vertices), furthestFrom(other, one.vertices));
+}
 
 }  // namespace kiln

@@ -17,6 +17,9 @@ struct Edge {
 std::vector<Edge> edgesOf(const Mesh& mesh);
 std::size_t countOpenEdges(const Mesh& mesh);
 
+/// Zero for a triangle with no area.
+vec3 normalOfTriangle(const Mesh& mesh, std::size_t triangle);
+
 /// The furthest that a sample of either mesh's vertices is from the other mesh.
 float surfaceDistance(const Mesh& one, const Mesh& other);
 

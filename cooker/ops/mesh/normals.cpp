@@ -35,7 +35,8 @@ Fans fansOf(const Mesh& mesh, const Indices& place) {
 /// Joins the corners at one position whose triangles share a smooth edge. Returns each corner's group.
 class SmoothGroups {
 public:
-    const std::vector<std::uint32_t>& of(std::span<const std::uint32_t> fan, const std::function<std::uint32_t(std::uint32_t, std::uint32_t)>& neighbour,
+    const std::vector<std::uint32_t>& of(std::span<const std::uint32_t> fan,
+                                         const std::function<std::uint32_t(std::uint32_t, std::uint32_t)>& neighbour,
                                          const std::function<bool(std::uint32_t, std::uint32_t)>& isSmooth) {
         groups_.resize(fan.size());
         std::iota(groups_.begin(), groups_.end(), 0U);
@@ -85,7 +86,10 @@ Indices firstEqualVertices(const Attributes& vertices, const std::vector<std::st
 void refreshNormals(Mesh& mesh, const Attributes& before) {
     const auto positions = mesh.vertices.positions();
     Array<NormalSum> sums = accumulateAtVertices<NormalSum>(
-        mesh, [positions](std::uint32_t a, std::uint32_t b, std::uint32_t c) { return glm::cross(positions[b] - positions[a], positions[c] - positions[a]); },
+        mesh,
+        [positions](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+            return glm::cross(positions[b] - positions[a], positions[c] - positions[a]);
+        },
         [](NormalSum& sum, vec3 area, std::uint32_t next, std::uint32_t previous) {
             sum.area += area;
             sum.gap += next - previous;
@@ -95,7 +99,8 @@ void refreshNormals(Mesh& mesh, const Attributes& before) {
     // Only a vertex on the rim of its triangles can have a twin across a seam.
     const Column oldNormals = before.at("normal");
     const Indices rim = rowsWhere(sums.size(), [&](std::uint32_t vertex) { return sum[vertex].gap != 0; });
-    const Attributes identity{before.size, {{"was", before.at("position")}, {"normal", oldNormals}, {"is", mesh.vertices.at("position")}}};
+    const Attributes identity{
+        before.size, {{"was", before.at("position")}, {"normal", oldNormals}, {"is", mesh.vertices.at("position")}}};
     const Indices twin = firstEqualVertices(gather(identity, rim.span()), {"was", "normal", "is"});
     for (std::size_t at = 0; at < rim.size(); ++at) {
         sum[rim[twin[at]]].area += twin[at] != at ? sum[rim[at]].area : vec3(0);
@@ -103,16 +108,21 @@ void refreshNormals(Mesh& mesh, const Attributes& before) {
     for (std::size_t at = 0; at < rim.size(); ++at) {
         sum[rim[at]].area = sum[rim[twin[at]]].area;
     }
-    parallelFor(sums.size(), [sum, old = view<3>(oldNormals), normals = mesh.vertices.create<3>("normal")](std::size_t vertex) {
-        normals.set(vertex, normalizeOr(sum[vertex].area, old[vertex]));
-    });
+    parallelFor(sums.size(),
+                [sum, old = view<3>(oldNormals), normals = mesh.vertices.create<3>("normal")](std::size_t vertex) {
+                    normals.set(vertex, normalizeOr(sum[vertex].area, old[vertex]));
+                });
 }
 
 Mesh withNormalsByAngle(const Mesh& mesh, float degrees) {
     const auto positions = mesh.vertices.positions();
     const Indices place = firstEqualVertices(mesh.vertices, {"position"});
-    const auto vertexAfter = [&](std::uint32_t corner, std::uint32_t steps) { return mesh.indices[corner - corner % 3 + (corner + steps) % 3]; };
-    const auto edge = [&](std::uint32_t corner, std::uint32_t steps) { return positions[vertexAfter(corner, steps)] - positions[mesh.indices[corner]]; };
+    const auto vertexAfter = [&](std::uint32_t corner, std::uint32_t steps) {
+        return mesh.indices[corner - corner % 3 + (corner + steps) % 3];
+    };
+    const auto edge = [&](std::uint32_t corner, std::uint32_t steps) {
+        return positions[vertexAfter(corner, steps)] - positions[mesh.indices[corner]];
+    };
     Array<vec3> faceNormals(mesh.triangleCount());
     parallelFor(faceNormals.size(), [&, out = faceNormals.edit()](std::size_t triangle) {
         const auto corner = static_cast<std::uint32_t>(triangle * 3);
@@ -126,16 +136,20 @@ Mesh withNormalsByAngle(const Mesh& mesh, float degrees) {
         SmoothGroups smoothGroups;
         std::vector<vec3> sums;
         for (std::size_t vertex = first; vertex < last; ++vertex) {
-            const std::span fan(fans.corners.data() + fans.starts[vertex], fans.corners.data() + fans.starts[vertex + 1]);
+            const std::span fan(fans.corners.data() + fans.starts[vertex],
+                                fans.corners.data() + fans.starts[vertex + 1]);
             const auto& groups = smoothGroups.of(
                 fan, [&](std::uint32_t corner, std::uint32_t steps) { return place[vertexAfter(corner, steps)]; },
-                [&](std::uint32_t one, std::uint32_t other) { return glm::dot(faceNormals[one / 3], faceNormals[other / 3]) >= smoothest; });
+                [&](std::uint32_t one, std::uint32_t other) {
+                    return glm::dot(faceNormals[one / 3], faceNormals[other / 3]) >= smoothest;
+                });
             sums.assign(fan.size(), vec3(0));
             for (std::size_t at = 0; at < fan.size(); ++at) {
                 // Weighted by the corner's angle, so that it does not matter how a face was cut into triangles.
                 const vec3 next = edge(fan[at], 1);
                 const vec3 previous = edge(fan[at], 2);
-                sums[groups[at]] += faceNormals[fan[at] / 3] * portableAtan2(glm::length(glm::cross(next, previous)), glm::dot(next, previous));
+                sums[groups[at]] += faceNormals[fan[at] / 3] *
+                                    portableAtan2(glm::length(glm::cross(next, previous)), glm::dot(next, previous));
             }
             for (std::size_t at = 0; at < fan.size(); ++at) {
                 cornerNormals.set(fan[at], normalizeOr(sums[groups[at]], {0, 1, 0}));

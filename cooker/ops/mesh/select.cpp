@@ -79,7 +79,8 @@ Mesh splitByCorner(const Mesh& mesh, const std::string& name, const Column& valu
     }
     Mesh result = mesh;
     result.indices = firstEqualRows(keys, mesh.indices.size());
-    const Indices firsts = rowsWhere(mesh.indices.size(), [&](std::uint32_t corner) { return result.indices[corner] == corner; });
+    const Indices firsts =
+        rowsWhere(mesh.indices.size(), [&](std::uint32_t corner) { return result.indices[corner] == corner; });
     std::uint32_t* indices = result.indices.edit();
     for (std::uint32_t corner = 0, vertices = 0; corner < mesh.indices.size(); ++corner) {
         indices[corner] = indices[corner] == corner ? vertices++ : indices[indices[corner]];
@@ -101,9 +102,11 @@ Column evaluateOnTriangles(const Mesh& mesh, const Code& expression) {
     Attributes vertices = mesh.vertices;
     vertices.columns.erase("normal");
     Attributes triangles = blend(vertices, centres.span());
-    parallelFor(centres.size(), [&, positions = vertices.positions(), normals = triangles.create<3>("normal")](std::size_t triangle) {
+    parallelFor(centres.size(), [&, positions = vertices.positions(),
+                                 normals = triangles.create<3>("normal")](std::size_t triangle) {
         const auto [a, b, c] = centres[triangle].rows;
-        normals.set(triangle, normalizeOr(glm::cross(positions[b] - positions[a], positions[c] - positions[a]), {0, 1, 0}));
+        normals.set(triangle,
+                    normalizeOr(glm::cross(positions[b] - positions[a], positions[c] - positions[a]), {0, 1, 0}));
     });
     return expression.evaluate(triangles);
 }
@@ -117,13 +120,16 @@ Mesh withMaterial(Mesh mesh, const MaterialRef& material, const Code& where) {
     }
     const std::uint16_t slot = mesh.slotFor(material);
     Array<std::uint16_t> slots(mesh.triangleCount());
-    parallelFor(slots.size(), [&, out = slots.edit()](std::size_t triangle) { out[triangle] = chosen[triangle] != 0 ? slot : mesh.materialOf(triangle); });
+    parallelFor(slots.size(), [&, out = slots.edit()](std::size_t triangle) {
+        out[triangle] = chosen[triangle] != 0 ? slot : mesh.materialOf(triangle);
+    });
     mesh.triangleMaterials = slots;
     return mesh;
 }
 
 Mesh onLevel(Mesh mesh, int level) {
-    mesh.triangleLevels = level == 0 ? Array<std::uint8_t>() : Array<std::uint8_t>(mesh.triangleCount(), static_cast<std::uint8_t>(level));
+    mesh.triangleLevels = level == 0 ? Array<std::uint8_t>()
+                                     : Array<std::uint8_t>(mesh.triangleCount(), static_cast<std::uint8_t>(level));
     return mesh;
 }
 

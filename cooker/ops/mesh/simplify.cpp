@@ -8,6 +8,7 @@
 #include "math/parallel.h"
 #include "ops/mesh/normals.h"
 #include "ops/mesh/select.h"
+#include "ops/mesh/unfold.h"
 #include "text/suggest.h"
 
 namespace kiln {
@@ -20,7 +21,6 @@ public:
     WeldedMesh(const Mesh& mesh, const std::vector<std::string>& seams) {
         const Indices twins = firstEqualVertices(mesh.vertices, seams);
         const auto positions = mesh.vertices.positions();
-        const auto normals = mesh.vertices.view<3>("normal");
         constexpr std::uint32_t none = UINT32_MAX;
         std::vector<std::uint32_t> firstCopy(mesh.vertices.size, none);
         std::vector<std::uint32_t> nextCopy;
@@ -43,11 +43,13 @@ public:
                     sources_.push_back(vertex);
                     materials_.push_back(material);
                     positions_.push_back(positions[vertex] + 0.0F);
-                    normals_.push_back(normals[vertex]);
+                    normals_.emplace_back(0);
                 }
                 indices_.push_back(copy);
+                normals_[copy] += glm::cross(b - a, c - a);
             }
         }
+        std::ranges::transform(normals_, normals_.begin(), [](vec3 sum) { return normalizeOr(sum, vec3(0)); });
     }
 
     std::size_t vertexCount() const { return sources_.size(); }
@@ -60,13 +62,16 @@ public:
             reduced.resize(collapse(reduced.data(), triangles * 3, error));
             if (!reduced.empty()) {
                 indices_ = std::move(reduced);
+                unfoldSlivers(indices_, positions_, normals_);
                 error_ += error * meshopt_simplifyScale(&positions_[0].x, vertexCount(), sizeof(vec3));
             }
         }
         Reduction reduction{Indices(indices_.size()), Array<std::uint16_t>(indices_.size() / 3), error_};
-        std::ranges::transform(indices_, reduction.indices.edit(), [&](std::uint32_t vertex) { return sources_[vertex]; });
-        std::generate_n(reduction.materials.edit(), reduction.materials.size(),
-                        [&, corner = std::size_t{0}]() mutable { return materials_[indices_[std::exchange(corner, corner + 3)]]; });
+        std::ranges::transform(indices_, reduction.indices.edit(),
+                               [&](std::uint32_t vertex) { return sources_[vertex]; });
+        std::generate_n(reduction.materials.edit(), reduction.materials.size(), [&, corner = std::size_t{0}]() mutable {
+            return materials_[indices_[std::exchange(corner, corner + 3)]];
+        });
         dropUnusedVertices();
         return reduction;
     }
@@ -76,19 +81,21 @@ private:
         constexpr float anyError = 1;
 #if MESHOPTIMIZER_VERSION >= 220
         constexpr std::array normalWeights{0.01F, 0.01F, 0.01F};
-        return meshopt_simplifyWithAttributes(out, indices_.data(), indices_.size(), &positions_[0].x, vertexCount(), sizeof(vec3),
-                                              &normals_[0].x, sizeof(vec3), normalWeights.data(), normalWeights.size(), nullptr, target,
-                                              anyError, meshopt_SimplifyLockBorder, &error);
+        return meshopt_simplifyWithAttributes(out, indices_.data(), indices_.size(), &positions_[0].x, vertexCount(),
+                                              sizeof(vec3), &normals_[0].x, sizeof(vec3), normalWeights.data(),
+                                              normalWeights.size(), nullptr, target, anyError,
+                                              meshopt_SimplifyLockBorder, &error);
 #else
-        return meshopt_simplify(out, indices_.data(), indices_.size(), &positions_[0].x, vertexCount(), sizeof(vec3), target, anyError,
-                                meshopt_SimplifyLockBorder, &error);
+        return meshopt_simplify(out, indices_.data(), indices_.size(), &positions_[0].x, vertexCount(), sizeof(vec3),
+                                target, anyError, meshopt_SimplifyLockBorder, &error);
 #endif
     }
 
     /// An unused twin would look like one more seam, and lock its vertex.
     void dropUnusedVertices() {
         std::vector<std::uint32_t> numbers(vertexCount());
-        const std::size_t used = meshopt_optimizeVertexFetchRemap(numbers.data(), indices_.data(), indices_.size(), vertexCount());
+        const std::size_t used =
+            meshopt_optimizeVertexFetchRemap(numbers.data(), indices_.data(), indices_.size(), vertexCount());
         meshopt_remapIndexBuffer(indices_.data(), indices_.data(), indices_.size(), numbers.data());
         const auto compact = [&](auto& items) {
             meshopt_remapVertexBuffer(items.data(), items.data(), items.size(), sizeof items[0], numbers.data());
@@ -137,7 +144,8 @@ std::vector<Reduction> simplify(const Mesh& mesh, std::span<const float> shares,
         WeldedMesh welded(mesh, attempts[attempt]);
         std::erase_if(pending, [&](std::size_t level) {
             constexpr double fewestTriangles = 4;
-            const double wanted = std::max(std::round(static_cast<double>(mesh.triangleCount()) * shares[level]), fewestTriangles);
+            const double wanted =
+                std::max(std::round(static_cast<double>(mesh.triangleCount()) * shares[level]), fewestTriangles);
             Reduction reduction = welded.reduceTo(static_cast<std::size_t>(wanted));
             reduction.creaseDegrees = attempt == 0 ? -1.0F : flat ? 0.0F : 50.0F;
             if (attempt == 0 || reduction.indices.size() * 20 < best[level].indices.size() * 19) {
@@ -150,10 +158,13 @@ std::vector<Reduction> simplify(const Mesh& mesh, std::span<const float> shares,
 }
 
 Mesh applyReduction(const Mesh& mesh, const Reduction& reduction) {
-    const Mesh reduced = withoutUnusedVertices({mesh.vertices, reduction.indices, mesh.materials, reduction.materials, {}});
+    const Mesh reduced =
+        withoutUnusedVertices({mesh.vertices, reduction.indices, mesh.materials, reduction.materials, {}});
     return reduction.creaseDegrees < 0 ? reduced : withNormalsByAngle(reduced, reduction.creaseDegrees);
 }
 
-std::string simplifierVersion() { return "meshoptimizer " + std::to_string(MESHOPTIMIZER_VERSION) + " " KILN_PROCESSOR; }
+std::string simplifierVersion() {
+    return "meshoptimizer " + std::to_string(MESHOPTIMIZER_VERSION) + " " KILN_PROCESSOR;
+}
 
 }  // namespace kiln

@@ -28,13 +28,15 @@ struct MeasureTriangle {
             return {};
         }
         // v runs down the texture, so unmirrored UVs wind clockwise.
-        const vec3 alongU = normalizeOr((positions[b] - positions[a]) * toC.y - (positions[c] - positions[a]) * toB.y, vec3(0));
+        const vec3 alongU =
+            normalizeOr((positions[b] - positions[a]) * toC.y - (positions[c] - positions[a]) * toB.y, vec3(0));
         return area < 0 ? Direction{-alongU, plain} : Direction{alongU, mirrored};
     }
 };
 
 Array<Direction> sumDirections(const Mesh& mesh) {
-    return accumulateAtVertices<Direction>(mesh, MeasureTriangle{mesh.vertices.positions(), mesh.vertices.view<2>("uv")},
+    return accumulateAtVertices<Direction>(mesh,
+                                           MeasureTriangle{mesh.vertices.positions(), mesh.vertices.view<2>("uv")},
                                            [](Direction& sum, const Direction& face, std::uint32_t, std::uint32_t) {
                                                sum.alongU += face.alongU;
                                                sum.hands |= face.hands;
@@ -71,11 +73,13 @@ Mesh withTangents(Mesh mesh) {
         mesh = splitAtMirrors(std::move(mesh), sums);
         sums = sumDirections(mesh);
     }
-    parallelFor(sums.size(), [sum = sums.data(), normals = mesh.vertices.view<3>("normal"), tangents = mesh.vertices.create<4>("tangent")](std::size_t vertex) {
+    parallelFor(sums.size(), [sum = sums.data(), normals = mesh.vertices.view<3>("normal"),
+                              tangents = mesh.vertices.create<4>("tangent")](std::size_t vertex) {
         const vec3 normal = normals[vertex];
         const vec3 inPlane = sum[vertex].alongU - normal * glm::dot(normal, sum[vertex].alongU);
         const float squared = glm::dot(inPlane, inPlane);
-        tangents.set(vertex, {squared > 1e-6F ? inPlane * (1 / std::sqrt(squared)) : perpendicular(normal), sum[vertex].hands == mirrored ? -1 : 1});
+        tangents.set(vertex, {squared > 1e-6F ? inPlane * (1 / std::sqrt(squared)) : perpendicular(normal),
+                              sum[vertex].hands == mirrored ? -1 : 1});
     });
     return mesh;
 }

@@ -13,7 +13,8 @@ bool suitsVertexCache(std::span<const std::uint32_t> indices) {
     std::size_t corners = 0;
     for (std::size_t window = 0; window < windows; ++window) {
         const auto rest = indices.subspan(indices.size() / 3 / windows * window * 3);
-        std::vector<std::uint32_t> sample(rest.begin(), rest.begin() + static_cast<std::ptrdiff_t>(std::min(rest.size(), windowSize)));
+        std::vector<std::uint32_t> sample(
+            rest.begin(), rest.begin() + static_cast<std::ptrdiff_t>(std::min(rest.size(), windowSize)));
         std::array<std::uint32_t, 16> cache{};
         cache.fill(UINT32_MAX);
         for (const std::uint32_t vertex : sample) {

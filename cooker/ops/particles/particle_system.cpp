@@ -31,9 +31,9 @@ Flight flightOver(double dt, double drag) {
 }
 
 template <class FlightOf>
-void flyAlong(std::size_t first, std::size_t last, float gravity, float drag, FlightOf flightOf, const float* __restrict oldPosition,
-              const float* __restrict oldVelocity, float* __restrict position, float* __restrict velocity, float* __restrict positionLoss,
-              float* __restrict velocityLoss) {
+void flyAlong(std::size_t first, std::size_t last, float gravity, float drag, FlightOf flightOf,
+              const float* __restrict oldPosition, const float* __restrict oldVelocity, float* __restrict position,
+              float* __restrict velocity, float* __restrict positionLoss, float* __restrict velocityLoss) {
     // Compensated sums: thousands of small steps would otherwise drift by more than a millimetre.
     for (std::size_t row = first; row < last; ++row) {
         const Flight flight = flightOf(row);
@@ -57,8 +57,9 @@ void fly(Attributes& particles, Attributes& hidden, const Forces& forces, const 
     const auto velocityLoss = edit<3>(hidden.columns.at("velocity")).components;
     parallelRanges(particles.size, 16384, [&](std::size_t first, std::size_t last) {
         for (std::size_t axis = 0; axis < 3; ++axis) {
-            flyAlong(first, last, forces.gravity[static_cast<int>(axis)], forces.drag, flightOf, oldPosition.floats(axis).data(),
-                     oldVelocity.floats(axis).data(), position[axis], velocity[axis], positionLoss[axis], velocityLoss[axis]);
+            flyAlong(first, last, forces.gravity[static_cast<int>(axis)], forces.drag, flightOf,
+                     oldPosition.floats(axis).data(), oldVelocity.floats(axis).data(), position[axis], velocity[axis],
+                     positionLoss[axis], velocityLoss[axis]);
         }
     });
 }
@@ -66,7 +67,9 @@ void fly(Attributes& particles, Attributes& hidden, const Forces& forces, const 
 template <class ValueOf>
 Words floatWords(std::size_t count, const ValueOf& valueOf) {
     Words words(count);
-    parallelFor(count, [valueOf, out = words.edit()](std::size_t row) { out[row] = std::bit_cast<std::uint32_t>(static_cast<float>(valueOf(row))); });
+    parallelFor(count, [valueOf, out = words.edit()](std::size_t row) {
+        out[row] = std::bit_cast<std::uint32_t>(static_cast<float>(valueOf(row)));
+    });
     return words;
 }
 
@@ -85,7 +88,8 @@ ParticleSystem::Group ParticleSystem::newborn(std::span<const double> births, Co
 
     // A double as two floats: the second is what the first leaves over.
     const Words times = floatWords(births.size(), [births](std::size_t row) { return births[row]; });
-    const Words rests = floatWords(births.size(), [births](std::size_t row) { return births[row] - static_cast<float>(births[row]); });
+    const Words rests =
+        floatWords(births.size(), [births](std::size_t row) { return births[row] - static_cast<float>(births[row]); });
     group.hidden.columns["born"] = {Type::Vec2, {times, rests}};
     for (const char* name : {"position", "velocity"}) {
         group.hidden.columns[name] = group.hidden.get(name);
@@ -121,18 +125,28 @@ void ParticleSystem::bury(Group& group) {
 }
 
 void ParticleSystem::advance(double from, double to, const Forces& forces, Code step) {
-    fly(living_.attributes, living_.hidden, forces, [flight = flightOver(to - from, forces.drag)](std::size_t) { return flight; });
+    fly(living_.attributes, living_.hidden, forces,
+        [flight = flightOver(to - from, forces.drag)](std::size_t) { return flight; });
     age(living_, to);
     step.moment.dt = static_cast<float>(to - from);
     step.run(living_.attributes);
     bury(living_);
 }
 
-void ParticleSystem::emit(std::span<const double> births, double now, const Forces& forces, Code birth, Code step) {
+void ParticleSystem::emit(std::span<const double> births, double now, const Forces& forces,
+                          const std::function<Code(double)>& birthAt, std::size_t batches, Code step) {
     if (births.empty()) {
         return;
     }
-    Group group = newborn(births, std::move(birth), step);
+    std::vector<Attributes> born;
+    std::vector<Attributes> hidden;
+    for (std::size_t first = 0, size = (births.size() + batches - 1) / batches; first < births.size(); first += size) {
+        const auto batch = births.subspan(first, std::min(size, births.size() - first));
+        Group part = newborn(batch, birthAt(batch[batch.size() / 2]), step);
+        born.push_back(std::move(part.attributes));
+        hidden.push_back(std::move(part.hidden));
+    }
+    Group group{concatenate(born), concatenate(hidden)};
     age(group, now);
     const Column ages = group.attributes.at("age");
     // Those born at this very moment come last, and have not moved yet.
@@ -142,7 +156,8 @@ void ParticleSystem::emit(std::span<const double> births, double now, const Forc
         std::ranges::transform(ages.floats(), flights.begin(), [&](float dt) { return flightOver(dt, forces.drag); });
         fly(group.attributes, group.hidden, forces, [each = flights.data()](std::size_t row) { return each[row]; });
         const auto part = [&](bool hasMoved) {
-            return gather(group.attributes, rowsWhere(births.size(), [&](std::size_t row) { return (row < moved) == hasMoved; }).span());
+            return gather(group.attributes,
+                          rowsWhere(births.size(), [&](std::size_t row) { return (row < moved) == hasMoved; }).span());
         };
         std::array parts{part(true), part(false)};
         step.moment.dts = parts[0].at("age").components[0];

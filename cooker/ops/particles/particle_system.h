@@ -17,8 +17,10 @@ public:
 
     /// Moves the living from `from` to `to`, and runs `step` on them.
     void advance(double from, double to, const Forces& forces, Code step);
-    /// Adds particles born at the given moments, and brings them forward to `now`.
-    void emit(std::span<const double> births, double now, const Forces& forces, Code birth, Code step);
+    /// Adds particles born at the given moments, and brings them forward to `now`. They are born in up to `batches`
+    /// runs, each with the code as it stands at its own time.
+    void emit(std::span<const double> births, double now, const Forces& forces,
+              const std::function<Code(double)>& birthAt, std::size_t batches, Code step);
 
     const Attributes& particles() const { return living_.attributes; }
 

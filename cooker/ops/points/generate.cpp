@@ -10,7 +10,9 @@ template <class PositionOf>
 Attributes generate(double count, const PositionOf& positionOf) {
     expectMemory(count * 16);
     Attributes points{static_cast<std::size_t>(count), {}};
-    parallelFor(points.size, [&, positions = points.create<3>("position")](std::size_t id) { positions.set(id, positionOf(id) + 0.0F); });
+    parallelFor(points.size, [&, positions = points.create<3>("position")](std::size_t id) {
+        positions.set(id, positionOf(id) + 0.0F);
+    });
     points.columns["id"] = points.get("id");
     return points;
 }

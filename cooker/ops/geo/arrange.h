@@ -1,0 +1,22 @@
+#pragma once
+
+#include "values/geometry.h"
+
+namespace kiln {
+
+/// Copy k is scaled k times, turned by k times the angles and moved k times. Its elements have k as their `copy`.
+Geometry repeat(const Geometry& geometry, std::size_t count, vec3 scale, vec3 degrees, vec3 translation);
+
+/// The mirror image in the plane where coordinate `axis` is `offset`.
+Geometry mirrored(const Geometry& geometry, int axis, float offset);
+
+struct Landing {
+    std::optional<vec3> direction;  ///< Without one, each element goes to the nearest place.
+    float offset = 0;               ///< Along the surface's normal.
+    bool align = false;
+};
+
+/// Moves vertices, points and instances onto a surface. Those whose line misses it stay, with `hit` false.
+Geometry project(Geometry geometry, const Mesh& surface, const Landing& landing);
+
+}  // namespace kiln

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "expr/code.h"
+
+namespace kiln {
+
+/// Keeps the triangles, points and instances for which `where` gives `wanted`. A path breaks where it loses a point.
+Geometry filter(Geometry geometry, const Code& where, bool wanted);
+
+}  // namespace kiln
