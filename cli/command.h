@@ -43,6 +43,7 @@ struct Command {
 };
 
 Command cookCommand();
+Command sweepCommand();
 Command checkCommand();
 Command inspectCommand();
 Command previewCommand();

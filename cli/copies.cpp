@@ -49,20 +49,40 @@ std::vector<Copy> copiesOf(const runtime::StoredOutput& stored, const Store& sto
     return copies;
 }
 
+/// `count=100,seed=2`. What a file name cannot hold is written as %XX, so a value can never lead out of the folder.
+std::string variantFolder(const CookedAsset& asset, const std::vector<std::string>& varied) {
+    std::string name;
+    for (const auto& [input, value] : asset.params) {
+        if (std::ranges::find(varied, input) == varied.end()) {
+            continue;
+        }
+        name += (name.empty() ? "" : ",") + input + "=";
+        for (const char letter : value.print()) {
+            const bool isUnsafe = static_cast<unsigned char>(letter) < ' ' ||
+                                  std::string_view("/\\:*?\"<>|%").find(letter) != std::string_view::npos;
+            name += isUnsafe                      ? fmt::format("%{:02X}", static_cast<int>(letter))
+                    : letter == ' ' && value.type ? ""
+                                                  : std::string(1, letter);
+        }
+    }
+    return name;
+}
+
 }  // namespace
 
-void writeCopies(const fs::path& folder, Report& report) {
+void writeCopies(const fs::path& root, const std::vector<std::string>& varied, Report& report) {
     for (const CookedAsset& asset : report.assets) {
+        const fs::path folder = root / asset.name / variantFolder(asset, varied);
         const Store store(asset.cache);
         for (const runtime::StoredOutput& stored : asset.outputs) {
             std::vector<std::string> paths;
-            for (const Copy& copy : copiesOf(stored, store, folder / asset.name)) {
+            for (const Copy& copy : copiesOf(stored, store, folder)) {
                 system::writeIfChanged(copy.path, copy.file.bytes);
                 paths.push_back(copy.path.generic_string());
             }
-            report.files[{asset.name, stored.output.name}] = paths;
+            report.files[{&asset, stored.output.name}] = paths;
         }
-        const fs::path manifest = folder / asset.name / "manifest.json";
+        const fs::path manifest = folder / "manifest.json";
         system::writeIfChanged(manifest, fetch(store, asset.manifest).bytes);
         report.otherFiles.push_back(manifest.generic_string());
     }

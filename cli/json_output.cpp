@@ -54,7 +54,7 @@ Json toJson(const CookedAsset& asset, const Report& report) {
         json["explain"][node] = reason;
     }
     for (const runtime::StoredOutput& stored : asset.outputs) {
-        const auto files = report.files.find({asset.name, stored.output.name});
+        const auto files = report.files.find({&asset, stored.output.name});
         json["outputs"][stored.output.name] = toJson(stored, files != report.files.end() ? &files->second : nullptr);
     }
     return json;

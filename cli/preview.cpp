@@ -43,6 +43,7 @@ Command previewCommand() {
     options.insert(options.end(),
                    {{"-o,--out", &arguments->file, "FILE", "A .png, or a .webp for the timeline or a turntable", true},
                     {"--sheet", &arguments->sheet, "", "A labelled grid of frames, or of LOD levels"}});
+    options.push_back(arguments->selection.varyOption());
     std::ranges::move(arguments->flags.options(), std::back_inserter(options));
     return {"preview", "Draw cooked assets, with no GPU or display", options,
             [arguments](const Common& common) { return run(*arguments, common); }};

@@ -59,9 +59,17 @@ bool Report::attempt(const std::function<void()>& step) {
 }
 
 void Report::add(std::vector<CookedAsset> cooked) {
+    std::map<std::string, std::size_t> variants;
+    std::ranges::for_each(cooked, [&](const CookedAsset& asset) { ++variants[asset.name]; });
     for (CookedAsset& asset : cooked) {
         status = std::max(status, statusOf(asset.outcome));
-        diagnostics.add(asset.diagnostics);
+        // In a sweep, an error must say which variant it is about.
+        const bool isVariant = variants.at(asset.name) > 1;
+        for (graphs::Diagnostic diagnostic : asset.diagnostics.all()) {
+            diagnostic.message +=
+                isVariant && diagnostic.severity == graphs::Severity::Error ? describe(asset.params) : "";
+            diagnostics.add(std::move(diagnostic));
+        }
         if (asset.outcome == CookedAsset::Outcome::Cooked) {
             assets.push_back(std::move(asset));
         }
@@ -83,7 +91,7 @@ std::string Report::summary() const {
         text +=
             fmt::format("{}{}{}\n", asset.name, describe(asset.params), asset.cookedNodes.empty() ? ": cached" : "");
         for (const runtime::StoredOutput& stored : asset.outputs) {
-            const auto copies = files.find({asset.name, stored.output.name});
+            const auto copies = files.find({&asset, stored.output.name});
             text += fmt::format("  {}: {}{}\n", stored.output.name, describe(stored.output),
                                 copies != files.end() ? " -> " + copies->second.front() : "");
             written += copies != files.end() ? copies->second.size() : 0;

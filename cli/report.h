@@ -12,8 +12,8 @@ struct Report {
     Status status = Status::Done;
     graphs::Diagnostics diagnostics;
     std::vector<CookedAsset> assets;
-    /// The copies under `-o`, by asset and output.
-    std::map<std::pair<std::string, std::string>, std::vector<std::string>> files;
+    /// The copies under `-o`, by entry of `assets` and output.
+    std::map<std::pair<const CookedAsset*, std::string>, std::vector<std::string>> files;
     std::vector<std::string> otherFiles;
     std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
 

@@ -4,6 +4,7 @@
 
 #include "eval/inputs.h"
 #include "procgraph/params.h"
+#include "procgraph/variations.h"
 #include "progress_bar.h"
 
 namespace kiln::cli {
@@ -33,7 +34,49 @@ void forEachWithInput(std::vector<Request>& requests, const std::string& name, c
     }
 }
 
+std::vector<Request> withVariations(const std::vector<Request>& requests, const std::vector<std::string>& varied) {
+    std::vector<Request> variants;
+    for (const Request& request : requests) {
+        std::vector<std::pair<std::string, std::vector<graphs::Constant>>> axes;
+        double count = 1;
+        for (const std::string& variation : varied) {
+            const std::string name = variation.substr(0, variation.find('='));
+            const bool anyHasIt = std::ranges::any_of(
+                requests, [&](const Request& other) { return other.graph->input(name) != nullptr; });
+            if (!anyHasIt || request.graph->input(name) != nullptr) {
+                axes.emplace_back(name, graphs::parseVariation(variation.substr(name.size() + 1),
+                                                               graphs::expectInput(*request.graph, name, {})));
+                count *= static_cast<double>(axes.back().second.size());
+            }
+        }
+        if (count + static_cast<double>(variants.size()) > graphs::mostVariants) {
+            throw InputError({}, fmt::format("the sweep has {} variants, and the limit is 1,000,000",
+                                             count + static_cast<double>(variants.size())));
+        }
+        for (std::size_t index = 0; index < static_cast<std::size_t>(count); ++index) {
+            Request& variant = variants.emplace_back(request);
+            std::size_t rest = index;
+            std::for_each(axes.rbegin(), axes.rend(), [&](const auto& axis) {
+                variant.params[axis.first] = axis.second[rest % axis.second.size()];
+                rest /= axis.second.size();
+            });
+        }
+    }
+    return variants;
+}
+
 }  // namespace
+
+Option Selection::varyOption() {
+    return {"--vary", &varied, "NAME=VALUES", "A list or range: count=100,400 or seed=1..8 or relief=0..120:10"};
+}
+
+std::vector<std::string> Selection::variedInputs() const {
+    std::vector<std::string> names;
+    std::ranges::transform(varied, std::back_inserter(names),
+                           [](const std::string& variation) { return variation.substr(0, variation.find('=')); });
+    return names;
+}
 
 std::vector<Option> Selection::options() {
     return {{"GRAPH", &graphs, "", "A file, an asset name, or a folder of graphs", true},
@@ -42,9 +85,18 @@ std::vector<Option> Selection::options() {
 }
 
 void Selection::validate() const {
-    for (const std::string& param : params) {
-        if (param.find('=') == std::string::npos || param.starts_with('=')) {
-            throw UsageError(fmt::format("-p takes NAME=VALUE, not `{}`", param));
+    for (const auto& [flag, settings] : {std::pair("-p", &params), std::pair("--vary", &varied)}) {
+        for (const std::string& setting : *settings) {
+            if (setting.find('=') == std::string::npos || setting.starts_with('=')) {
+                throw UsageError(fmt::format("{} takes NAME=VALUE, not `{}`", flag, setting));
+            }
+        }
+    }
+    const std::vector<std::string> names = variedInputs();
+    for (const std::string& name : names) {
+        if (std::ranges::count(names, name) > 1 ||
+            std::ranges::any_of(params, [&](const std::string& param) { return param.starts_with(name + "="); })) {
+            throw UsageError(fmt::format("`{}` is varied, so it cannot be given again", name));
         }
     }
 }
@@ -123,6 +175,7 @@ std::vector<Request> requestsFor(const std::vector<GraphPtr>& graphs, const Sele
             });
         }
         problems.throwIfFailed();
+        requests = withVariations(requests, selection.varied);
     });
     return read ? requests : std::vector<Request>();
 }

@@ -11,10 +11,13 @@ struct Selection {
     std::vector<std::string> graphs;
     std::vector<std::string> params;
     std::string paramsFile;
+    std::vector<std::string> varied;
 
     /// GRAPH..., -p and --params.
     std::vector<Option> options();
-    /// Throws UsageError if a `-p` is not NAME=VALUE.
+    Option varyOption();
+    std::vector<std::string> variedInputs() const;
+    /// Throws UsageError if a `-p` or `--vary` is not NAME=VALUE, or an input is varied twice.
     void validate() const;
 };
 
@@ -24,6 +27,7 @@ std::vector<graphs::GraphPtr> readGraphs(const Selection& selection, bool cookab
                                          Report& report);
 
 /// Gives each graph the parameters that it has inputs for. One that no graph has is an error.
+/// With `--vary` there is a request for each combination, and the last varied input changes fastest.
 std::vector<Request> requestsFor(const std::vector<graphs::GraphPtr>& graphs, const Selection& selection,
                                  const Common& common, Sources& sources, Report& report);
 

@@ -47,7 +47,7 @@ std::set<fs::path> cookAndDraw(const WatchArguments& arguments, const Common& co
     Report report;
     const auto graphs = cookSelection(arguments.selection, common, {.stop = &stopping}, sources, report);
     if (report.ok() && !arguments.folder.empty()) {
-        report.attempt([&] { writeCopies(arguments.folder, report); });
+        report.attempt([&] { writeCopies(arguments.folder, {}, report); });
     }
     for (const CookedAsset& asset : report.assets) {
         const auto graph =

@@ -1,3 +1,5 @@
-add_executable(read_asset programs/read_asset.cpp)
-kiln_warnings(read_asset)
-target_link_libraries(read_asset PRIVATE kiln::runtime)
+foreach(program read_asset fly_planet)
+  add_executable(${program} programs/${program}.cpp)
+  kiln_warnings(${program})
+  target_link_libraries(${program} PRIVATE kiln::runtime)
+endforeach()

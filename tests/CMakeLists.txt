@@ -10,10 +10,10 @@ list(FILTER sources EXCLUDE REGEX "^(bench/|support/process)")
 add_executable(kiln_tests ${sources})
 # The tests spend their time in the product, so their own code builds quickly rather than runs quickly.
 target_compile_options(kiln_tests PRIVATE -O0)
-target_link_libraries(kiln_tests PRIVATE kiln_test_support doctest::doctest PkgConfig::hwy meshoptimizer::meshoptimizer)
-add_dependencies(kiln_tests kiln read_asset)
+target_link_libraries(kiln_tests PRIVATE kiln_test_support doctest::doctest PkgConfig::hwy meshoptimizer::meshoptimizer ${TINYEXR})
+add_dependencies(kiln_tests kiln read_asset fly_planet)
 add_test(NAME kiln COMMAND kiln_tests)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(kiln_bench ${sources})
-target_link_libraries(kiln_bench PRIVATE kiln_test_support PkgConfig::stb)
+target_link_libraries(kiln_bench PRIVATE kiln_test_support PkgConfig::stb PkgConfig::hwy)

@@ -91,6 +91,8 @@ void Baker::add(const Value& value) {
     try {
         if (const ImagePtr image = value.image()) {
             addImage(*image);
+        } else if (const TerrainPtr terrain = value.terrain()) {
+            addTerrain(*terrain);
         } else if ((value.contents() & holds::model) != 0) {
             addModel(*value.geometry());
         } else {
@@ -107,7 +109,8 @@ void Baker::add(const Value& value) {
 void Baker::begin(OutputKind kind, std::size_t streams) {
     runtime::Output& output = baked_.stored.output;
     if (frames_ > 0 && output.kind != kind) {
-        throw CookError("it changes between points and a model", "give each its own output");
+        throw CookError(fmt::format("it changes from {} to {}", nameOf(output.kind), nameOf(kind)),
+                        "give each its own output");
     }
     if (kind != OutputKind::Image && settings_->asData) {
         throw CookError("a texture must be an image");
@@ -158,17 +161,39 @@ void Baker::addPoints(const Geometry& geometry) {
     if (loose.paths) {
         loose.paths->points = strandsOf(*loose.paths, settings_->draw == runtime::Draw::Ribbon);
     }
-    Attributes points = keptAttributes(loosePoints(loose), *settings_, {});
-    points.columns["id"] = points.get("id");
-    expectFinite(Geometry(points));
+    const Attributes points = keptAttributes(loosePoints(loose), *settings_, {});
+    bounds_.add(drawnBounds(points, settings_->draw));
+    addRows(points);
+}
+
+void Baker::addTerrain(Terrain terrain) {
+    begin(OutputKind::Terrain, 1);
+    for (const auto& [name, type] : derivedLayers()) {
+        if (name == "position" || (settings_->keep ? settings_->keep->contains(name) : name == "normal")) {
+            terrain.layers.columns[name] = terrain.layer(name);
+        }
+    }
+    const Terrain inner = terrain.withoutMargin();
+    const runtime::Grid grid{static_cast<std::uint32_t>(inner.columns), static_cast<std::uint32_t>(inner.rows),
+                             inner.cell};
+    if (std::exchange(baked_.stored.output.grid, grid).value_or(grid) != grid) {
+        throw CookError("a terrain cannot change its size or cell with time");
+    }
+    expectKeptAttributes(inner.layers);
+    bounds_.add(boundsOf(inner.layers.at("position")));
+    addRows(keptAttributes(inner.layers, *settings_, {"position", "height"}));
+}
+
+void Baker::addRows(Attributes rows) {
+    rows.columns["id"] = rows.get("id");
+    expectFinite(Geometry(rows));
     if (settings_->timeline) {
-        expectUniqueIds(points);
+        expectUniqueIds(rows);
     }
     materials_.indexOf(settings_->material);
-    bounds_.add(drawnBounds(points, settings_->draw));
     std::string& content = baked_.stored.output.content;
-    content = runtime::fingerprint(runtime::bytesOf(content + contentOf(points)));
-    streams_[0].sequence.addPoints(viewOf(points, *settings_));
+    content = runtime::fingerprint(runtime::bytesOf(content + contentOf(rows)));
+    streams_[0].sequence.addPoints(viewOf(rows, *settings_));
 }
 
 void Baker::addModel(const Geometry& model) {

@@ -32,6 +32,8 @@ private:
 
     void addImage(const Image& image);
     void addPoints(const Geometry& geometry);
+    void addTerrain(Terrain terrain);
+    void addRows(Attributes rows);
     void addModel(const Geometry& model);
     void begin(runtime::OutputKind kind, std::size_t streams);
     void expectKeptAttributes(const Geometry& geometry) const;

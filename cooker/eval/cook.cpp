@@ -76,26 +76,9 @@ void listMissingMaterials(const Plan& plan, CookedAsset& result) {
     }
 }
 
-}  // namespace
-
-Outcome attempt(graphs::Diagnostics& diagnostics, const std::function<void()>& work) {
-    try {
-        return diagnostics.attempt(work) ? Outcome::Cooked : Outcome::BadInput;
-    } catch (const CookError& error) {
-        diagnostics.error({}, error.what(), error.suggestion);
-        return Outcome::BadInput;
-    } catch (const std::bad_alloc&) {
-        diagnostics.error({}, "out of memory",
-                          "lower the counts or -j; --max-memory makes Kiln refuse such work before it starts");
-    } catch (const std::exception& error) {
-        diagnostics.error({}, error.what());
-    }
-    return Outcome::MachineFailed;
-}
-
-std::vector<CookedAsset> cook(Sources& sources, std::span<const Request> requests, const CookOptions& options) {
+void cookTogether(Sources& sources, std::span<const Request> requests, const CookOptions& options,
+                  std::span<CookedAsset> results) {
     Batch batch(options);
-    std::vector<CookedAsset> results(requests.size());
     std::deque<Variant> variants;
     for (std::size_t index = 0; index < requests.size(); ++index) {
         const Request& request = requests[index];
@@ -121,6 +104,39 @@ std::vector<CookedAsset> cook(Sources& sources, std::span<const Request> request
     for (const auto& [name, variant] : lastOfAsset) {
         graphs::Diagnostics ignored;  // Without it only --explain is the poorer, and a cache of hits may be read-only.
         attempt(ignored, [&] { recordTranscripts(variant->store(), name, transcriptsOf(variant->plan())); });
+    }
+}
+
+}  // namespace
+
+Outcome attempt(graphs::Diagnostics& diagnostics, const std::function<void()>& work) {
+    try {
+        return diagnostics.attempt(work) ? Outcome::Cooked : Outcome::BadInput;
+    } catch (const CookError& error) {
+        diagnostics.error({}, error.what(), error.suggestion);
+        return Outcome::BadInput;
+    } catch (const std::bad_alloc&) {
+        diagnostics.error({}, "out of memory",
+                          "lower the counts or -j; --max-memory makes Kiln refuse such work before it starts");
+    } catch (const std::exception& error) {
+        diagnostics.error({}, error.what());
+    }
+    return Outcome::MachineFailed;
+}
+
+std::vector<CookedAsset> cook(Sources& sources, std::span<const Request> requests, const CookOptions& options) {
+    // Plans take memory, so a very large batch is cooked in slices.
+    constexpr std::size_t sliceSize = 2048;
+    std::vector<CookedAsset> results(requests.size());
+    for (std::size_t first = 0; first < requests.size(); first += sliceSize) {
+        const std::size_t count = std::min(sliceSize, requests.size() - first);
+        CookOptions ofSlice = options;
+        if (options.onProgress) {
+            ofSlice.onProgress = [&](std::size_t done, std::size_t total) {
+                options.onProgress(first * total + done * count, requests.size() * total);
+            };
+        }
+        cookTogether(sources, requests.subspan(first, count), ofSlice, std::span(results).subspan(first, count));
     }
     return results;
 }

@@ -3,7 +3,6 @@
 namespace kiln {
 namespace {
 
-using graphs::Type;
 using runtime::InputType;
 
 runtime::Param toRuntime(const graphs::Constant& value) {

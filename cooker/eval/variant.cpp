@@ -1,6 +1,7 @@
 #include "eval/variant.h"
 
 #include "bake/baker.h"
+#include "cache/stored_value.h"
 #include "eval/inputs.h"
 #include "runtime/bytes.h"
 
@@ -97,6 +98,14 @@ void Variant::lookUp() {
             std::ranges::copy(texturesOf(product), std::inserter(wanted, wanted.end()));
         }
     });
+    for (const Product* product : batch_->options.force ? std::vector<const Product*>() : misses_) {
+        for (const PlanNode* node : product->nodes) {
+            if (const auto stored = node->type->isStored && !storedValues_.contains(node) ? findStep(store_, node->key)
+                                                                                          : std::nullopt) {
+                storedValues_[node] = *stored;
+            }
+        }
+    }
 }
 
 std::vector<std::vector<const Product*>> Variant::missedGroups() const {
@@ -137,7 +146,7 @@ std::vector<JobPtr> Variant::startStaticNodes(const std::vector<const Product*>&
     for (std::size_t index = jobs.size(); index-- > 0;) {
         const PlanNode& node = plan_->nodes[index];
         jobs[index] = needed[index] && !node.animated ? batch_->board.find(node.key) : nullptr;
-        if (needed[index] && !jobs[index]) {
+        if (needed[index] && !jobs[index] && !storedValues_.contains(&node)) {
             std::ranges::for_each(node.upstream, [&](const PlanNode* read) { needed[read->index] = true; });
         }
     }
@@ -147,17 +156,29 @@ std::vector<JobPtr> Variant::startStaticNodes(const std::vector<const Product*>&
         }
         std::vector<JobPtr> needs;
         std::map<const PlanNode*, JobPtr> reads;
-        std::ranges::for_each(node.upstream,
-                              [&](const PlanNode* read) { needs.push_back(reads[read] = jobs[read->index]); });
-        jobs[node.index] = batch_->board.submit(node.key, needs, [this, &node, reads = std::move(reads)](Job& job) {
-            batch_->tick();
-            job.value =
-                cookNode(node, {0, plan_->timeline.fps, [&](const PlanNode& read) { return reads.at(&read)->value; }},
-                         batch_->warningSink());
-            batch_->noteRun(node);
-        });
+        for (const PlanNode* read : storedValues_.contains(&node) ? std::vector<const PlanNode*>() : node.upstream) {
+            needs.push_back(reads[read] = jobs[read->index]);
+        }
+        jobs[node.index] = batch_->board.submit(
+            node.key, needs, [this, &node, reads = std::move(reads)](Job& job) { job.value = valueOf(node, reads); });
     }
     return jobs;
+}
+
+Value Variant::valueOf(const PlanNode& node, const std::map<const PlanNode*, JobPtr>& reads) {
+    batch_->tick();
+    Value value;
+    if (storedValues_.contains(&node)) {
+        onBehalfOf(node, [&] { value = decodeValue(storedValues_.at(&node).bytes); });
+        return value;
+    }
+    value = cookNode(node, {0, plan_->timeline.fps, [&](const PlanNode& read) { return reads.at(&read)->value; }},
+                     batch_->warningSink());
+    batch_->noteRun(node);
+    if (node.type->isStored) {
+        recordStep(store_, node.key, encodeValue(value).bytes());
+    }
+    return value;
 }
 
 JobPtr Variant::startBake(const std::vector<const Product*>& group, const std::vector<JobPtr>& nodeJobs,

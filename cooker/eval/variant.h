@@ -57,6 +57,7 @@ private:
     std::vector<std::vector<const Product*>> missedGroups() const;
     std::string keyOf(const std::vector<const Product*>& group) const;
     std::vector<JobPtr> startStaticNodes(const std::vector<const Product*>& products);
+    Value valueOf(const PlanNode& node, const std::map<const PlanNode*, JobPtr>& reads);
     JobPtr startBake(const std::vector<const Product*>& group, const std::vector<JobPtr>& nodeJobs,
                      const Jobs& products);
     std::vector<Baked> bake(const std::vector<const Product*>& group, std::vector<Value> values, const Jobs& products);
@@ -69,6 +70,7 @@ private:
     Store store_;
     std::map<const Product*, Baked> hits_;
     std::vector<const Product*> misses_;
+    std::map<const PlanNode*, runtime::FileBytes> storedValues_;
 };
 
 }  // namespace kiln

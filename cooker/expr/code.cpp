@@ -21,7 +21,15 @@ graphs::AttributeTypes typesOf(const Attributes* elements) {
 }
 
 graphs::AttributeTypes typesOf(const Value& value) {
-    return typesOf(value.geometry() ? &SpatialIndex::searchedIn(*value.geometry()) : nullptr);
+    const TerrainPtr terrain = value.terrain();
+    graphs::AttributeTypes types = typesOf(terrain            ? &terrain->layers
+                                           : value.geometry() ? &SpatialIndex::searchedIn(*value.geometry())
+                                                              : nullptr);
+    if (terrain) {
+        types.types.insert(derivedLayers().begin(), derivedLayers().end());
+    }
+    types.sampled = graphs::sampledIn(value.contents());
+    return types;
 }
 
 std::uint32_t frameAt(double time, double fps, double slack) {
@@ -110,6 +118,16 @@ std::shared_ptr<const Program> Script::programFor(const Attributes* elements, co
             : lowerExpression(argument_->code, port.number, port.isColor, environment, diagnostics));
     diagnostics.throwIfFailed();
     return programs_.emplace_back(std::move(types), std::move(program)).second;
+}
+
+std::set<std::string> Code::attributesRead(const Attributes& elements) const {
+    std::set<std::string> names;
+    for (const Slot& slot : script ? script->programFor(&elements, nodes)->tape.slots : std::vector<Slot>()) {
+        if (slot.kind == Slot::Kind::Attribute) {
+            names.insert(slot.name);
+        }
+    }
+    return names;
 }
 
 std::set<std::string> Code::run(Attributes& elements) const {

@@ -45,6 +45,8 @@ struct Code {
     NodeValues nodes;
     Moment moment;
 
+    /// The names of the attributes that it would read. Only the columns' types matter.
+    std::set<std::string> attributesRead(const Attributes& elements) const;
     /// Runs statements, and returns the names of the attributes that they wrote.
     std::set<std::string> run(Attributes& elements) const;
     /// Runs an expression on each element.

@@ -30,6 +30,14 @@ HWY_INLINE Words truth(Mask mask) {
     return hn::IfThenElseZero(hn::RebindMask(WordTag(), mask), splatWord(1));
 }
 
+template <class Octave>
+HWY_INLINE Floats shapedFractal(const Octave& octave, Ints octaves, std::uint32_t immediate) {
+    const auto shape = static_cast<graphs::Octave>(immediate);
+    return shape == graphs::Octave::Plain
+               ? fractal(octave, octaves)
+               : fractal(FoldedOctave<Octave>{octave, shape == graphs::Octave::Ridged}, octaves);
+}
+
 template <Op Which>
 HWY_INLINE auto compute(const Arguments& a, std::uint32_t immediate) {
     // clang-format off
@@ -68,10 +76,10 @@ HWY_INLINE auto compute(const Arguments& a, std::uint32_t immediate) {
     if constexpr (Which == Op::Hash) { return mixHash(a.words(0), a.words(1)); }
     // clang-format on
     if constexpr (Which == Op::Noise2) {
-        return fractal(PlaneOctave{a.floats(0), a.floats(1), a.words(3)}, a.ints(2));
+        return shapedFractal(PlaneOctave{a.floats(0), a.floats(1), a.words(3)}, a.ints(2), immediate);
     }
     if constexpr (Which == Op::Noise3) {
-        return fractal(SpaceOctave{a.floats(0), a.floats(1), a.floats(2), a.words(4)}, a.ints(3));
+        return shapedFractal(SpaceOctave{a.floats(0), a.floats(1), a.floats(2), a.words(4)}, a.ints(3), immediate);
     }
     if constexpr (Which == Op::Tiled) {
         return fractal(TiledOctave{a.floats(0), a.floats(1), a.floats(2), a.floats(3), a.words(5)}, a.ints(4));

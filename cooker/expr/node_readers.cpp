@@ -47,18 +47,34 @@ std::shared_ptr<const SpatialIndex> NodeReaders::indexOf(const std::string& name
     return index;
 }
 
+Column NodeReaders::layerOf(const graphs::NodeRead& read, const TerrainPtr& terrain) {
+    const std::lock_guard lock(mutex_);
+    auto& [source, layer] = layers_[{read.node, read.attribute}];
+    if (source.lock() != terrain) {
+        layer = terrain->layer(read.attribute);
+        source = terrain;
+    }
+    return layer;
+}
+
 std::vector<NodeReader> NodeReaders::bind(std::span<const graphs::NodeRead> reads, const NodeValues& values) {
     std::vector<NodeReader> readers;
     std::map<std::string, Box> boxes;
     for (const graphs::NodeRead& read : reads) {
         const Value& value = values.at(read.node);
-        const graphs::Contents wanted = read.kind == Kind::Sample ? graphs::holds::image : graphs::holds::geometry;
+        const graphs::Contents wanted =
+            read.kind == Kind::Sample ? graphs::holds::image | graphs::holds::terrain : graphs::holds::geometry;
         if ((value.contents() & wanted) == 0) {
             throw CookError(fmt::format("expected {}, but `{}` is {}", graphs::describeContents(wanted), read.node,
                                         graphs::describeContents(value.contents())),
-                            "`sample` reads an image; `nearest` and `bounds` read geometry");
+                            "`sample` reads an image or a terrain; `nearest` and `bounds` read geometry");
         }
-        if (read.kind == Kind::Sample) {
+        if (const TerrainPtr terrain = value.terrain()) {
+            readers.emplace_back(
+                [terrain, layer = layerOf(read, terrain), component = read.component](const Arguments& a) {
+                    return terrain->at({real(a[0]), real(a[1])}).of(layer, component);
+                });
+        } else if (read.kind == Kind::Sample) {
             readers.emplace_back([image = value.image(), channel = read.component](const Arguments& a) {
                 return word(image->sample({real(a[0]), real(a[1])}, channel));
             });

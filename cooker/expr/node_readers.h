@@ -12,7 +12,7 @@ namespace kiln {
 /// The values that code reads through `bounds`, `nearest` and `sample`, by their names as written.
 using NodeValues = std::map<std::string, Value, std::less<>>;
 
-/// Makes the readers for a tape, and keeps each search tree for as long as its geometry stays the same.
+/// Makes the readers for a tape, and keeps each search tree and derived layer for as long as its value stays the same.
 class NodeReaders {
 public:
     /// Throws CookError if a value is of the wrong kind.
@@ -21,7 +21,10 @@ public:
 private:
     std::shared_ptr<const SpatialIndex> indexOf(const std::string& name, const GeometryPtr& geometry);
 
+    Column layerOf(const graphs::NodeRead& read, const TerrainPtr& terrain);
+
     std::mutex mutex_;
+    std::map<std::pair<std::string, std::string>, std::pair<std::weak_ptr<const Terrain>, Column>> layers_;
     std::map<std::string, std::pair<std::weak_ptr<const Geometry>, std::shared_ptr<const SpatialIndex>>> indices_;
 };
 

@@ -136,6 +136,17 @@ struct SpaceOctave {
     }
 };
 
+/// Folds each octave about zero, into billows or ridges.
+template <class Octave>
+struct FoldedOctave {
+    Octave octave;
+    bool ridged;
+    HWY_INLINE Floats operator()(Floats frequency) const {
+        const Floats billow = hn::Abs(octave(frequency));
+        return ridged ? (splat(1) - billow) * (splat(1) - billow) : billow;
+    }
+};
+
 struct TiledOctave {
     Floats u, v, cellsU, cellsV;
     Words seed;

@@ -2,6 +2,7 @@
 #include "ops/geo/merge.h"
 #include "ops/geo/set.h"
 #include "ops/geo/transform.h"
+#include "ops/terrain/grid.h"
 
 namespace kiln {
 namespace {
@@ -11,11 +12,16 @@ graphs::PortSpec geometryIn() { return port::value("in", holds::geometry, "The g
 NodeType set() {
     return {{"geo.set",
              1,
-             "Runs code on each vertex, point and instance. A mesh that it moves without writing `normal` gets fresh "
+             "Runs code on each vertex, point, instance or terrain sample. A mesh that it moves without writing "
+             "`normal` gets fresh "
              "normals, "
              "with hard edges kept hard and smooth seams kept smooth.",
-             {geometryIn(), port::code("code", "Statements that write attributes.")}},
-            [](const Ports& ports) -> Value { return runCode(ports.geometry("in"), ports.code("code")); }};
+             {port::value("in", holds::geometry | holds::terrain, "What to change."),
+              port::code("code", "Statements that write attributes.")}},
+            [](const Ports& ports) -> Value {
+                return ports["in"].values[0].terrain() ? Value(runCode(ports.terrain("in"), ports.code("code")))
+                                                       : runCode(ports.geometry("in"), ports.code("code"));
+            }};
 }
 
 NodeType transform() {

@@ -59,6 +59,7 @@ struct Ports {
     const Code& code(std::string_view name) const { return (*this)[name].code; }
     const Geometry& geometry(std::string_view name) const { return *(*this)[name].values.at(0).geometry(); }
     const Image& image(std::string_view name) const { return *(*this)[name].values.at(0).image(); }
+    const Terrain& terrain(std::string_view name) const { return *(*this)[name].values.at(0).terrain(); }
     std::vector<GeometryPtr> geometries(std::string_view name) const {
         std::vector<GeometryPtr> all;
         std::ranges::transform((*this)[name].values, std::back_inserter(all), &Value::geometry);
@@ -98,6 +99,7 @@ struct NodeType {
     std::vector<std::string> (*scan)(const InputFile&, const formats::Companions&) = nullptr;
     std::string libraries;  ///< The versions of libraries that shape its result.
     std::string selector;   ///< A port that picks one of the values on `in`, so that the others need not be cooked.
+    bool isStored = false;  ///< It is dear, so its value is kept in the cache unless it changes with time.
 };
 
 /// In the order of their ops.

@@ -5,12 +5,7 @@
 namespace kiln {
 namespace {
 
-bool readsTheSame(const Code& one, const Code& other) {
-    return one.inputs == other.inputs &&
-           std::ranges::equal(one.nodes, other.nodes, [](const auto& left, const auto& right) {
-               return left.second.geometry() == right.second.geometry() && left.second.image() == right.second.image();
-           });
-}
+bool readsTheSame(const Code& one, const Code& other) { return one.inputs == other.inputs && one.nodes == other.nodes; }
 
 class ParticleSimulation : public Simulation {
 public:

@@ -18,13 +18,14 @@ NodeList particleNodes();
 NodeList pathEditNodes();
 NodeList pathShapeNodes();
 NodeList pointNodes();
+NodeList terrainNodes();
 
 const NodeList& nodeTypes() {
     static const NodeList all = [] {
         NodeList types;
         for (const auto family : {arrangeNodes, geometryNodes, graphNodes, imageNodes, instanceNodes, meshEditNodes,
                                   meshFromPathNodes, meshImportNodes, meshShapeNodes, meshTagNodes, particleNodes,
-                                  pathEditNodes, pathShapeNodes, pointNodes}) {
+                                  pathEditNodes, pathShapeNodes, pointNodes, terrainNodes}) {
             std::ranges::move(family(), std::back_inserter(types));
         }
         std::ranges::sort(types, {}, [](const NodeType& type) -> const std::string& { return type.spec.op; });

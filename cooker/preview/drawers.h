@@ -23,7 +23,9 @@ void drawModel(const Layer& layer, double time, std::size_t level, Scene& scene)
 void drawPoints(const Layer& layer, double time, std::size_t level, Scene& scene);
 void drawImage(const Layer& layer, double time, std::size_t level, Scene& scene);
 
+void drawTerrain(const Layer& layer, double time, std::size_t level, Scene& scene);
+
 /// In the order of `runtime::OutputKind`.
-constexpr std::array<Drawer, 3> drawers{drawModel, drawPoints, drawImage};
+constexpr std::array<Drawer, 4> drawers{drawModel, drawPoints, drawImage, drawTerrain};
 
 }  // namespace kiln::preview

@@ -29,8 +29,7 @@ void tint(formats::Pixels8& picture, Rectangle area, std::uint8_t (*change)(std:
 
 void drawLabel(formats::Pixels8& picture, std::string text) {
     stb_easy_font_spacing(0);
-    const std::size_t scale = std::clamp<std::size_t>(
-        picture.width / static_cast<std::size_t>(stb_easy_font_width(text.data()) + 12), 1, picture.width / 900 + 2);
+    const std::size_t scale = std::max<std::size_t>(std::min(picture.width / 240, picture.height / 110), 1);
     std::vector<Corner> corners(text.size() * 64);
     const int quads = stb_easy_font_print(4, 3, text.data(), nullptr, corners.data(),
                                           static_cast<int>(corners.size() * sizeof(Corner)));

@@ -34,7 +34,7 @@ std::vector<vec3> verticesOfStill(const Layer& layer) {
     constexpr std::size_t mostVertices = 400'000;
     Scene still;
     if (!layer.output->animated) {
-        drawModel(layer, 0, 0, still);
+        drawers.at(static_cast<std::size_t>(layer.output->kind))(layer, 0, 0, still);
     }
     std::vector<vec3> vertices;
     for (const PlacedMesh& placed : still.meshes) {
@@ -154,7 +154,7 @@ void Subject::addOutline(const Layer& layer) {
     for (int corner = 0, corners = points.empty() ? 8 : 0; corner < corners; ++corner) {
         points.push_back(box.corner(corner));
     }
-    if (layer.output->kind == OutputKind::Model) {
+    if (layer.output->kind != OutputKind::Points) {
         std::ranges::for_each(points, [&](vec3 point) { solidBounds_.add(point); });
     }
     outline_.insert(outline_.end(), points.begin(), points.end());

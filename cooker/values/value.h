@@ -4,6 +4,7 @@
 
 #include "values/geometry.h"
 #include "values/image.h"
+#include "values/terrain.h"
 
 namespace kiln {
 
@@ -17,18 +18,36 @@ public:
     Value(Paths paths) : Value(Geometry(std::move(paths))) {}
     Value(Instances instances) : Value(Geometry(std::move(instances))) {}
     Value(Image image) : held_(std::make_shared<const Image>(std::move(image))) {}
+    Value(Terrain terrain) : held_(std::make_shared<const Terrain>(std::move(terrain))) {}
 
-    /// Null if it holds the other kind.
-    GeometryPtr geometry() const { return held_.index() == 0 ? std::get<0>(held_) : nullptr; }
-    ImagePtr image() const { return held_.index() == 1 ? std::get<1>(held_) : nullptr; }
+    /// Null if it holds another kind.
+    GeometryPtr geometry() const { return as<GeometryPtr>(); }
+    ImagePtr image() const { return as<ImagePtr>(); }
+    TerrainPtr terrain() const { return as<TerrainPtr>(); }
 
     graphs::Contents contents() const {
-        return geometry() ? geometry()->contents() : image() ? graphs::holds::image : 0;
+        return geometry()  ? geometry()->contents()
+               : image()   ? graphs::holds::image
+               : terrain() ? graphs::holds::terrain
+                           : 0;
     }
-    std::size_t bytes() const { return geometry() ? geometry()->bytes() : image() ? image()->color.size() * 16 : 0; }
+    std::size_t bytes() const {
+        return geometry()  ? geometry()->bytes()
+               : image()   ? image()->color.size() * 16
+               : terrain() ? terrain()->layers.bytes()
+                           : 0;
+    }
+
+    /// Whether both are the very same value, not merely equal ones.
+    bool operator==(const Value&) const = default;
 
 private:
-    std::variant<GeometryPtr, ImagePtr> held_;
+    template <class Pointer>
+    Pointer as() const {
+        return std::holds_alternative<Pointer>(held_) ? std::get<Pointer>(held_) : nullptr;
+    }
+
+    std::variant<GeometryPtr, ImagePtr, TerrainPtr> held_;
 };
 
 }  // namespace kiln

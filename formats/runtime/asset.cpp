@@ -55,6 +55,9 @@ Result<FramePtr> Asset::frame(std::string_view outputName, std::size_t frame, st
             return reading("object " + blob.digest, [&] {
                 Frame decoded = decode();
                 checkReferences(decoded, found->materials.size());
+                expectIntact(
+                    !found->grid || decoded.points.rows == std::size_t{found->grid->columns} * found->grid->rows,
+                    "it does not fill its grid");
                 return decoded;
             });
         });

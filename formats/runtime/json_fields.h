@@ -16,7 +16,9 @@ namespace kiln::runtime {
 
 using Json = nlohmann::ordered_json;
 
-constexpr auto namesOf(OutputKind /*tag*/) { return std::to_array<std::string_view>({"model", "points", "image"}); }
+constexpr auto namesOf(OutputKind /*tag*/) {
+    return std::to_array<std::string_view>({"model", "points", "image", "terrain"});
+}
 
 template <class Visitor>
 void fields(Visitor& visit, Blob& blob) {

@@ -52,6 +52,13 @@ void fields(Visitor& visit, Bounds& bounds) {
 }
 
 template <class Visitor>
+void fields(Visitor& visit, Grid& grid) {
+    visit("columns", grid.columns);
+    visit("rows", grid.rows);
+    visit("cell", grid.cell);
+}
+
+template <class Visitor>
 void fields(Visitor& visit, Level& level) {
     visit("distance", level.distance);
     visit("triangles", level.triangles);
@@ -104,6 +111,7 @@ void fields(Visitor& visit, StoredOutput& stored) {
     visit("draw", output.draw);
     visit("materials", output.materials);
     visit("levels", output.levels);
+    visit("grid", output.grid);
     visit("layouts", stored.layouts);
 }
 

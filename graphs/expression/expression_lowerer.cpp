@@ -64,8 +64,7 @@ Operand ExpressionLowerer::dispatch(const Expr& expr) {
             if (!expanding_.empty() && expanding_.back()->inModule) {
                 throw TypeError("a module cannot name a node", "pass the node to the function as an argument");
             }
-            usage.nodes.push_back({"@" + expr.text, expr.location});
-            return {Operand::Kind::Node, Type::Float, {}, "@" + expr.text};
+            return node("@" + expr.text, expr.location);
         default: break;
     }
     std::vector<Operand> operands;
@@ -231,8 +230,7 @@ Operand ExpressionLowerer::input(const Expr& expr) {
     }
     const InputView& view = found->second;
     if (view.kind == InputView::Kind::Node) {
-        usage.nodes.push_back({"$" + expr.text, expr.location});
-        return {Operand::Kind::Node, Type::Float, {}, "$" + expr.text};
+        return node("$" + expr.text, expr.location);
     }
     usage.inputs.insert(expr.text);
     if (view.kind == InputView::Kind::Text) {
@@ -300,8 +298,8 @@ Operand ExpressionLowerer::expand(const Statement& definition, const std::vector
 }
 
 Operand ExpressionLowerer::member(const Operand& owner, const std::string& name) {
-    if (owner.is(Operand::Kind::Nearest)) {
-        return nearestAttribute(owner, name);
+    if (owner.is(Operand::Kind::Nearest) || (owner.is(Type::Float) && owner.sampled == Sampled::Terrain)) {
+        return attributeAt(owner, name);
     }
     std::vector<Real> components;
     if (!owner.is(Operand::Kind::Bounds)) {
@@ -326,22 +324,30 @@ Operand ExpressionLowerer::member(const Operand& owner, const std::string& name)
     return Operand::of(components);
 }
 
-Operand ExpressionLowerer::nearestAttribute(const Operand& nearest, const std::string& name) {
-    const AttributeTypes attributes = environment_->attributesOfNode(nearest.text);
+Operand ExpressionLowerer::node(const std::string& name, const Location& location) {
+    usage.nodes.push_back({name, location});
+    return {.kind = Operand::Kind::Node, .text = name, .sampled = environment_->attributesOfNode(name).sampled};
+}
+
+Operand ExpressionLowerer::attributeAt(const Operand& place, const std::string& name) {
+    const AttributeTypes attributes = environment_->attributesOfNode(place.text);
     const auto known = attributes.types.find(name);
     const StandardAttribute* standard = findStandardAttribute(name);
     if (standard == nullptr && known == attributes.types.end() && !attributes.open) {
         std::vector<std::string> candidates = namesIn(attributes.types);
         std::ranges::move(namesIn(standardAttributes()), std::back_inserter(candidates));
-        throw TypeError(fmt::format("`{}` has no attribute `{}`", nearest.text, name), didYouMean(name, candidates));
+        throw TypeError(fmt::format("`{}` has no attribute `{}`", place.text, name), didYouMean(name, candidates));
     }
     if (standard == nullptr && (known == attributes.types.end() || !known->second)) {
         return {};
     }
     Operand result{Operand::Kind::Number, standard != nullptr ? standard->type : known->second.value_or(Type::Float)};
     for (std::size_t component = 0; component < result.width(); ++component) {
-        result.regs.at(component) = tape.read({NodeRead::Kind::Attribute, nearest.text, name, component},
-                                              {nearest.regs[0], nearest.regs[1], nearest.regs[2]});
+        const auto& regs = place.regs;
+        result.regs.at(component) =
+            place.is(Operand::Kind::Nearest)
+                ? tape.read({NodeRead::Kind::Attribute, place.text, name, component}, {regs[0], regs[1], regs[2]})
+                : tape.read({NodeRead::Kind::Sample, place.text, name, component}, {regs[1], regs[2]});
     }
     return result;
 }

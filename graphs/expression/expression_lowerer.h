@@ -47,7 +47,8 @@ private:
     Operand input(const Expr& expr);
     Operand call(const Expr& expr, const std::vector<Operand>& arguments);
     Operand member(const Operand& owner, const std::string& name);
-    Operand nearestAttribute(const Operand& nearest, const std::string& name);
+    Operand node(const std::string& written, const Location& location);
+    Operand attributeAt(const Operand& place, const std::string& name);
     const Statement* findDefinition(const std::string& name) const;
     Operand load(Slot::Kind kind, const std::string& name, Type type);
 

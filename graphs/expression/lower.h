@@ -16,6 +16,8 @@ struct AttributeTypes {
     std::map<std::string, std::optional<Type>, std::less<>> types;  ///< No type: only a cook can tell.
     bool open = false;                                              ///< There may be others.
 
+    Sampled sampled = Sampled::Unknown;  ///< Where these are a whole node's.
+
     void merge(const AttributeTypes& others);
     bool operator==(const AttributeTypes&) const = default;
 };

@@ -29,6 +29,9 @@ struct Operand {
     const std::vector<std::string>* choices = nullptr;  ///< Of an enum input.
     std::shared_ptr<const std::vector<Operand>> items;
 
+    Sampled sampled = Sampled::Unknown;  ///< Of a node. On a number: it is a terrain's height, and its next two
+                                         ///< registers are x and z.
+
     static Operand scalar(Type type, Reg reg) { return {Kind::Number, type, {reg}}; }
     static Operand of(const std::vector<Real>& components);
 

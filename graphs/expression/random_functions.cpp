@@ -41,11 +41,31 @@ std::vector<Real> placeOf(const Call& call) {
     return place.size() == 1 ? std::vector{place[0], place[0](0.37F)} : place;
 }
 
-Operand gradientNoise(const Call& call, Reg octaves, Reg seed) {
-    const std::vector<Real> p = placeOf(call);
-    return Operand::scalar(Type::Float,
-                           p.size() == 2 ? call.tape->emit(Op::Noise2, {p[0].reg, p[1].reg, octaves, seed})
-                                         : call.tape->emit(Op::Noise3, {p[0].reg, p[1].reg, p[2].reg, octaves, seed}));
+Real gradientNoise(const std::vector<Real>& p, Reg octaves, Reg seed, Octave shape = Octave::Plain) {
+    TapeBuilder& tape = *p[0].tape;
+    const auto immediate = static_cast<std::uint32_t>(shape);
+    return {&tape, p.size() == 2 ? tape.emit(Op::Noise2, {p[0].reg, p[1].reg, octaves, seed}, immediate)
+                                 : tape.emit(Op::Noise3, {p[0].reg, p[1].reg, p[2].reg, octaves, seed}, immediate)};
+}
+
+Operand lowerNoise(const Call& call) {
+    return Operand::of({gradientNoise(placeOf(call), call.tape->integer(1), seedAt(call, 1))});
+}
+
+template <Octave Shape>
+Operand lowerFractal(const Call& call) {
+    return Operand::of({gradientNoise(placeOf(call), intOf(*call.tape, call.arguments[1]), seedAt(call, 2), Shape)});
+}
+
+Operand lowerWarp(const Call& call) {
+    TapeBuilder& tape = *call.tape;
+    const std::vector<Real> place = placeOf(call);
+    std::vector<Real> moved = call.floats(0);
+    for (std::size_t axis = 0; axis < moved.size(); ++axis) {
+        const Reg seed = tape.emit(Op::Hash, {seedAt(call, 2), tape.integer(static_cast<std::int32_t>(axis))});
+        moved[axis] = moved[axis] + gradientNoise(place, tape.integer(2), seed) * call.real(1);
+    }
+    return Operand::of(moved);
 }
 
 Operand lowerTiled(const Call& call) {
@@ -80,11 +100,16 @@ Operand lowerTiledCellular(const Call& call) {
 
 constexpr auto functions = std::to_array<Function>({
     {"rand", "a, ...", "A hash of the values, in [0, 1). 3 equals 3.0.", lowerRand},
-    {"noise", "p, seed?", "Gradient noise in [-1, 1] for a vec2 or vec3, with features about 1 apart.",
-     [](const Call& call) { return gradientNoise(call, call.tape->integer(1), seedAt(call, 1)); }},
+    {"noise", "p, seed?", "Gradient noise in [-1, 1] for a vec2 or vec3, with features about 1 apart.", lowerNoise},
     {"fbm", "p, octaves, seed?",
      "Sums up to 24 octaves of `noise`, from amplitude 1, halving, with the frequency doubling.",
-     [](const Call& call) { return gradientNoise(call, intOf(*call.tape, call.arguments[1]), seedAt(call, 2)); }},
+     lowerFractal<Octave::Plain>},
+    {"billow", "p, octaves, seed?", "As `fbm` of `abs(noise)`: round lumps with sharp creases between them.",
+     lowerFractal<Octave::Billow>},
+    {"ridged", "p, octaves, seed?", "As `fbm` of the square of `1 - abs(noise)`: sharp crests.",
+     lowerFractal<Octave::Ridged>},
+    {"warp", "p, amount, seed?", "`p` pushed about by noise, for any noise to be read at: `fbm(warp(p, 0.5), 5)`.",
+     lowerWarp},
     {"tiled_noise", "uv, cells, octaves?, seed?",
      "As `fbm`, with a whole number of cells across [0, 1], so that it tiles.", lowerTiled},
     {"cellular", "p, seed?",

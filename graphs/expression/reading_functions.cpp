@@ -27,6 +27,23 @@ Operand lowerNearest(const Call& call) {
 
 Operand lowerSample(const Call& call) {
     const std::string& node = nodeOf(call);
+    const Sampled sampled = call.arguments[0].sampled;
+    if (sampled == Sampled::Nothing) {
+        throw TypeError(fmt::format("`sample` reads an image or a terrain, and `{}` is neither", node),
+                        "`nearest` reads geometry");
+    }
+    if (sampled == Sampled::Unknown) {
+        return {};
+    }
+    if (sampled == Sampled::Terrain) {
+        const std::vector<Real> place = call.floats(1, call.arguments[1].is(Type::Vec3) ? 3 : 2);
+        const Reg x = place.front().reg;
+        const Reg z = place.back().reg;
+        return {.kind = Operand::Kind::Number,
+                .regs = {call.tape->read({NodeRead::Kind::Sample, node, "height"}, {x, z}), x, z},
+                .text = node,
+                .sampled = sampled};
+    }
     const std::vector<Real> uv = call.floats(1, 2);
     std::vector<Real> channels;
     for (std::size_t channel = 0; channel < 4; ++channel) {
@@ -42,7 +59,10 @@ constexpr auto functions = std::to_array<Function>({
     {"nearest", "@node, p",
      "The nearest place on a mesh or path, or the nearest point: take any attribute there, as in `.position`.",
      lowerNearest},
-    {"sample", "@node, uv", "An image's colour, blended between pixels. The image repeats.", lowerSample},
+    {"sample", "@node, p",
+     "An image's colour at a UV; the image repeats. Or a terrain's height under a position or a vec2 of x and z; take "
+     "any other layer as in `.flow`.",
+     lowerSample},
 });
 
 }  // namespace

@@ -34,6 +34,13 @@ enum class Op : std::uint8_t {
     Cellular,  ///< (x, y, z, period, seed); the immediate picks the nearest distance, the second, or the cell's number.
 };
 
+/// A Noise instruction's immediate: what each octave adds for a noise value n.
+enum class Octave : std::uint8_t {
+    Plain,   ///< n
+    Billow,  ///< |n|
+    Ridged,  ///< (1 - |n|)^2
+};
+
 /// Set in a Cellular instruction's immediate for cells in the plane.
 constexpr std::uint32_t flatCells = 4;
 
@@ -65,7 +72,7 @@ struct NodeRead {
         NearestElement,  ///< (x, y, z) to the nearest point, segment or triangle.
         NearestWeight,   ///< (element, x, y, z) to the weight of the element's second or third corner.
         Attribute,       ///< (element, weight, weight)
-        Sample,          ///< (u, v)
+        Sample,          ///< (u, v) on an image, or (x, z) on a terrain, of the layer that `attribute` names.
     };
 
     Kind kind = Kind::BoundsMin;

@@ -17,6 +17,9 @@ constexpr std::size_t widthOf(Type type) { return isFloating(type) ? static_cast
 constexpr Type floatsOfWidth(std::size_t width) { return static_cast<Type>(width - 1); }
 std::string_view nameOf(Type type);
 
+/// What `sample` finds in a node's value.
+enum class Sampled : std::uint8_t { Unknown, Nothing, Image, Terrain };
+
 /// An attribute with a meaning. It reads as its default until something writes it.
 struct StandardAttribute {
     std::string_view name;

@@ -45,7 +45,9 @@ public:
 private:
     Environment environment() const {
         return {&graph_->definitions, inputs_, nullptr, false, "", [this](const std::string& node) {
-                    return forecast({node, {}}).attributes;
+                    Forecast value = forecast({node, {}});
+                    value.attributes.sampled = sampledIn(value.contents);
+                    return value.attributes;
                 }};
     }
 

@@ -24,6 +24,7 @@ const std::vector<PortSpec>& inputTypes() {
         {"enum", PortType::Choice},
         port::value("geometry", holds::geometry, ""),
         port::value("image", holds::image, ""),
+        port::value("terrain", holds::terrain, ""),
     };
     return types;
 }

@@ -25,10 +25,11 @@ std::string describeContents(Contents contents) {
     if (contents == holds::anything) {
         return "any value";
     }
-    if (contents == holds::geometry) {
-        return "geometry";
+    if ((contents & holds::geometry) == holds::geometry) {
+        return contents == holds::geometry ? "geometry"
+                                           : "geometry or " + describeContents(contents & ~holds::geometry);
     }
-    constexpr std::array names{"a mesh", "points", "paths", "instances", "an image"};
+    constexpr std::array names{"a mesh", "points", "paths", "instances", "an image", "a terrain"};
     std::string text;
     for (std::size_t bit = 0; bit < names.size(); ++bit) {
         if ((contents >> bit & 1U) != 0) {

@@ -21,13 +21,21 @@ constexpr Contents points = 2;
 constexpr Contents paths = 4;
 constexpr Contents instances = 8;
 constexpr Contents image = 16;
+constexpr Contents terrain = 32;
 constexpr Contents model = mesh | instances;
 constexpr Contents geometry = model | points | paths;
-constexpr Contents anything = geometry | image;
+constexpr Contents anything = geometry | image | terrain;
 }  // namespace holds
 
 /// "a mesh or instances"
 std::string describeContents(Contents contents);
+
+constexpr Sampled sampledIn(Contents contents) {
+    if (contents == holds::image || contents == holds::terrain) {
+        return contents == holds::image ? Sampled::Image : Sampled::Terrain;
+    }
+    return (contents & (holds::image | holds::terrain)) != 0 ? Sampled::Unknown : Sampled::Nothing;
+}
 
 enum class PortType : std::uint8_t {
     Number,  ///< Of any `Type`: a literal, or an expression that runs once.

@@ -1,5 +1,6 @@
 // Runs Kiln and its peers side by side, and prints how many times as fast Kiln is.
 #include <fmt/core.h>
+#include <hwy/targets.h>
 #include <stb_perlin.h>
 
 #include <chrono>
@@ -9,6 +10,8 @@
 #include "eval/ports.h"
 #include "math/parallel.h"
 #include "ops/points/generate.h"
+#include "ops/terrain/erosion.h"
+#include "ops/terrain/grid.h"
 #include "support/process.h"
 
 namespace kiln::test {
@@ -32,9 +35,9 @@ Run median(const std::string& command, std::size_t runs = 5) {
     return all[runs / 2];
 }
 
-double fastestOf(const std::function<void()>& work) {
+double fastestOf(const std::function<void()>& work, int runs = 7) {
     double best = 1e30;
-    for (int run = 0; run < 7; ++run) {
+    for (int run = 0; run < runs; ++run) {
         const auto started = std::chrono::steady_clock::now();
         work();
         best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
@@ -114,6 +117,31 @@ void levelsOfDetail() {
                "a million triangles to a half, a quarter and a tenth; Kiln also writes level 0");
 }
 
+void erosion() {
+    const auto hillsOf = [](double side) {
+        Terrain terrain = makeTerrain(glm::dvec2(side), 1, 0);
+        float* heights = terrain.layers.columns.at("height").editFloats();
+        for (std::size_t sample = 0; sample < terrain.layers.size; ++sample) {
+            heights[sample] = 40 * stb_perlin_fbm_noise3(terrain.placeOf(sample).x / 200, 0.5F,
+                                                         terrain.placeOf(sample).y / 200, 2, 0.5F, 4);
+        }
+        return terrain;
+    };
+    const auto secondsFor = [](const Terrain& terrain, int runs) {
+        return fastestOf([&] { eroded(terrain, {.steps = 60}); }, runs);
+    };
+    const Terrain terrain = hillsOf(1024);
+    const double kiln = secondsFor(terrain, 5);
+    const double tenTimes = secondsFor(hillsOf(3240), 2);
+    double plain = 0;
+    hwy::SetSupportedTargetsForTest(hwy::SupportedAndGeneratedTargets().back());
+    withThreads(1, [&] { plain = secondsFor(terrain, 1); });
+    hwy::SetSupportedTargetsForTest(0);
+    printRatio("erosion", kiln, "one thread, no SIMD", plain, 4,
+               fmt::format("1025 x 1025, 60 steps; ten times the cells take {:.1f} times as long (target 13)",
+                           tenTimes / kiln));
+}
+
 }  // namespace
 }  // namespace kiln::test
 
@@ -127,6 +155,7 @@ int main(int count, char** arguments) {
             {"fbm", noise},
             {"preview", preview},
             {"lods", levelsOfDetail},
+            {"erosion", erosion},
         };
         std::vector<std::string> chosen(arguments + 1, arguments + count);
         for (const auto& [name, run] : jobs) {

@@ -97,7 +97,7 @@ void refreshNormals(Mesh& mesh, const Attributes& before) {
     NormalSum* sum = sums.edit();
 
     // Only a vertex on the rim of its triangles can have a twin across a seam.
-    const Column oldNormals = before.at("normal");
+    const Column& oldNormals = before.at("normal");
     const Indices rim = rowsWhere(sums.size(), [&](std::uint32_t vertex) { return sum[vertex].gap != 0; });
     const Attributes identity{
         before.size, {{"was", before.at("position")}, {"normal", oldNormals}, {"is", mesh.vertices.at("position")}}};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kiln/runtime/asset.h"
+#include "kiln/runtime/chunk_streamer.h"
 #include "kiln/runtime/frame.h"
 #include "kiln/runtime/library.h"
 #include "kiln/runtime/output.h"

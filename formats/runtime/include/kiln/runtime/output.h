@@ -58,8 +58,17 @@ struct Level {
     Blob file;                    ///< A GLB for a still model, a PNG for an image, else a sequence.
 };
 
-enum class OutputKind : std::uint8_t { Model, Points, Image };
+enum class OutputKind : std::uint8_t { Model, Points, Image, Terrain };
 enum class Draw : std::uint8_t { Sprite, Streak, Ribbon, Light };
+
+/// A terrain's samples are a frame's points, row by row along X from the corner at -X, -Z.
+struct Grid {
+    std::uint32_t columns = 0;
+    std::uint32_t rows = 0;
+    double cell = 0;
+
+    bool operator==(const Grid&) const = default;
+};
 
 /// One layer of an asset.
 struct Output {
@@ -75,6 +84,7 @@ struct Output {
     Draw draw = Draw::Sprite;      ///< Points use this and the first material.
     std::vector<Material> materials;
     std::vector<Level> levels;
+    std::optional<Grid> grid;  ///< Of a terrain.
 
     /// The level to draw for a viewer `distance` metres from the bounds.
     std::size_t levelAt(float distance) const;

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "values/geometry.h"
+#include "values/terrain.h"
+
+namespace kiln {
+
+/// A near-Gaussian blur that reaches about `radius` metres. Its cost does not depend on the radius.
+Column blurred(const Terrain& terrain, const Column& layer, double radius);
+
+/// Steps `step` metres high. At `sharpness` 0 nothing changes, and at 1 the risers are upright.
+Terrain terraced(Terrain terrain, float step, float sharpness);
+
+struct Earthwork {
+    float width = 0;  ///< Of the bed.
+    float bank = 0;   ///< How far to each side it blends back into the ground.
+    float depth = 0;  ///< Below the path.
+    bool onlyCuts = false;
+};
+
+/// Brings the ground along paths to their height. Carving leaves a rounded bed and never raises the ground; grading
+/// leaves a level one. Both write `near_path`: 1 on the bed, falling to 0 across the banks.
+Terrain workedAlong(Terrain terrain, const Paths& paths, const Earthwork& work);
+
+}  // namespace kiln

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+namespace kiln::formats {
+
+/// Row by row from the top left. Integer formats give 0 to 1, and EXR its own numbers.
+struct HeightImage {
+    std::size_t width = 0;
+    std::size_t height = 0;
+    std::vector<float> values;
+};
+
+/// Reads the red or only channel of a `.png` or `.exr`, or a square, little-endian `.r16` or `.raw`.
+/// Throws FormatError, also if there would be more than `mostSamples`.
+HeightImage decodeHeights(std::span<const std::byte> file, const std::string& extension, std::size_t mostSamples);
+
+}  // namespace kiln::formats
