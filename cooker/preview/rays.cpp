@@ -44,9 +44,11 @@ struct Rays::State {
     }
 
     void expectNoError() const {
-        if (const RTCError error = rtcGetDeviceError(device.get()); error == RTC_ERROR_OUT_OF_MEMORY) {
+        const RTCError error = rtcGetDeviceError(device.get());
+        if (error == RTC_ERROR_OUT_OF_MEMORY) {
             throw std::bad_alloc();
-        } else if (error != RTC_ERROR_NONE) {
+        }
+        if (error != RTC_ERROR_NONE) {
             throw std::runtime_error("Embree failed with error " + std::to_string(error));
         }
     }

@@ -150,12 +150,12 @@ private:
     std::size_t countNumbers(std::string_view rest, std::size_t fewest) const {
         std::size_t count = 0;
         for (; !rest.empty() && !rest.starts_with('#'); ++count) {
-            const std::string_view word = takeWord(rest);
+            const std::string word(takeWord(rest));
             double value = 0;
             const char* const end = word.data() + word.size();
             if (std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, value).ptr != end ||
                 !(std::abs(value) < 3e38)) {
-                fail("`" + std::string(word.substr(0, 40)) + "` is not a finite number");
+                fail("`" + word.substr(0, 40) + "` is not a finite number");
             }
         }
         if (count < fewest) {

@@ -39,9 +39,8 @@ struct Scanned {
 };
 
 Scanned scanNumber(std::string_view rest, bool negated) {
-    const char* const end = rest.data() + rest.size();
     double number = 0;
-    const auto [stop, problem] = std::from_chars(rest.data(), end, number);
+    const auto [stop, problem] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
     auto length = static_cast<std::size_t>(stop - rest.data());
     const bool whole = std::ranges::all_of(rest.substr(0, length), isDigit);
     const std::string spelling(rest.substr(0, length));

@@ -109,10 +109,10 @@ void levelsOfDetail() {
     mustRun(program() + " cook scan.procGraph -o .", folder.path);
     const Run kiln =
         median(fmt::format("{} cook {} -o out", program(), test::quoted(folder.path / "levels.procGraph")), 3);
-    const Run peer = median(
-        fmt::format("for share in 0.5 0.25 0.1; do gltfpack -noq -kv -si $share -i {} -o $share.glb || exit; done",
-                    test::quoted(folder.path / "scan/scan.glb")),
-        3);
+    const Run peer =
+        median(fmt::format("for share in 0.5 0.25 0.1; do gltfpack -noq -si $share -i {} -o $share.glb || exit; done",
+                           test::quoted(folder.path / "scan/scan.glb")),
+               3);
     printRatio("lods", kiln.seconds, "gltfpack, three runs", peer.seconds, 1.3,
                "a million triangles to a half, a quarter and a tenth; Kiln also writes level 0");
 }
