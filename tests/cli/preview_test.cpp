@@ -219,9 +219,10 @@ TEST_CASE("watch cooks again on each save, survives a broken one and a rename, a
         await 'grep -q watching log'
         echo 'let side = ' >sizes.module
         await 'grep -q error log'
+        rm out/g/preview.png
         echo 'let side = 6' >saved && mv saved sizes.module
         await 'grep -q "max.:.3" out/g/manifest.json'
-        await '[ "$(tail -n 1 log | cut -c 1-8)" = watching ]' && sleep 0.2 && cp out/g/preview.png grey.png
+        await '[ -f out/g/preview.png ]' && cp out/g/preview.png grey.png
         echo '{ "color": [1, 0, 0] }' >g.mat
         await '! cmp -s out/g/preview.png grey.png'
         kill -INT $watcher && wait $watcher)x",
