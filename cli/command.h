@@ -47,6 +47,7 @@ Command sweepCommand();
 Command checkCommand();
 Command inspectCommand();
 Command previewCommand();
+Command packCommand();
 Command watchCommand();
 Command nodesCommand();
 

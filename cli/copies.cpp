@@ -15,14 +15,6 @@ struct Copy {
     runtime::FileBytes file;
 };
 
-runtime::FileBytes fetch(const Store& store, const Blob& blob) {
-    const auto file = store.get(blob);
-    if (!file) {
-        throw std::runtime_error("a file vanished from the cache before it was copied; cook again");
-    }
-    return *file;
-}
-
 /// One file for each level, in order, and then what a GLB would not hold.
 std::vector<Copy> copiesOf(const runtime::StoredOutput& stored, const Store& store, const fs::path& folder) {
     const runtime::Output& output = stored.output;
@@ -31,15 +23,15 @@ std::vector<Copy> copiesOf(const runtime::StoredOutput& stored, const Store& sto
     std::vector<Copy> copies;
     for (const runtime::Level& level : output.levels) {
         const std::string suffix = copies.empty() ? "" : fmt::format(".lod{}", copies.size());
-        copies.push_back({folder / fmt::format("{}{}.{}", output.name, suffix, extension), fetch(store, level.file)});
+        copies.push_back({folder / fmt::format("{}{}.{}", output.name, suffix, extension), store.require(level.file)});
     }
     for (runtime::Material material : output.materials) {
         for (const runtime::ShaderFile& shader : std::exchange(material.shader, {})) {
             copies.push_back({folder / "shaders" / graphs::materialFileName(material.name) / shader.name,
-                              fetch(store, shader.file)});
+                              store.require(shader.file)});
         }
         for (const Blob& texture : isGlb ? std::vector<Blob>() : runtime::filesOf({.materials = {material}})) {
-            const runtime::FileBytes file = fetch(store, texture);
+            const runtime::FileBytes file = store.require(texture);
             copies.push_back(
                 {folder / "textures" /
                      (texture.digest + (runtime::textOf(file.bytes).starts_with("\x89PNG") ? ".png" : ".jpg")),
@@ -83,7 +75,7 @@ void writeCopies(const fs::path& root, const std::vector<std::string>& varied, R
             report.files[{&asset, stored.output.name}] = paths;
         }
         const fs::path manifest = folder / "manifest.json";
-        system::writeIfChanged(manifest, fetch(store, asset.manifest).bytes);
+        system::writeIfChanged(manifest, store.require(asset.manifest).bytes);
         report.otherFiles.push_back(manifest.generic_string());
     }
 }

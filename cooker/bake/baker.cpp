@@ -245,13 +245,7 @@ void Baker::addModel(const Geometry& model) {
 
 void Baker::writeStill(std::span<const formats::ShapeView> shapes, std::size_t level) {
     std::vector<runtime::FileBytes> textures;
-    const auto texture = [&](const Blob& blob) {
-        const auto file = store_->get(blob);
-        if (!file) {
-            throw std::runtime_error("a texture vanished from the cache during the cook; cook again");
-        }
-        return textures.emplace_back(*file).bytes;
-    };
+    const auto texture = [&](const Blob& blob) { return textures.emplace_back(store_->require(blob)).bytes; };
     ObjectWriter object(*store_);
     baked_.stored.layouts[level] =
         formats::writeGlb({settings_->name, settings_->origin, shapes, materials_.all(), texture},

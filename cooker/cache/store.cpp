@@ -31,6 +31,14 @@ std::optional<runtime::FileBytes> Store::get(const Blob& blob) const {
     }
 }
 
+runtime::FileBytes Store::require(const Blob& blob) const {
+    const auto file = get(blob);
+    if (!file) {
+        throw std::runtime_error("a file vanished from the cache while it was needed; cook again");
+    }
+    return *file;
+}
+
 void Store::writeEntry(const std::filesystem::path& relative, std::string_view sealed) const {
     system::writeIfChanged(root_ / relative, runtime::bytesOf(sealed), scratchFolder());
 }

@@ -32,6 +32,9 @@ public:
     /// Nothing unless every byte is as it was stored.
     std::optional<runtime::FileBytes> get(const Blob& blob) const;
 
+    /// For an object that this cook has just stored or found. Throws if it has gone since.
+    runtime::FileBytes require(const Blob& blob) const;
+
     void writeEntry(const std::filesystem::path& relative, std::string_view sealed) const;
     /// The body of an intact entry of that kind.
     std::optional<std::string> readEntry(const std::filesystem::path& relative, std::string_view kind) const;

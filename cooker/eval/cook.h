@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "eval/sources.h"
+#include "runtime/cache_layout.h"
 #include "runtime/manifest.h"
 
 namespace kiln {
@@ -29,6 +30,7 @@ struct CookedAsset {
     std::string name;
     graphs::Literals params;  ///< Complete and snapped.
     std::filesystem::path cache;
+    std::optional<runtime::Head> head;  ///< Once it is published.
     runtime::Blob manifest;
     std::vector<runtime::StoredOutput> outputs;
     std::vector<std::string> cookedNodes;  ///< Work that requests share counts for the first of them.

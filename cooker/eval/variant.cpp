@@ -303,6 +303,7 @@ void Variant::publish(const Jobs& products) {
         store_.writeEntry(runtime::referencePath(plan_->head, params),
                           encode(runtime::Reference{params, result.manifest}));
         store_.writeEntry(runtime::headPath(plan_->head.name), encode(plan_->head));
+        result.head = plan_->head;
         result.outputs = std::move(outputs);
     });
 }

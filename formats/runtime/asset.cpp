@@ -51,7 +51,7 @@ Result<FramePtr> Asset::frame(std::string_view outputName, std::size_t frame, st
             }
             return state_->readers.at(blob.digest).read(frame);
         };
-        return state_->source->share(blob, frame, [&] {
+        const auto decodeChecked = [&] {
             return reading("object " + blob.digest, [&] {
                 Frame decoded = decode();
                 checkReferences(decoded, found->materials.size());
@@ -60,7 +60,8 @@ Result<FramePtr> Asset::frame(std::string_view outputName, std::size_t frame, st
                     "it does not fill its grid");
                 return decoded;
             });
-        });
+        };
+        return state_->source->share(blob, frame, std::cref(decodeChecked));
     });
 }
 

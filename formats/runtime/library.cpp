@@ -4,6 +4,7 @@
 
 #include "asset_state.h"
 #include "cache_layout.h"
+#include "mapped_file.h"
 
 namespace kiln::runtime {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 Head readHead(const ObjectSource& source, std::string_view name) {
     const auto entry = source.entry(headPath(name));
     if (!entry) {
-        throw Failure(ErrorCode::NotFound, "the cache holds no asset `" + std::string(name) + "`");
+        throw Failure(ErrorCode::NotFound, "there is no cooked asset `" + std::string(name) + "`");
     }
     return reading("the head of `" + std::string(name) + "`", [&] { return decodeHead(textOf(entry->bytes)); });
 }
@@ -26,12 +27,30 @@ std::optional<Reference> readReference(const ObjectSource& source, const std::fi
 
 }  // namespace
 
-Result<Library> Library::open(const std::filesystem::path& cache, const LibraryOptions& options) {
+Result<Library> Library::open(const std::filesystem::path& cacheOrPack, const LibraryOptions& options) {
     return guarded([&] {
-        if (!std::filesystem::is_directory(cache)) {
-            throw Failure(ErrorCode::NotFound, "there is no cache at " + cache.string());
+        if (std::filesystem::is_directory(cacheOrPack)) {
+            return Library(
+                std::make_shared<ObjectSource>(std::filesystem::absolute(cacheOrPack), options.decodedBytes));
         }
-        return Library(std::make_shared<ObjectSource>(std::filesystem::absolute(cache), options.decodedBytes));
+        const auto pack = mapFile(cacheOrPack);
+        if (!pack) {
+            throw Failure(ErrorCode::NotFound, "there is no cache or pack at " + cacheOrPack.string());
+        }
+        return reading(cacheOrPack.string(),
+                       [&] { return Library(std::make_shared<ObjectSource>(*pack, options.decodedBytes)); });
+    });
+}
+
+Result<Library> Library::openMemory(const FileBytes& pack, const LibraryOptions& options) {
+    return guarded([&] {
+        FileBytes aligned = pack;
+        if (reinterpret_cast<std::uintptr_t>(pack.bytes.data()) % 4 != 0) {
+            const auto copy = std::make_shared<std::vector<std::byte>>(pack.bytes.begin(), pack.bytes.end());
+            aligned = {*copy, copy};
+        }
+        return reading("the pack",
+                       [&] { return Library(std::make_shared<ObjectSource>(aligned, options.decodedBytes)); });
     });
 }
 

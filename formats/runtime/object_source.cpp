@@ -26,11 +26,23 @@ std::size_t bytesIn(const Frame& frame) {
 }  // namespace
 
 std::optional<FileBytes> ObjectSource::entry(const std::filesystem::path& relative) const {
-    return mapFile(root_ / relative);
+    if (!root_.empty()) {
+        return mapFile(root_ / relative);
+    }
+    const auto found = packed_.find(relative.generic_string());
+    return found != packed_.end() ? std::optional(FileBytes{found->second, packStorage_}) : std::nullopt;
 }
 
 std::vector<std::filesystem::path> ObjectSource::entriesIn(const std::filesystem::path& relative) const {
     std::vector<std::filesystem::path> entries;
+    if (root_.empty()) {
+        const std::string folder = relative.generic_string() + "/";
+        for (auto file = packed_.lower_bound(folder); file != packed_.end() && file->first.starts_with(folder);
+             ++file) {
+            entries.emplace_back(file->first);
+        }
+        return entries;
+    }
     std::error_code absent;
     for (const auto& item : std::filesystem::directory_iterator(root_ / relative, absent)) {
         entries.push_back(relative / item.path().filename());
@@ -59,8 +71,8 @@ FramePtr ObjectSource::share(const Blob& blob, std::size_t frame, const std::fun
         const FramePtr decoded = std::make_shared<const Frame>(decode());
         lock.lock();
         if (!byKey_.contains(key)) {
-            recent_.push_front({key, decoded, bytesIn(*decoded)});
-            byKey_[key] = recent_.begin();
+            recent_.push_front({blob.digest, frame, decoded, bytesIn(*decoded)});
+            byKey_[{recent_.front().digest, frame}] = recent_.begin();
             keptBytes_ += recent_.front().bytes;
         }
     }
@@ -68,7 +80,7 @@ FramePtr ObjectSource::share(const Blob& blob, std::size_t frame, const std::fun
     FramePtr shared = recent_.front().frame;
     while (keptBytes_ > budget_) {
         keptBytes_ -= recent_.back().bytes;
-        byKey_.erase(recent_.back().key);
+        byKey_.erase({recent_.back().digest, recent_.back().index});
         recent_.pop_back();
     }
     return shared;

@@ -7,14 +7,18 @@
 #include <mutex>
 #include <optional>
 
-#include "kiln/runtime/asset.h"
+#include "pack_format.h"
 
 namespace kiln::runtime {
 
-/// The files of one cache, and the decoded frames that its assets share.
+/// The files of one cache or pack, and the decoded frames that its assets share.
 class ObjectSource {
 public:
     ObjectSource(std::filesystem::path root, std::size_t budget) : root_(std::move(root)), budget_(budget) {}
+
+    /// Throws a Damaged or TooNew failure.
+    ObjectSource(const FileBytes& pack, std::size_t budget)
+        : packed_(pack::readIndex(pack.bytes)), packStorage_(pack.storage), budget_(budget) {}
 
     std::optional<FileBytes> entry(const std::filesystem::path& relative) const;
     std::vector<std::filesystem::path> entriesIn(const std::filesystem::path& relative) const;
@@ -27,14 +31,18 @@ public:
     FramePtr share(const Blob& blob, std::size_t frame, const std::function<Frame()>& decode);
 
 private:
-    using FrameKey = std::pair<std::string, std::size_t>;
+    using FrameKey =
+        std::pair<std::string_view, std::size_t>;  ///< A view, so that looking a frame up allocates nothing.
     struct Kept {
-        FrameKey key;
+        std::string digest;
+        std::size_t index;
         FramePtr frame;
         std::size_t bytes;
     };
 
-    std::filesystem::path root_;
+    std::filesystem::path root_;  ///< Empty for a pack.
+    pack::Index packed_;
+    std::shared_ptr<const void> packStorage_;
     std::size_t budget_;
     std::mutex mutex_;
     std::list<Kept> recent_;

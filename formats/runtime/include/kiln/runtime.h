@@ -4,6 +4,7 @@
 #include "kiln/runtime/asset.h"
 #include "kiln/runtime/chunk_streamer.h"
 #include "kiln/runtime/frame.h"
+#include "kiln/runtime/generator.h"
 #include "kiln/runtime/library.h"
 #include "kiln/runtime/output.h"
 #include "kiln/runtime/params.h"

@@ -17,10 +17,14 @@ struct LibraryOptions {
     std::size_t decodedBytes = std::size_t{256} << 20U;
 };
 
-/// A cache of cooked assets, opened for reading. Safe to use from several threads, and while Kiln cooks into it.
+/// A cache folder or a pack of cooked assets, opened for reading. Safe to use from several threads, and while Kiln
+/// cooks into it.
 class Library {
 public:
-    static Result<Library> open(const std::filesystem::path& cache, const LibraryOptions& options = {});
+    static Result<Library> open(const std::filesystem::path& cacheOrPack, const LibraryOptions& options = {});
+    /// The bytes are used in place if they are aligned to 4, and must then outlive the library and all that it returns,
+    /// unless `storage` keeps them alive.
+    static Result<Library> openMemory(const FileBytes& pack, const LibraryOptions& options = {});
 
     /// Finds the variant of the asset's current graph. Inputs left out take their defaults.
     Result<Asset> find(std::string_view name, const Params& params = {}) const;

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "kiln/runtime/library.h"
+
+namespace kiln::runtime {
+
+enum class PlayOn : std::uint8_t { Load, Manual };
+
+/// What a generator shows once a play has reached its end.
+enum class Ending : std::uint8_t { Hold, Loop, Hide };
+
+/// What to do about parameters that were not baked.
+enum class Unbaked : std::uint8_t {
+    Fail,     ///< The error lists what was baked.
+    Nearest,  ///< Play the nearest bake.
+    Cook,     ///< Call `cook` in the background, and keep playing the old bake until it is done.
+};
+
+struct GeneratorOptions {
+    Params params;
+    PlayOn playOn = PlayOn::Load;
+    std::optional<Ending> ending;  ///< Default: loop if the asset's timeline does, else hold.
+    Unbaked unbaked = Unbaked::Fail;
+    /// Runs on a thread of its own. Return true once the variant is in the library.
+    std::function<bool(const std::string& asset, const Params& params)> cook;
+
+    /// Called from `update` when a play reaches its end, which a loop does on each round.
+    std::function<void()> onFinished;
+    /// Called from `update` when a background cook fails or a frame cannot be read.
+    std::function<void(const Error&)> onError;
+};
+
+/// Plays one asset. Generators of one library share their decoded frames, and once those and its own buffers are warm,
+/// playing allocates nothing. Use each from one thread.
+class Generator {
+public:
+    struct Layer {
+        const Output* output = nullptr;
+        /// Between two baked frames, points and instances are blended by id, and vertices by row if the triangles stay.
+        const Frame* frame = nullptr;
+    };
+
+    /// With `Unbaked::Cook` it succeeds at once, and has no layers until the first bake is there.
+    static Result<Generator> create(Library library, std::string asset, GeneratorOptions options = {});
+
+    /// After the end of a play, this starts over.
+    void play();
+    void pause();
+    void seek(double seconds);
+    /// Below 0 it plays backward, and ends at time 0.
+    void setSpeed(double speed);
+    /// Moves on by `dt` seconds, and brings `layers` up to date.
+    void update(double dt);
+
+    /// Switches to the bake for these parameters and keeps the time. After an error the old bake goes on.
+    /// Returns whether it has switched already, rather than started a cook.
+    Result<bool> setParams(const Params& params);
+    /// As `Placement::transform`. The host applies it when it draws; here it moves `bounds`.
+    void setTransform(const std::array<float, 12>& transform);
+    /// From the viewer to the bounds; it picks each layer's level of detail.
+    void setViewDistance(float distance);
+
+    /// What to draw, as of the last `update`; nothing while it is hidden. Images are no layers.
+    std::span<const Layer> layers() const;
+    const std::array<float, 12>& transform() const;
+    /// In the world, over the whole timeline.
+    std::optional<Bounds> bounds() const;
+    /// Null until a first bake is there.
+    const Asset* asset() const;
+    double time() const;
+    double duration() const;
+    bool isPlaying() const;
+    bool isCooking() const;
+
+private:
+    struct State;
+    explicit Generator(std::shared_ptr<State> state) : state_(std::move(state)) {}
+
+    std::shared_ptr<State> state_;
+};
+
+}  // namespace kiln::runtime

@@ -1,0 +1,72 @@
+#include "runtime/bytes.h"
+#include "support/report.h"
+
+namespace kiln::test {
+namespace {
+
+constexpr const char* graph =
+    R"({ "procGraph": 1, "timeline": { "fps": 10, "frames": 3 }, "inputs": { "count": { "type": "int", "default": 2 } },
+    "nodes": { "dots": { "op": "particles.simulate", "burst": "$count", "gravity": 9 }, "box": { "op": "mesh.cube" } },
+    "outputs": { "dots": { "from": "@dots" }, "shell": { "from": "@box" } } })";
+
+/// The positions in every frame of every output, or nothing after any error.
+std::optional<std::string> everythingIn(const runtime::Result<runtime::Library>& library, int count) {
+    const auto asset = library ? library->find("g", {{"count", count}}) : library.error();
+    std::string all;
+    for (const runtime::Output& output : asset ? asset->outputs() : std::vector<runtime::Output>()) {
+        for (std::size_t index = 0; index < output.frames; ++index) {
+            const auto frame = asset->frame(output.name, index);
+            if (!frame) {
+                return std::nullopt;
+            }
+            all += runtime::textOf(((*frame)->shapes.empty() ? (*frame)->points : (*frame)->shapes[0].mesh.vertices)
+                                       .find("position")
+                                       ->bytes);
+        }
+    }
+    return asset ? std::optional(all) : std::nullopt;
+}
+
+}  // namespace
+
+TEST_CASE("a pack holds the chosen variants once, has the same bytes every time, and opens without its cache") {
+    const Project project;
+    project.write("g.procGraph", graph);
+    report(project, "pack g.procGraph --vary count=1,2,3 -o packs/a.kpack");
+    report(project, "pack g.procGraph --vary count=3,1,2 -o b.kpack -j 1 --cache other");
+    const std::string bytes = readFile(project.path("packs/a.kpack"));
+    CHECK(bytes == readFile(project.path("b.kpack")));
+    CHECK(bytes.find("glTF") == bytes.rfind("glTF"));
+    const auto expected = everythingIn(runtime::Library::open(project.path(".kiln")), 3);
+    REQUIRE(expected.has_value());
+    std::filesystem::remove_all(project.path(".kiln"));
+    const auto library = runtime::Library::open(project.path("b.kpack"));
+    CHECK(everythingIn(library, 3) == expected);
+    CHECK(library->variants("g")->size() == 3);
+    CHECK(library->find("g", {{"count", 4}}).error().code == runtime::ErrorCode::NotFound);
+    const std::string unaligned = "x" + bytes;
+    CHECK(everythingIn(runtime::Library::openMemory({runtime::bytesOf(unaligned).subspan(1), nullptr}), 3) == expected);
+    CHECK(project.kiln("pack g.procGraph --vary count=1,-1 -o b.kpack").status == 1);
+    CHECK(readFile(project.path("b.kpack")) == bytes);
+}
+
+TEST_CASE("every truncation and flipped byte of a pack gives an error or the right data") {
+    const Project project;
+    project.write("g.procGraph", graph);
+    report(project, "pack g.procGraph -o g.kpack");
+    const std::string bytes = readFile(project.path("g.kpack"));
+    const auto contentOf = [](const std::string& pack) {
+        return everythingIn(runtime::Library::openMemory({runtime::bytesOf(pack), nullptr}), 2);
+    };
+    const auto expected = contentOf(bytes);
+    REQUIRE(expected.has_value());
+    std::size_t lies = 0;
+    for (std::size_t at = 0; at < bytes.size(); ++at) {
+        std::string flipped = bytes;
+        flipped[at] ^= 4;
+        lies += contentOf(flipped).value_or(*expected) != *expected || contentOf(bytes.substr(0, at)) ? 1U : 0U;
+    }
+    CHECK(lies == 0);
+}
+
+}  // namespace kiln::test
