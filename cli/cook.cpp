@@ -35,7 +35,7 @@ Status run(const CookArguments& arguments, const Common& common) {
         report.attempt([&] { writeMissingMaterials(report); });
     }
     if (report.ok() && !arguments.folder.empty()) {
-        report.attempt([&] { writeCopies(arguments.folder, {}, report); });
+        writeCopies(arguments.folder, {}, report);
     }
     report.print(common);
     return report.status;

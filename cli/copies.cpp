@@ -60,23 +60,26 @@ std::string variantFolder(const CookedAsset& asset, const std::vector<std::strin
     return name;
 }
 
+void copyAsset(const CookedAsset& asset, const fs::path& folder, Report& report) {
+    const Store store(asset.cache);
+    for (const runtime::StoredOutput& stored : asset.outputs) {
+        std::vector<std::string> paths;
+        for (const Copy& copy : copiesOf(stored, store, folder)) {
+            system::writeIfChanged(copy.path, copy.file.bytes);
+            paths.push_back(copy.path.generic_string());
+        }
+        report.files[{&asset, stored.output.name}] = paths;
+    }
+    const fs::path manifest = folder / "manifest.json";
+    system::writeIfChanged(manifest, store.require(asset.manifest).bytes);
+    report.otherFiles.push_back(manifest.generic_string());
+}
+
 }  // namespace
 
 void writeCopies(const fs::path& root, const std::vector<std::string>& varied, Report& report) {
     for (const CookedAsset& asset : report.assets) {
-        const fs::path folder = root / asset.name / variantFolder(asset, varied);
-        const Store store(asset.cache);
-        for (const runtime::StoredOutput& stored : asset.outputs) {
-            std::vector<std::string> paths;
-            for (const Copy& copy : copiesOf(stored, store, folder)) {
-                system::writeIfChanged(copy.path, copy.file.bytes);
-                paths.push_back(copy.path.generic_string());
-            }
-            report.files[{&asset, stored.output.name}] = paths;
-        }
-        const fs::path manifest = folder / "manifest.json";
-        system::writeIfChanged(manifest, store.require(asset.manifest).bytes);
-        report.otherFiles.push_back(manifest.generic_string());
+        report.attempt([&] { copyAsset(asset, root / asset.name / variantFolder(asset, varied), report); });
     }
 }
 

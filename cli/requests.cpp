@@ -34,6 +34,18 @@ void forEachWithInput(std::vector<Request>& requests, const std::string& name, c
     }
 }
 
+/// Values that snap to one are one variant.
+std::vector<graphs::Constant> distinctValues(const std::string& text, const graphs::PortSpec& input) {
+    std::vector<graphs::Constant> values;
+    std::set<std::string> seen;
+    for (const graphs::Constant& value : graphs::parseVariation(text, input)) {
+        if (const graphs::Constant snapped = settle(input, value, {}); seen.insert(snapped.print()).second) {
+            values.push_back(snapped);
+        }
+    }
+    return values;
+}
+
 std::vector<Request> withVariations(const std::vector<Request>& requests, const std::vector<std::string>& varied) {
     std::vector<Request> variants;
     for (const Request& request : requests) {
@@ -44,8 +56,8 @@ std::vector<Request> withVariations(const std::vector<Request>& requests, const 
             const bool anyHasIt = std::ranges::any_of(
                 requests, [&](const Request& other) { return other.graph->input(name) != nullptr; });
             if (!anyHasIt || request.graph->input(name) != nullptr) {
-                axes.emplace_back(name, graphs::parseVariation(variation.substr(name.size() + 1),
-                                                               graphs::expectInput(*request.graph, name, {})));
+                axes.emplace_back(name, distinctValues(variation.substr(name.size() + 1),
+                                                       graphs::expectInput(*request.graph, name, {})));
                 count *= static_cast<double>(axes.back().second.size());
             }
         }

@@ -15,7 +15,7 @@ Status run(const SweepArguments& arguments, const Common& common) {
     Report report;
     cookSelection(arguments.selection, common, arguments.options, sources, report);
     if (!arguments.folder.empty()) {
-        report.attempt([&] { writeCopies(arguments.folder, arguments.selection.variedInputs(), report); });
+        writeCopies(arguments.folder, arguments.selection.variedInputs(), report);
     }
     report.print(common);
     return report.status;

@@ -42,12 +42,13 @@ std::vector<fs::path> graphsNamed(const Selection& selection) {
 }
 
 /// Returns the files that it read or looked for.
-std::set<fs::path> cookAndDraw(const WatchArguments& arguments, const Common& common) {
+std::set<fs::path> cookAndDraw(const WatchArguments& arguments, const Common& common,
+                               const std::atomic<bool>& abandoned) {
     Sources sources;
     Report report;
-    const auto graphs = cookSelection(arguments.selection, common, {.stop = &stopping}, sources, report);
+    const auto graphs = cookSelection(arguments.selection, common, {.stop = &abandoned}, sources, report);
     if (report.ok() && !arguments.folder.empty()) {
-        report.attempt([&] { writeCopies(arguments.folder, {}, report); });
+        writeCopies(arguments.folder, {}, report);
     }
     for (const CookedAsset& asset : report.assets) {
         const auto graph =
@@ -55,13 +56,13 @@ std::set<fs::path> cookAndDraw(const WatchArguments& arguments, const Common& co
         const fs::path file = (arguments.folder.empty() ? asset.cache / "previews" : fs::path(arguments.folder)) /
                               asset.name / "preview.png";
         const auto form = arguments.sheet ? preview::Form::Sheet : preview::Form::Still;
-        if (!stopping) {
+        if (!abandoned) {
             report.attempt([&] {
                 writePicture({&asset, 1}, arguments.flags.settingsFor({&*graph, 1}), form, file, common, report);
             });
         }
     }
-    if (!stopping) {
+    if (!abandoned) {
         report.print(common);
         (void)std::fflush(stdout);
     }
@@ -77,8 +78,19 @@ Status run(const WatchArguments& arguments, const Common& common) {
     while (!stopping) {
         watcher.beginWork();
         const std::vector<fs::path> named = graphsNamed(arguments.selection);
-        const std::set<fs::path> files = cookAndDraw(arguments, common);
+        // A newer save or Ctrl-C cuts a long cook short.
+        std::atomic<bool> abandoned = false;
+        std::jthread lookout([&](const std::stop_token& finished) {
+            for (; !finished.stop_requested() && !abandoned; std::this_thread::sleep_for(interval)) {
+                abandoned = stopping || watcher.settledAfterChange();
+            }
+        });
+        const std::set<fs::path> files = cookAndDraw(arguments, common, abandoned);
+        lookout = {};
         watcher.watch(files);
+        if (abandoned) {
+            continue;
+        }
         printNote(common.quiet || stopping ? ""
                                            : fmt::format("watching {}; Ctrl-C stops\n", counted(files.size(), "path")));
         for (int tick = 1; !stopping && !watcher.settledAfterChange() &&

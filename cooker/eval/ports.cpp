@@ -55,7 +55,7 @@ graphs::Constant constantAt(const Binding& binding, const Instant& instant) {
 }
 
 Ports portsAt(const PlanNode& node, const Instant& instant) {
-    Ports ports{&node.type->spec, {}, node.graph, {}};
+    Ports ports{&node.type->spec, {}, node.graph, {}, instant.poll};
     for (const Binding* binding : node.ports) {
         ports.values.push_back(valueAt(*binding, instant));
     }

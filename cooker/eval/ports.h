@@ -10,6 +10,7 @@ struct Instant {
     double time = 0;
     double fps = 0;
     std::function<Value(const PlanNode&)> valueOf;
+    std::function<void()> poll;  ///< As `Ports::poll`.
 };
 
 /// For a binding that gives a number or text. Throws InputError if the value is out of range.

@@ -49,10 +49,14 @@ graphs::Diagnostic locate(const Warning& warning, const Product& product) {
 
 }  // namespace
 
-void Batch::tick() {
+void Batch::throwIfStopped() const {
     if (options.stop != nullptr && *options.stop) {
         throw graphs::InputError({}, "the cook was stopped");
     }
+}
+
+void Batch::tick() {
+    throwIfStopped();
     if (options.onProgress) {
         const std::lock_guard lock(mutex_);
         options.onProgress(std::min(doneSteps_++, totalSteps), totalSteps);
@@ -172,7 +176,9 @@ Value Variant::valueOf(const PlanNode& node, const std::map<const PlanNode*, Job
         onBehalfOf(node, [&] { value = decodeValue(storedValues_.at(&node).bytes); });
         return value;
     }
-    value = cookNode(node, {0, plan_->timeline.fps, [&](const PlanNode& read) { return reads.at(&read)->value; }},
+    value = cookNode(node,
+                     {0, plan_->timeline.fps, [&](const PlanNode& read) { return reads.at(&read)->value; },
+                      [this] { batch_->throwIfStopped(); }},
                      batch_->warningSink());
     batch_->noteRun(node);
     if (node.type->isStored) {

@@ -15,6 +15,7 @@ public:
 
     /// Counts one step toward the total, and throws if the cook has been stopped.
     void tick();
+    void throwIfStopped() const;
     void noteRun(const PlanNode& node);
     bool hasRun(const PlanNode& node) const { return ran_.contains(node.key); }
     WarningSink warningSink();

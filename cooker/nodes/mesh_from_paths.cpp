@@ -59,7 +59,8 @@ NodeType latheNode() {
 NodeType fillNode() {
     return {{"mesh.fill",
              1,
-             "Makes a face of each flat path, convex or not. Its front is where the path runs counter-clockwise, and "
+             "Makes a face of each flat path, convex or not; one inside another is no hole. Its front is where the "
+             "path runs counter-clockwise, and "
              "its UVs are in metres.",
              {port::value("in", holds::paths, "The outlines.")},
              holds::mesh},

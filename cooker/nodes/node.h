@@ -27,6 +27,7 @@ struct Ports {
     std::vector<PortValue> values;
     std::string graph;  ///< For `MaterialRef`.
     std::function<void(const std::string& message, const std::string& suggestion)> warn;
+    std::function<void()> poll;  ///< If set, a long node calls it now and then; it throws once the cook is stopped.
 
     const PortValue& operator[](std::string_view name) const { return values.at(spec->portIndex(name)); }
     /// Whether an optional port was given.

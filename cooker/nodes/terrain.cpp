@@ -27,7 +27,8 @@ graphs::AttributeTypes withLayers(std::initializer_list<const char*> floats) {
 NodeType grid() {
     return {{"terrain.grid",
              1,
-             "Level, centred ground with `size / cell + 1` samples a side. `geo.set` shapes it by writing `height`.",
+             "Level, centred ground with `size / cell + 1` samples a side, rounded to whole cells. `geo.set` shapes it "
+             "by writing `height`.",
              {port::vec2("size", "Along X and Z.").byDefault(64).atLeast(0).in("metres"), cell(),
               port::integer(
                   "margin",
@@ -93,7 +94,7 @@ NodeType erode() {
             .cook = [](const Ports& ports) -> Value {
                 const SineCosine talus = sineCosineOfTurns(ports.decimal("talus") / 360);
                 return eroded(ports.terrain("in"), {ports.count("steps"), ports.real("strength"),
-                                                    talus.sine / talus.cosine, ports.integer("seed")});
+                                                    talus.sine / talus.cosine, ports.integer("seed"), ports.poll});
             },
             .isStored = true};
 }
@@ -135,7 +136,8 @@ NodeType terrace() {
 NodeType resample() {
     return {{"terrain.resample",
              1,
-             "The same ground and layers at another cell size. Blur first to thin a rough terrain.",
+             "The same ground and layers at another cell size, with its extent rounded to whole cells. Blur first to "
+             "thin a rough terrain.",
              {terrainIn(), cell()}},
             [](const Ports& ports) -> Value { return resampled(ports.terrain("in"), ports.decimal("cell")); }};
 }

@@ -120,6 +120,19 @@ Attributes blend(const Attributes& source, std::span<const Blend> blends) {
         derive(source, blends.size(), [blends](const Column& column, std::size_t component, std::size_t row) {
             return blends[row].of(column, component);
         });
+    if (result.has("rotation")) {
+        // A quaternion and its negation are one rotation, so each is first turned to the side of the first.
+        parallelFor(result.size, [&, old = source.view<4>("rotation"),
+                                  rotations = edit<4>(result.columns.at("rotation"))](std::size_t row) {
+            const Blend& place = blends[row];
+            const vec4 first = old[place.rows[0]];
+            const auto toward = [&](std::uint32_t other) {
+                return (glm::dot(first, old[other]) < 0 ? -old[other] : old[other]) - first;
+            };
+            const vec4 sum = first + toward(place.rows[1]) * place.second + toward(place.rows[2]) * place.third;
+            rotations.set(row, sum == first || glm::dot(sum, sum) == 0 ? first : glm::normalize(sum));
+        });
+    }
     if (result.has("normal")) {
         const auto normals = edit<3>(result.columns.at("normal"));
         parallelFor(result.size, [&](std::size_t row) {

@@ -117,7 +117,7 @@ std::optional<std::uint32_t> SpatialIndex::search(const BoxCost& boxCost, const 
     for (std::size_t depth = 1; depth > 0;) {
         const auto [cost, index] = stack[--depth];
         const Branch& branch = branches_[index];
-        if (cost > best.first * 1.0001F || cost == never) {
+        if (cost >= best.first) {
             continue;
         }
         if (branch.count <= leafSize) {

@@ -5,7 +5,7 @@
 namespace kiln {
 
 /// Finds places on one part of some geometry: its triangles, else its paths, else its points, else its instances'
-/// origins. Ties go to the lowest element, so answers do not depend on how the tree was built.
+/// origins. The tree splits by a total order, so ties fall the same way on every machine.
 class SpatialIndex {
 public:
     explicit SpatialIndex(const Geometry& geometry);

@@ -5,108 +5,16 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <filesystem>
 #include <set>
 #include <sstream>
 
 #include "common/format_error.h"
 #include "common/polygon.h"
-#include "image/image_file.h"
-#include "runtime/bytes.h"
+#include "obj/lines.h"
+#include "obj/mtl_reader.h"
 
 namespace kiln::formats {
 namespace {
-
-std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
-std::string_view takeWord(std::string_view& rest) {
-    const std::string_view word = rest.substr(0, rest.find_first_of(" \t"));
-    rest = trimmed(rest.substr(word.size()));
-    return word;
-}
-
-/// Calls `visit(number, keyword, rest)` for each line.
-template <class Visit>
-void forEachLine(std::string_view text, const Visit& visit) {
-    for (std::size_t number = 1; !text.empty(); ++number) {
-        const std::size_t end = std::min(text.find('\n'), text.size());
-        std::string_view rest = trimmed(text.substr(0, end));
-        const std::string_view keyword = takeWord(rest);
-        visit(number, keyword, rest);
-        text.remove_prefix(std::min(end + 1, text.size()));
-    }
-}
-
-ImportedMaterial convert(const tinyobj::material_t& source, const std::filesystem::path& folder,
-                         const Companions& companions) {
-    ImportedMaterial material;
-    for (auto [key, name] :
-         {std::pair("color_texture", source.diffuse_texname), std::pair("normal_texture", source.normal_texname),
-          std::pair("emission_texture", source.emissive_texname)}) {
-        std::ranges::replace(name, '\\', '/');
-        if (name.empty()) {
-            continue;
-        }
-        const auto bytes = companions((folder / name).generic_string());
-        try {
-            pixelCountOf(bytes);
-        } catch (const FormatError& error) {
-            throw FormatError("texture `" + name + "`: " + error.what());
-        }
-        material.textures[key] = runtime::textOf(bytes);
-    }
-    const auto unit = [](float value) { return value > 0 ? std::min(value, 1.0F) : 0; };
-    runtime::Material& values = material.values;
-    values.name = trimmed(source.name);
-    values.color = {unit(source.diffuse[0]), unit(source.diffuse[1]), unit(source.diffuse[2]), unit(source.dissolve)};
-    std::ranges::transform(source.emission, values.emission.begin(),
-                           [](float value) { return value > 0 ? std::min(value, 1e6F) : 0; });
-    values.metallic = unit(source.metallic);
-    values.roughness = source.roughness > 0 ? unit(source.roughness)
-                                            : 1 - std::sqrt(unit(source.shininess / 1000));  // As Blender writes Ns.
-    values.blend = source.dissolve < 1 ? runtime::Blend::Alpha : runtime::Blend::Opaque;
-    return material;
-}
-
-/// Those that the faces use, in the order of their first use.
-std::vector<ImportedMaterial> readMaterials(std::string_view text, const Companions& companions) {
-    std::vector<std::string> used;
-    std::map<std::string, std::pair<tinyobj::material_t, std::filesystem::path>> defined;
-    const auto readLibrary = [&](std::string name) {
-        std::ranges::replace(name, '\\', '/');
-        std::istringstream stream{std::string(runtime::textOf(companions(name)))};
-        std::map<std::string, int> numbers;
-        std::vector<tinyobj::material_t> materials;
-        std::string remarks;
-        tinyobj::LoadMtl(&numbers, &materials, &stream, &remarks, &remarks);
-        for (const tinyobj::material_t& material : materials) {
-            defined.try_emplace(std::string(trimmed(material.name)), material,
-                                std::filesystem::path(name).parent_path());
-        }
-    };
-    forEachLine(text, [&](std::size_t, std::string_view keyword, std::string_view rest) {
-        if (keyword == "usemtl" && std::ranges::find(used, rest) == used.end()) {
-            used.emplace_back(rest);
-        }
-        // Several libraries may share the line, and a name may hold spaces.
-        while (keyword == "mtllib" && !rest.empty()) {
-            const std::size_t end = std::min(rest.find(".mtl "), rest.size()) + 4;
-            readLibrary(std::string(rest.substr(0, end)));
-            rest = trimmed(rest.substr(std::min(end, rest.size())));
-        }
-    });
-    std::vector<ImportedMaterial> materials;
-    for (const std::string& name : used) {
-        const auto found = defined.find(name);
-        materials.push_back(found != defined.end() ? convert(found->second.first, found->second.second, companions)
-                                                   : ImportedMaterial{{.name = name}, {}, false, ""});
-        materials.back().identify();
-    }
-    return materials;
-}
 
 /// tinyobjloader reads what it cannot parse as zeros and counts a face's corners in one byte, so this pass checks each
 /// line and notes each face's size and material.
@@ -117,7 +25,7 @@ public:
         int material;
     };
 
-    Survey(std::string_view text, std::span<const ImportedMaterial> materials) {
+    Survey(std::string_view text, const ObjMaterials& materials) : leftOut(materials.leftOut) {
         int material = -1;
         forEachLine(text, [&](std::size_t number, std::string_view keyword, std::string_view rest) {
             line_ = number;
@@ -129,9 +37,7 @@ public:
             } else if (keyword == "f") {
                 faces.push_back({countCorners(rest), material});
             } else if (keyword == "usemtl") {
-                material = static_cast<int>(
-                    std::ranges::find(materials, rest, [](const auto& known) { return known.values.name; }) -
-                    materials.begin());
+                material = materials.numbers.find(rest)->second;
             } else if (keyword == "l" || keyword == "p" || keyword == "curv" || keyword == "surf") {
                 leftOut.insert(keyword == "l" ? "lines" : keyword == "p" ? "points" : "free-form curves and surfaces");
             }
@@ -250,16 +156,16 @@ std::string plainLines(std::string_view source) {
 
 std::vector<std::string> scanObj(std::string_view text, const Companions& companions) {
     std::vector<std::string> names;
-    std::ranges::transform(readMaterials(text, companions), std::back_inserter(names),
+    std::ranges::transform(readMaterials(plainLines(text), companions).used, std::back_inserter(names),
                            [](const auto& material) { return material.values.name; });
     return names;
 }
 
 ImportedModel readObj(std::string_view source, const Companions& companions) {
     const std::string text = plainLines(source);
-    ImportedModel model{{}, readMaterials(text, companions), {}, true};
-    const Survey survey(text, model.materials);
-    model.leftOut.assign(survey.leftOut.begin(), survey.leftOut.end());
+    ObjMaterials materials = readMaterials(text, companions);
+    const Survey survey(text, materials);
+    ImportedModel model{{}, std::move(materials.used), {survey.leftOut.begin(), survey.leftOut.end()}, true};
 
     tinyobj::attrib_t pool;
     std::vector<tinyobj::shape_t> shapes;
@@ -270,6 +176,15 @@ ImportedModel readObj(std::string_view source, const Companions& companions) {
     if (!tinyobj::LoadObj(&pool, &shapes, &unused, &remarks, &problem, &stream, nullptr, false, true)) {
         throw FormatError(problem.substr(0, problem.find('\n')));
     }
+    // Some scanners write colours from 0 to 255.
+    if (std::ranges::any_of(pool.colors, [](float channel) { return channel > 1.5F; })) {
+        std::ranges::transform(pool.colors, pool.colors.begin(), [](float channel) { return channel / 255; });
+    }
+    const auto hasNormal = [&](const tinyobj::index_t& corner) {
+        const auto first = static_cast<std::size_t>(corner.normal_index) * 3;
+        return corner.normal_index >= 0 &&
+               (pool.normals.at(first) != 0 || pool.normals.at(first + 1) != 0 || pool.normals.at(first + 2) != 0);
+    };
     std::vector<tinyobj::index_t> corners;
     for (const tinyobj::shape_t& shape : shapes) {
         corners.insert(corners.end(), shape.mesh.indices.begin(), shape.mesh.indices.end());
@@ -280,8 +195,7 @@ ImportedModel readObj(std::string_view source, const Companions& companions) {
         if (face.corners > rest.size()) {
             throw FormatError("its faces cannot be read");
         }
-        const bool hasNormals =
-            std::ranges::all_of(rest.first(face.corners), [](const auto& corner) { return corner.normal_index >= 0; });
+        const bool hasNormals = std::ranges::all_of(rest.first(face.corners), hasNormal);
         builders[{face.material, hasNormals}].addFace(rest.first(face.corners), pool, hasNormals, survey.hasColors);
         rest = rest.subspan(face.corners);
     }

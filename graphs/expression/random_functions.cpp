@@ -79,6 +79,7 @@ Operand lowerTiled(const Call& call) {
 Operand cells(TapeBuilder& tape, const std::vector<Real>& p, Real period, Reg seed) {
     const bool flat = p.size() == 2;
     std::vector<Real> results;
+    results.reserve(3);
     for (std::uint32_t result = 0; result < 3; ++result) {
         results.push_back(
             {&tape, tape.emit(Op::Cellular, {p[0].reg, p[1].reg, (flat ? period(0) : p[2]).reg, period.reg, seed},

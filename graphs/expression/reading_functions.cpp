@@ -46,6 +46,7 @@ Operand lowerSample(const Call& call) {
     }
     const std::vector<Real> uv = call.floats(1, 2);
     std::vector<Real> channels;
+    channels.reserve(4);
     for (std::size_t channel = 0; channel < 4; ++channel) {
         channels.push_back(
             {call.tape, call.tape->read({NodeRead::Kind::Sample, node, "", channel}, {uv[0].reg, uv[1].reg})});

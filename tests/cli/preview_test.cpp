@@ -209,9 +209,14 @@ TEST_CASE("one camera holds the whole timeline, in frames, sheets and animations
     CHECK(framesIn(example("boulder")) == 48);
 }
 
-TEST_CASE("watch cooks again on each save, survives a broken one and a rename, and stops on Ctrl-C") {
+TEST_CASE(
+    "watch cooks again on each save, survives a broken one and a rename, and drops a long cook for a save or Ctrl-C") {
     const Project project;
     project.write("sizes.module", "let side = 1");
+    project.write(
+        "endless",
+        graphOf(
+            R"("flat": { "op": "terrain.grid", "size": 256 }, "out": { "op": "terrain.erode", "in": "@flat", "steps": 1000000 })"));
     project.write("g.procGraph",
                   graphOf(R"("out": { "op": "mesh.cube", "size": "side" })", "", R"("imports": ["sizes.module"])"));
     const Run run = shell(program() + R"x( watch g.procGraph -o out --width 64 2>log & watcher=$!
@@ -225,6 +230,9 @@ TEST_CASE("watch cooks again on each save, survives a broken one and a rename, a
         await '[ -f out/g/preview.png ]' && cp out/g/preview.png grey.png
         echo '{ "color": [1, 0, 0] }' >g.mat
         await '! cmp -s out/g/preview.png grey.png'
+        cp g.procGraph quick && cp endless g.procGraph && sleep 0.3 && rm out/g/preview.png && cp quick g.procGraph
+        await '[ -f out/g/preview.png ]'
+        cp endless g.procGraph && sleep 0.3
         kill -INT $watcher && wait $watcher)x",
                           project.path());
     CHECK_MESSAGE(run.status == 0, readFile(project.path("log")));

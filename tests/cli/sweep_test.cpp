@@ -29,6 +29,7 @@ TEST_CASE("a sweep cooks the product of lists and ranges, and shares what it can
     CHECK(assets[7]["digest"] ==
           report(project, "cook g.procGraph -p rings=5 -p lift=0.2 --cache alone")["assets"][0]["digest"]);
     CHECK(project.filesIn("out").size() == 24);
+    CHECK(report(project, "sweep g.procGraph --vary rings=3,3.2,4,3")["assets"].size() == 2);
     report(project, "sweep g.procGraph --vary at=[1,2,3],0 --vary label=../../x -o named");
     CHECK(std::filesystem::exists(project.path("named/g/at=[1,2,3],label=..%2F..%2Fx/out.glb")));
 }

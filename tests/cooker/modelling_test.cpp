@@ -58,6 +58,9 @@ TEST_CASE("a spline passes smoothly through its points") {
 TEST_CASE("paths resample evenly, break where they lose points, and keep running sums and minima") {
     const auto even = make(R"("out": { "op": "path.resample", "in": "@bent", "spacing": 1 })");
     CHECK(even->points.rows == 8);
+    const auto turned = make(
+        R"x("signs": { "op": "geo.set", "in": "@bent", "code": "rotation.w = index == 1 ? -1 : 1" }, "out": { "op": "path.resample", "in": "@signs", "spacing": 1 })x");
+    CHECK(std::abs(turned->points.floats("rotation")[2 * 4 + 3]) == 1);
     CHECK(near(vectorAt(even->points, "position", 5), {4, 0, 1}));
     CHECK(std::ranges::equal(
         make(R"("out": { "op": "geo.delete", "in": "@rod", "where": "index == 1" })")->points.ints("strand"),
@@ -76,6 +79,7 @@ TEST_CASE("paths resample evenly, break where they lose points, and keep running
 
 TEST_CASE("sweeps are closed solids of the right volume") {
     checkSolid(R"("out": { "op": "mesh.sweep", "in": "@rod", "profile": "@ell" })", 9);
+    checkSolid(R"("out": { "op": "mesh.sweep", "in": "@rod", "profile": "@ell", "scale": [-1, 1] })", 9);
     checkSolid(R"("out": { "op": "mesh.sweep", "in": "@bent", "profile": "@square" })", 7);
     checkSolid(
         R"("m": { "op": "path.measure", "in": "@rod" }, "out": { "op": "mesh.sweep", "in": "@m", "profile": "@square", "scale": "1 - along" })",

@@ -140,6 +140,26 @@ TEST_CASE("OBJ: quads, concave and large polygons, negative indices, materials a
     CHECK(project.cookFile("g.procGraph").warnings == cooked.warnings);
 }
 
+TEST_CASE("OBJ: Latin-1 names, colours to 255, zero normals, and maps without their colours") {
+    const Project project;
+    project.write("t.png", formats::encodePng({1, 1, {1, 2, 3, 255}}));
+    project.write("m.mtl",
+                  "newmtl Mat\xE9riau\nmap_Kd -s 2 2 1 t.png\nmap_Ke t.png\nmap_Bump t.png\nnewmtl grey\nKd 0.5\n");
+    project.write("m.obj",
+                  "mtllib m.mtl\nv 0 0 0 255 0 0\nv 1 0 0 0 0 0\nv 0 1 0 0 0 0\nvn 0 0 0\nusemtl Mat\xE9riau\nf 1//1 "
+                  "2//1 3//1\nusemtl grey\nf 1 2 3\n");
+    const Cooked cooked = project.cook(importing("m.obj"));
+    const auto& materials = cooked.output().materials;
+    CHECK(materials.at(0).name == "Mat\u00E9riau");
+    CHECK(materials.at(0).color[0] == 1);
+    CHECK(materials.at(0).emission[0] == 1);
+    CHECK(materials.at(1).color[2] == 0.5F);
+    CHECK(cooked.frame()->shapes[0].mesh.vertices.floats("color")[0] == Approx(1));
+    CHECK(Surface(*cooked.frame()).worstNormal == Approx(1));
+    CHECK_SAYS(cooked.warnings, "map_Bump");
+    CHECK_SAYS(cooked.warnings, "scale and offset");
+}
+
 TEST_CASE("OBJ: line ends change no key, and a broken file is placed") {
     const Project project;
     project.write("m.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");

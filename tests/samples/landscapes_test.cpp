@@ -96,12 +96,14 @@ TEST_CASE("every plant of the world grid is in exactly one chunk") {
         }
         // The same rule over the whole region at once, with no chunks.
         const std::string low = std::to_string(first * 46 - 23);
-        const auto whole = cookNodes(
-            R"x("all": { "op": "points.grid", "count": [40, 1, 40] }, "cells": { "op": "geo.set", "in": "@all", "code": "cell = ceil()x" +
-            low +
-            R"x( / 4.5) + vec2(id % 40, div(id, 40))" }, "out": { "op": "geo.keep", "in": "@cells",
-            "where": "noise(0.03 * (4.5 * cell), 1) + rand(4.5 * cell) > 0.72 && 4.5 * max(cell.x, cell.y) < 138 + )x" +
-            low + "\" }");
+        const auto whole = project
+                               .cook(graphOf(R"x("all": { "op": "points.grid", "count": [40, 1, 40] },
+            "cells": { "op": "geo.set", "in": "@all", "code": "cell = ceil($low / 4.5) + vec2(id % 40, div(id, 40))" },
+            "out": { "op": "geo.keep", "in": "@cells",
+                     "where": "noise(0.03 * (4.5 * cell), 1) + rand(4.5 * cell) > 0.72 && 4.5 * max(cell.x, cell.y) < $low + 138" })x",
+                                             "", R"("inputs": { "low": { "type": "int" } })"),
+                                     {"low=" + low})
+                               .frame();
         std::multiset<std::array<long, 2>> expected;
         for (std::size_t row = 0; row < whole->points.rows; ++row) {
             expected.insert({std::lround(vectorAt(whole->points, "cell", row).x),

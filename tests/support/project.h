@@ -23,7 +23,7 @@ inline bool contains(const std::string& text, const std::string& part) { return 
 
 #define CHECK_SAYS(text, part)                                 \
     do {                                                       \
-        const std::string said = (text);                       \
+        const std::string& said = (text);                      \
         CHECK_MESSAGE(kiln::test::contains(said, part), said); \
     } while (false)
 

@@ -116,6 +116,7 @@ Mesh sweepProfile(const Paths& paths, const Profile& profile, const Sweep& optio
                           isCap ? vec2(onCap.x, 1 - onCap.y) : vec2(profile.along[column], along[step]));
             }
         };
+        std::uint32_t* const firstIndex = indices;
         triangulateLattice(columns - 1, path.segments(), vertex, indices);
         indices += (columns - 1) * path.segments() * 6;
         for (std::uint32_t step = 0; step <= path.segments(); ++step) {
@@ -128,6 +129,13 @@ Mesh sweepProfile(const Paths& paths, const Profile& profile, const Sweep& optio
             indices = std::transform(cap.rbegin(), cap.rend(), indices,
                                      [&](std::uint32_t corner) { return vertex + corner; });
             addRing(path.segments(), true);
+        }
+        float handedness = 0;
+        for (std::uint32_t step = 0; step < path.count; ++step) {
+            handedness += options.scale.floats(0)[path.row(step)] * options.scale.floats(1)[path.row(step)];
+        }
+        if (handedness < 0) {
+            std::reverse(firstIndex, indices);
         }
     }
     Attributes inherited = paths.points;

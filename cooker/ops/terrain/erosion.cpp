@@ -143,6 +143,9 @@ Column settled(const Terrain& terrain, Column layer) {
 Terrain eroded(Terrain terrain, const Erosion& erosion) {
     Eroder eroder(terrain, erosion);
     for (std::size_t step = 0; step < erosion.steps; ++step) {
+        if (erosion.betweenSteps) {
+            erosion.betweenSteps();
+        }
         // The rain eases off at the end, so that the water lays down its load where it would by itself.
         const std::size_t easing = std::min<std::size_t>(erosion.steps / 4 + 1, 40);
         eroder.step(erosion.strength *

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "values/terrain.h"
 
 namespace kiln {
@@ -9,6 +11,7 @@ struct Erosion {
     float strength = 1;
     float talus = 1;  ///< The steepest slope that stands, as rise over run.
     std::int32_t seed = 0;
+    std::function<void()> betweenSteps;  ///< If set, it may throw to stop.
 };
 
 /// Rain runs one cell a step, cuts where it can carry more and lays down what it cannot, while steep slopes slump.
