@@ -157,11 +157,11 @@ GltfDocument::GltfDocument(std::span<const std::byte> file, const Companions& co
     std::string problem;
     std::string remarks;
     const auto size = static_cast<unsigned>(file.size());
-    const bool loaded =
-        text.size() == file.size()
-            ? reader.LoadASCIIFromString(&model, &problem, &remarks, runtime::textOf(file).data(), size, "")
-            : reader.LoadBinaryFromMemory(&model, &problem, &remarks,
-                                          reinterpret_cast<const unsigned char*>(file.data()), size);
+    const bool loaded = text.size() == file.size()
+                            ? reader.LoadASCIIFromString(&model, &problem, &remarks,
+                                                         reinterpret_cast<const char*>(file.data()), size, "")
+                            : reader.LoadBinaryFromMemory(&model, &problem, &remarks,
+                                                          reinterpret_cast<const unsigned char*>(file.data()), size);
     if (!loaded) {
         throw FormatError("it is not valid glTF: " + problem.substr(0, std::min<std::size_t>(problem.find('\n'), 200)));
     }
