@@ -11,7 +11,18 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The layers also go into the shared libraries, which export their public headers and nothing else.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(GNUInstallDirs)
+# Modules are found through the run path. Only its older kind also counts when a sanitizer loads them.
+set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR})
+set(CMAKE_INSTALL_RPATH $ORIGIN/kiln $ORIGIN/../${CMAKE_INSTALL_LIBDIR}/kiln)
+add_link_options($<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -41,8 +52,17 @@ function(kiln_layer name)
     list(FILTER sources EXCLUDE REGEX ${layer_EXCLUDE})
   endif()
   add_library(kiln_${name} STATIC ${sources})
-  add_library(kiln::${name} ALIAS kiln_${name})
   kiln_warnings(kiln_${name})
+endfunction()
+
+# Installs a library as kiln::<name>, with the headers in a folder.
+function(kiln_publish target name headers)
+  kiln_warnings(${target})
+  add_library(kiln::${name} ALIAS ${target})
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} OUTPUT_NAME kiln_${name} SOVERSION 1)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/${headers}>)
+  install(TARGETS ${target} EXPORT kiln INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(DIRECTORY ${headers}/ TYPE INCLUDE)
 endfunction()
 
 add_subdirectory(formats)

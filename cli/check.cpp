@@ -29,11 +29,10 @@ void checkPreviewBlock(const graphs::Graph& graph, Report& report) {
 }
 
 Status run(const Selection& selection, const Common& common) {
-    selection.validate();
     Sources sources;
     Report report;
-    const auto graphs = readGraphs(selection, false, sources, report);
-    for (const Request& request : requestsFor(graphs, selection, common, sources, report)) {
+    const Work work = selectWork(selection, false, common, sources, report);
+    for (const Request& request : work.requests) {
         report.attempt([&] { check(request, sources); });
         checkPreviewBlock(*request.graph, report);
     }
@@ -41,7 +40,7 @@ Status run(const Selection& selection, const Common& common) {
     if (!common.json && !common.quiet) {
         const auto errors = static_cast<std::size_t>(
             std::ranges::count(report.diagnostics.all(), graphs::Severity::Error, &graphs::Diagnostic::severity));
-        report.ok() ? printResult(fmt::format("{} checked, no errors\n", counted(graphs.size(), "graph")))
+        report.ok() ? printResult(fmt::format("{} checked, no errors\n", counted(work.graphs.size(), "graph")))
                     : printNote(counted(errors, "problem") + " to fix\n");
     }
     return report.status;

@@ -8,6 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "cache/remote.h"
+
 namespace kiln::cli {
 
 enum class Status : std::uint8_t { Done = 0, BadInput = 1, WrongUsage = 2, MachineFailed = 3 };
@@ -20,6 +22,7 @@ public:
 /// What every subcommand takes.
 struct Common {
     std::string cache;
+    RemoteOptions remote;
     std::optional<int> threads;
     std::string maxMemory;
     bool json = false;
@@ -35,6 +38,14 @@ struct Option {
     bool required = false;
 };
 
+inline std::vector<Option> joined(std::initializer_list<std::vector<Option>> groups) {
+    std::vector<Option> all;
+    for (const std::vector<Option>& group : groups) {
+        all.insert(all.end(), group.begin(), group.end());
+    }
+    return all;
+}
+
 struct Command {
     std::string name;
     std::string help;
@@ -49,6 +60,7 @@ Command inspectCommand();
 Command previewCommand();
 Command packCommand();
 Command watchCommand();
+Command cacheCommand();
 Command nodesCommand();
 
 }  // namespace kiln::cli

@@ -1,16 +1,21 @@
 #include <fmt/core.h>
 
 #include "copies.h"
-#include "requests.h"
+#include "pipeline/depfile.h"
+#include "pipeline/lock_file.h"
+#include "pipeline/slurm.h"
 
 namespace kiln::cli {
 namespace {
 
 struct CookArguments {
     Selection selection;
+    Farm farm;
+    Depfile depfile;
     std::string folder;
     CookOptions options;
     bool writeMaterials = false;
+    bool isFrozen = false;
 };
 
 void explain(const Report& report) {
@@ -25,18 +30,24 @@ void explain(const Report& report) {
 }
 
 Status run(const CookArguments& arguments, const Common& common) {
+    if (arguments.isFrozen && !arguments.selection.isBakeList()) {
+        throw UsageError("--frozen is for a bake list, so it takes no GRAPH");
+    }
     Sources sources;
     Report report;
-    cookSelection(arguments.selection, common, arguments.options, sources, report);
+    const Work work = arguments.farm.cook("cook", arguments.selection, common, arguments.options, sources, report);
     if (arguments.options.explain) {
         explain(report);
     }
-    if (report.ok() && arguments.writeMaterials) {
-        report.attempt([&] { writeMissingMaterials(report); });
-    }
-    if (report.ok() && !arguments.folder.empty()) {
-        writeCopies(arguments.folder, {}, report);
-    }
+    const bool isShard = !arguments.selection.shard.empty();
+    const auto then = [&](bool isWanted, const std::function<void()>& step) {
+        isWanted&& report.ok() && report.attempt(step);
+    };
+    then(arguments.isFrozen, [&] { checkLockFile(work.package.value(), isShard, sources, report); });
+    then(work.package && !arguments.isFrozen && !isShard, [&] { writeLockFile(work.package.value(), report); });
+    then(arguments.writeMaterials, [&] { writeMissingMaterials(report); });
+    then(true, [&] { writeCopies(arguments.folder, report, work.package && !isShard); });
+    then(!arguments.depfile.file.empty(), [&] { arguments.depfile.write(sources.workspace, report); });
     report.print(common);
     return report.status;
 }
@@ -45,15 +56,18 @@ Status run(const CookArguments& arguments, const Common& common) {
 
 Command cookCommand() {
     const auto arguments = std::make_shared<CookArguments>();
-    std::vector<Option> options = arguments->selection.options();
-    options.insert(
-        options.end(),
-        {{"-o,--out", &arguments->folder, "DIR", "Also copy the results to DIR/<asset name>/"},
-         {"--force", &arguments->options.force, "", "Cook even what the cache holds"},
-         {"--explain", &arguments->options.explain, "", "Say why each node ran"},
-         {"--write-materials", &arguments->writeMaterials, "", "Create missing .mat files beside their graphs"}});
-    return {"cook", "Cook graphs into the cache", options,
-            [arguments](const Common& common) { return run(*arguments, common); }};
+    return {
+        "cook", "Cook graphs, or a package's bake list, into the cache",
+        joined({arguments->selection.options(true),
+                {{"-o,--out", &arguments->folder, "DIR", "Also copy the results to DIR/<asset name>/"},
+                 {"--force", &arguments->options.force, "", "Cook even what the cache holds"},
+                 {"--explain", &arguments->options.explain, "", "Say why each node ran"},
+                 {"--write-materials", &arguments->writeMaterials, "", "Create missing .mat files beside their graphs"},
+                 {"--frozen", &arguments->isFrozen, "", "Fail if any result of the bake list is not as in kiln.lock"},
+                 arguments->selection.shardOption()},
+                arguments->farm.options(),
+                arguments->depfile.options()}),
+        [arguments](const Common& common) { return run(*arguments, common); }};
 }
 
 }  // namespace kiln::cli

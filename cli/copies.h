@@ -4,10 +4,11 @@
 
 namespace kiln::cli {
 
-/// Copies each asset's files to `folder/<asset name>/`, with its manifest. Files that are already right are not
-/// touched.
-/// The values of the `varied` inputs name a folder below that for each variant.
-void writeCopies(const std::filesystem::path& folder, const std::vector<std::string>& varied, Report& report);
+/// Copies each asset's files, with its manifest, to `folder/<asset name>/`, or for a variant to a folder below that
+/// which its varied inputs name. Files that are already right are not touched, and those that an earlier cook wrote
+/// there and nobody has changed since are removed. With `isBakeList` so are those of assets that have left the list.
+/// Without a folder it does nothing.
+void writeCopies(const std::filesystem::path& folder, Report& report, bool isBakeList = false);
 
 /// Creates a file for each material that is still the standard grey. It never overwrites one.
 void writeMissingMaterials(Report& report);

@@ -1,7 +1,5 @@
 #include "json_output.h"
 
-#include "cache/key.h"
-
 namespace kiln::cli {
 namespace {
 
@@ -20,7 +18,7 @@ Json toJson(const graphs::Diagnostic& diagnostic) {
 Json toJson(const runtime::StoredOutput& stored, const std::vector<std::string>* files) {
     const runtime::Output& output = stored.output;
     Json json{{"kind", nameOf(output.kind)},
-              {"digest", sha256(runtime::encodeManifest({stored}))},
+              {"digest", digestOf(stored)},
               {"bytes", bytesOf(output)},
               {"frames", output.frames},
               {"content", output.content}};
@@ -70,6 +68,9 @@ Json toJson(const Report& report) {
     Json json{{"ok", report.ok()}, {"assets", Json::array()}, {"diagnostics", Json::array()}};
     for (const CookedAsset& asset : report.assets) {
         json["assets"].push_back(toJson(asset, report));
+    }
+    for (const auto& [place, asset] : report.failed) {
+        json["failed"].push_back({{"name", asset.name}, {"params", toJson(asset, report)["params"]}});
     }
     for (const graphs::Diagnostic& diagnostic : report.diagnostics.all()) {
         json["diagnostics"].push_back(toJson(diagnostic));

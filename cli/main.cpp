@@ -1,11 +1,11 @@
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <csignal>
 
 #include "command.h"
 #include "math/parallel.h"
 #include "report.h"
 #include "system/memory.h"
+#include "text/size.h"
 #include "text/suggest.h"
 
 namespace kiln::cli {
@@ -29,24 +29,13 @@ void addOption(CLI::App& app, const Option& option) {
 std::vector<Option> commonOptions(Common& common) {
     return {{"--cache", &common.cache, "DIR",
              "The cache; default KILN_CACHE, else .kiln in the package or the working folder"},
+            {"--remote", &common.remote.url, "URL",
+             "The team cache: a folder, or an http, https or s3 URL; default KILN_REMOTE"},
+            {"--remote-read-only", &common.remote.readOnly, "", "Send nothing to it"},
             {"-j,--jobs", &common.threads, "N", "Threads; default one for each core"},
             {"--max-memory", &common.maxMemory, "SIZE", "Refuse work that needs more, such as 512M or 4G"},
             {"--json", &common.json, "", "Print the result as one JSON object"},
             {"-q,--quiet", &common.quiet, "", "Print no progress or summary"}};
-}
-
-std::uint64_t parseSize(const std::string& text) {
-    double number = 0;
-    const char* const end = text.data() + text.size();
-    std::string unit = graphs::lowercase(std::string(std::from_chars(text.data(), end, number).ptr, end));
-    std::erase(unit, ' ');
-    for (const std::string prefix : {"", "k", "m", "g", "t"}) {
-        if (number >= 1 && number < 1e19 && (unit == prefix || unit == prefix + "b" || unit == prefix + "ib")) {
-            return static_cast<std::uint64_t>(number);
-        }
-        number *= 1024;
-    }
-    throw UsageError("`" + text + "` is not a size; write it as in 512M or 4G");
 }
 
 Status runCommand(const Command& command, const Common& common) {
@@ -54,15 +43,20 @@ Status runCommand(const Command& command, const Common& common) {
     if (common.threads && (*common.threads < 1 || *common.threads > mostThreads)) {
         throw UsageError("-j takes a number from 1 to 1024");
     }
-    setMemoryLimit(common.maxMemory.empty() ? 0 : parseSize(common.maxMemory));
+    const std::uint64_t memory = graphs::parseSize(common.maxMemory).value_or(0);
+    if (memory == 0 && !common.maxMemory.empty()) {
+        throw UsageError("`" + common.maxMemory + "` is not a size; write it as in 512M or 4G");
+    }
+    setMemoryLimit(memory);
     Status status = Status::Done;
     withThreads(common.threads.value_or(0), [&] { status = command.run(common); });
     return status;
 }
 
 Status run(int count, char** arguments) {
-    const std::vector<Command> commands{cookCommand(),    sweepCommand(), checkCommand(), inspectCommand(),
-                                        previewCommand(), packCommand(),  watchCommand(), nodesCommand()};
+    const std::vector<Command> commands{cookCommand(),    sweepCommand(),   checkCommand(),
+                                        inspectCommand(), previewCommand(), packCommand(),
+                                        watchCommand(),   cacheCommand(),   nodesCommand()};
     CLI::App app("Kiln cooks procGraph files into glTF models, LOD chains and frame sequences.", "kiln");
     app.set_version_flag("--version", "kiln " KILN_VERSION);
     app.require_subcommand(1);

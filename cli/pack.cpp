@@ -1,5 +1,6 @@
 #include "eval/pack.h"
 
+#include "pipeline/depfile.h"
 #include "requests.h"
 
 namespace kiln::cli {
@@ -7,6 +8,7 @@ namespace {
 
 struct PackArguments {
     Selection selection;
+    Depfile depfile;
     std::string file;
 };
 
@@ -17,6 +19,9 @@ Status run(const PackArguments& arguments, const Common& common) {
     if (report.ok() && report.attempt([&] { packAssets(report.assets, arguments.file); })) {
         report.otherFiles.push_back(arguments.file);
     }
+    if (report.ok() && !arguments.depfile.file.empty()) {
+        report.attempt([&] { arguments.depfile.write(sources.workspace, report); });
+    }
     report.print(common);
     return report.status;
 }
@@ -25,10 +30,11 @@ Status run(const PackArguments& arguments, const Common& common) {
 
 Command packCommand() {
     const auto arguments = std::make_shared<PackArguments>();
-    std::vector<Option> options = arguments->selection.options();
-    options.insert(options.end(),
-                   {arguments->selection.varyOption(), {"-o,--out", &arguments->file, "FILE.kpack", "The pack", true}});
-    return {"pack", "Put assets and their variants into one file that the loader opens", options,
+    return {"pack", "Put assets and their variants into one file that the loader opens",
+            joined({arguments->selection.options(true),
+                    arguments->selection.sweepOptions(),
+                    {{"-o,--out", &arguments->file, "FILE.kpack", "The pack", true}},
+                    arguments->depfile.options()}),
             [arguments](const Common& common) { return run(*arguments, common); }};
 }
 

@@ -21,7 +21,7 @@ preview::Settings PictureFlags::settingsFor(std::span<const graphs::GraphPtr> gr
     graphs::Diagnostics problems;
     graphs::Literals values;
     for (const graphs::PortSpec& port : preview::settingPorts()) {
-        if (const std::string& text = given_.at(port.name); !text.empty()) {
+        if (const std::string text = given_.contains(port.name) ? given_.at(port.name) : ""; !text.empty()) {
             problems.attempt([&] { values[port.name] = parseLiteral(text, port); });
         }
     }

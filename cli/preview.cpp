@@ -25,7 +25,7 @@ Status run(const PreviewArguments& arguments, const Common& common) {
     const preview::Form form = formOf(arguments);
     Sources sources;
     Report report;
-    const auto graphs = cookSelection(arguments.selection, common, {}, sources, report);
+    const auto graphs = cookSelection(arguments.selection, common, {}, sources, report).graphs;
     if (report.ok()) {
         report.attempt([&] {
             writePicture(report.assets, arguments.flags.settingsFor(graphs), form, arguments.file, common, report);

@@ -6,7 +6,7 @@
 
 namespace kiln::cli {
 
-/// Appears on a terminal once work has taken a moment, and clears itself away.
+/// Appears on a terminal once work has taken a moment, and clears itself away. A log gets a line every ten seconds.
 class ProgressBar {
 public:
     ProgressBar(std::string activity, const Common& common);
@@ -24,6 +24,7 @@ private:
 
     std::string activity_;
     bool enabled_;
+    bool onTerminal_;
     bool shown_ = false;
     Clock::time_point started_ = Clock::now();
     Clock::time_point lastDrawn_ = started_;

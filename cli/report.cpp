@@ -30,6 +30,19 @@ std::uint64_t bytesOf(const runtime::Output& output) {
     return bytes;
 }
 
+Totals totalsOf(const CookedAsset& asset) {
+    Totals totals;
+    for (const runtime::StoredOutput& stored : asset.outputs) {
+        totals.triangles += stored.output.levels.at(0).triangles;
+        totals.bytes += bytesOf(stored.output);
+        totals.lodError =
+            std::max(totals.lodError, std::ranges::max(stored.output.levels, {}, &runtime::Level::error).error);
+    }
+    return totals;
+}
+
+std::string digestOf(const runtime::StoredOutput& stored) { return sha256(runtime::encodeManifest({stored})); }
+
 std::string describe(const runtime::Output& output) {
     std::string text(nameOf(output.kind));
     if (output.kind == runtime::OutputKind::Model) {
@@ -58,6 +71,25 @@ bool Report::attempt(const std::function<void()>& step) {
     return outcome == Status::Done;
 }
 
+void Report::fail(graphs::Location location, std::string message, std::string suggestion) {
+    status = std::max(status, Status::BadInput);
+    diagnostics.error(std::move(location), std::move(message), std::move(suggestion));
+}
+
+std::vector<const CookedAsset*> Report::variants() const {
+    std::vector<const CookedAsset*> all;
+    auto failure = failed.begin();
+    for (std::size_t at = 0; at <= assets.size(); ++at) {
+        for (; failure != failed.end() && failure->first == at; ++failure) {
+            all.push_back(&failure->second);
+        }
+        if (at < assets.size()) {
+            all.push_back(&assets[at]);
+        }
+    }
+    return all;
+}
+
 void Report::add(std::vector<CookedAsset> cooked) {
     std::map<std::string, std::size_t> variants;
     std::ranges::for_each(cooked, [&](const CookedAsset& asset) { ++variants[asset.name]; });
@@ -72,6 +104,8 @@ void Report::add(std::vector<CookedAsset> cooked) {
         }
         if (asset.outcome == CookedAsset::Outcome::Cooked) {
             assets.push_back(std::move(asset));
+        } else {
+            failed.emplace_back(assets.size(), std::move(asset));
         }
     }
 }
@@ -98,6 +132,12 @@ std::string Report::summary() const {
         }
         cooked += asset.cookedNodes.size();
         reused += asset.reusedNodes.size();
+    }
+    if (isDryRun) {
+        const auto missed =
+            std::ranges::count_if(assets, [](const CookedAsset& asset) { return !asset.cookedNodes.empty(); });
+        return text + fmt::format("{}, of which {} would be cooked\n", counted(assets.size(), "variant"),
+                                  grouped(static_cast<std::size_t>(missed)));
     }
     for (const std::string& file : otherFiles) {
         text += fmt::format("wrote {}\n", file);

@@ -12,6 +12,9 @@ struct Report {
     Status status = Status::Done;
     graphs::Diagnostics diagnostics;
     std::vector<CookedAsset> assets;
+    /// Those that failed, each with the number of `assets` that come before it.
+    std::vector<std::pair<std::size_t, CookedAsset>> failed;
+    bool isDryRun = false;
     /// The copies under `-o`, by entry of `assets` and output.
     std::map<std::pair<const CookedAsset*, std::string>, std::vector<std::string>> files;
     std::vector<std::string> otherFiles;
@@ -20,7 +23,10 @@ struct Report {
     bool ok() const { return status == Status::Done; }
     /// Runs a step, and notes whatever goes wrong in it. Returns whether nothing did.
     bool attempt(const std::function<void()>& step);
+    void fail(graphs::Location location, std::string message, std::string suggestion = {});
     void add(std::vector<CookedAsset> cooked);
+    /// Cooked and failed ones, in order.
+    std::vector<const CookedAsset*> variants() const;
 
     void printDiagnostics() const;
     /// The diagnostics, and then the JSON object or a summary.
@@ -28,6 +34,16 @@ struct Report {
     std::string json() const;
     std::string summary() const;
 };
+
+/// Over all outputs.
+struct Totals {
+    std::uint64_t triangles = 0;  ///< Of level 0.
+    std::uint64_t bytes = 0;
+    float lodError = 0;
+};
+
+Totals totalsOf(const CookedAsset& asset);
+std::string digestOf(const runtime::StoredOutput& stored);
 
 /// "1 node", "2,048 nodes"
 std::string counted(std::uint64_t count, std::string_view noun);

@@ -46,9 +46,9 @@ std::set<fs::path> cookAndDraw(const WatchArguments& arguments, const Common& co
                                const std::atomic<bool>& abandoned) {
     Sources sources;
     Report report;
-    const auto graphs = cookSelection(arguments.selection, common, {.stop = &abandoned}, sources, report);
-    if (report.ok() && !arguments.folder.empty()) {
-        writeCopies(arguments.folder, {}, report);
+    const auto graphs = cookSelection(arguments.selection, common, {.stop = &abandoned}, sources, report).graphs;
+    if (report.ok()) {
+        writeCopies(arguments.folder, report);
     }
     for (const CookedAsset& asset : report.assets) {
         const auto graph =

@@ -2,16 +2,36 @@ find_package(glm REQUIRED)
 find_package(TBB REQUIRED)
 find_package(meshoptimizer REQUIRED GLOBAL)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
+find_package(CURL 7.75 REQUIRED)
 pkg_check_modules(hwy REQUIRED IMPORTED_TARGET GLOBAL libhwy>=1.0)
-
+pkg_check_modules(bullet REQUIRED IMPORTED_TARGET bullet>=3.0)
 find_library(EMBREE NAMES embree4 embree3 REQUIRED)
 find_path(EMBREE_HEADERS NAMES embree4/rtcore.h embree3/rtcore.h REQUIRED)
 
-kiln_layer(cooker)
+kiln_layer(cooker EXCLUDE "^(api|modules)/")
 target_include_directories(kiln_cooker PUBLIC .)
 target_link_libraries(kiln_cooker
-  PUBLIC kiln::graphs kiln::formats glm::glm
-  PRIVATE nlohmann_json::nlohmann_json TBB::tbb PkgConfig::hwy PkgConfig::xxhash meshoptimizer::meshoptimizer OpenSSL::Crypto ${EMBREE})
-set_source_files_properties(preview/rays.cpp PROPERTIES COMPILE_OPTIONS "-idirafter${EMBREE_HEADERS}")
+  PUBLIC kiln_graphs kiln_formats glm::glm
+  PRIVATE nlohmann_json::nlohmann_json TBB::tbb PkgConfig::hwy PkgConfig::xxhash meshoptimizer::meshoptimizer OpenSSL::Crypto
+          ${CMAKE_DL_LIBS})
 set_source_files_properties(preview/label.cpp PROPERTIES COMPILE_OPTIONS "-isystem$<JOIN:${stb_INCLUDE_DIRS},;-isystem>")
 target_compile_definitions(kiln_cooker PRIVATE KILN_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
+set_property(SOURCE ops/bodies/body_system.cpp PROPERTY COMPILE_DEFINITIONS KILN_BULLET_VERSION="${bullet_VERSION}")
+
+# See system/module.h.
+function(kiln_module name)
+  add_library(kiln_${name} MODULE modules/${name}.cpp)
+  kiln_warnings(kiln_${name})
+  target_include_directories(kiln_${name} PRIVATE .)
+  target_link_libraries(kiln_${name} PRIVATE glm::glm ${ARGN})
+  add_dependencies(kiln_cooker kiln_${name})
+  install(TARGETS kiln_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/kiln)
+endfunction()
+kiln_module(http CURL::libcurl)
+kiln_module(physics PkgConfig::bullet)
+kiln_module(rays kiln::runtime ${EMBREE})
+target_compile_options(kiln_rays PRIVATE "-idirafter${EMBREE_HEADERS}")
+
+add_library(kiln_cooker_api SHARED api/cooker.cpp)
+kiln_publish(kiln_cooker_api cooker api/include)
+target_link_libraries(kiln_cooker_api PUBLIC kiln::runtime PRIVATE kiln_cooker)

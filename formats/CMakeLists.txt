@@ -9,8 +9,9 @@ find_package(PNG REQUIRED)
 find_library(TINYEXR tinyexr REQUIRED)
 
 add_subdirectory(runtime)
+add_subdirectory(c_api)
 
-kiln_layer(formats EXCLUDE ^runtime/)
+kiln_layer(formats EXCLUDE "^(runtime|c_api)/")
 target_include_directories(kiln_formats PUBLIC .)
 target_link_libraries(kiln_formats
   PUBLIC kiln::runtime

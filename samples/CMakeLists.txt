@@ -1,5 +1,6 @@
-foreach(program read_asset fly_planet)
+foreach(program read_asset fly_planet bench_mixed)
   add_executable(${program} programs/${program}.cpp)
   kiln_warnings(${program})
   target_link_libraries(${program} PRIVATE kiln::runtime)
 endforeach()
+target_link_libraries(bench_mixed PRIVATE kiln::cooker)

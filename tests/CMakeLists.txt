@@ -3,7 +3,7 @@ find_package(doctest REQUIRED)
 add_library(kiln_test_support STATIC support/process.cpp)
 target_include_directories(kiln_test_support PUBLIC .)
 target_compile_definitions(kiln_test_support PUBLIC KILN_SOURCE="${PROJECT_SOURCE_DIR}" KILN_BUILD="${PROJECT_BINARY_DIR}")
-target_link_libraries(kiln_test_support PUBLIC kiln::cooker nlohmann_json::nlohmann_json)
+target_link_libraries(kiln_test_support PUBLIC kiln_cooker nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(FILTER sources EXCLUDE REGEX "^(bench/|support/process)")

@@ -93,6 +93,8 @@ void Baker::add(const Value& value) {
             addImage(*image);
         } else if (const TerrainPtr terrain = value.terrain()) {
             addTerrain(*terrain);
+        } else if (const FieldPtr field = value.field()) {
+            addField(*field);
         } else if ((value.contents() & holds::model) != 0) {
             addModel(*value.geometry());
         } else {
@@ -182,6 +184,22 @@ void Baker::addTerrain(Terrain terrain) {
     expectKeptAttributes(inner.layers);
     bounds_.add(boundsOf(inner.layers.at("position")));
     addRows(keptAttributes(inner.layers, *settings_, {"position", "height"}));
+}
+
+void Baker::addField(const Field& field) {
+    begin(OutputKind::Field, 1);
+    const Lattice wanted = field.lattice.value_or(latticeAround(field));
+    auto& stored = baked_.stored.output.lattice;
+    if (!stored) {
+        const auto& [low, high] = wanted.box;
+        stored = {wanted.samples, {{low.x, low.y, low.z}, {high.x, high.y, high.z}}};
+        bounds_ = wanted.box;
+    }
+    // Effects may move, but the lattice stays as it is in the first frame.
+    Attributes samples = pointsOf(Lattice{bounds_, stored->samples});
+    samples.columns["velocity"] = field.at(samples.at("position"));
+    expectKeptAttributes(samples);
+    addRows(keptAttributes(samples, *settings_, {"velocity"}));
 }
 
 void Baker::addRows(Attributes rows) {

@@ -33,6 +33,7 @@ private:
     void addImage(const Image& image);
     void addPoints(const Geometry& geometry);
     void addTerrain(Terrain terrain);
+    void addField(const Field& field);
     void addRows(Attributes rows);
     void addModel(const Geometry& model);
     void begin(runtime::OutputKind kind, std::size_t streams);

@@ -6,6 +6,7 @@
 namespace kiln {
 
 struct Record {
+    std::string key;
     std::string manifest;  ///< Of the one output.
     std::optional<Blob> object;
     std::vector<Warning> warnings;
@@ -26,6 +27,7 @@ void fields(Visitor& visit, Warning& warning) {
 
 template <class Visitor>
 void fields(Visitor& visit, Record& record) {
+    visit("key", record.key);
     visit("manifest", record.manifest);
     visit("object", record.object);
     visit("warnings", record.warnings);
@@ -50,25 +52,58 @@ namespace fs = std::filesystem;
 fs::path recordPath(const std::string& key) { return fs::path("records") / key.substr(0, 2) / key; }
 fs::path transcriptPath(const std::string& asset) { return runtime::assetFolder(asset) / "transcript"; }
 
-/// Gives `use` the entry's JSON. Whatever is wrong with it is a miss.
-template <class Stored, class Use>
-auto read(const Store& store, const fs::path& path, std::string_view kind, const Use& use) -> decltype(use(Stored())) {
+/// Whatever is wrong with the entry is a miss.
+template <class Use>
+auto read(const Store& store, const fs::path& path, const Use& use) -> decltype(use(std::string())) {
     try {
-        const auto body = store.readEntry(path, kind);
-        return body ? use(runtime::decodeJson<Stored>(*body)) : std::nullopt;
+        const auto entry = store.readEntry(path);
+        return entry ? use(*entry) : std::nullopt;
     } catch (const runtime::Failure&) {
         return std::nullopt;
     }
 }
 
-void write(const Store& store, const std::string& key, const Record& record) {
-    store.writeEntry(recordPath(key), runtime::sealEntry("record", runtime::encodeJson(record)));
+Record decodeRecord(std::string_view entry, const std::string& key) {
+    auto record = runtime::decodeJson<Record>(runtime::unsealEntry("record", entry));
+    runtime::expectIntact(record.key == key, "it is the record of another key");
+    return record;
+}
+
+void write(const Store& store, const Record& record) {
+    writeRecordEntry(store, record.key, runtime::sealEntry("record", runtime::encodeJson(record)));
 }
 
 }  // namespace
 
+std::vector<Blob> filesOfRecord(std::string_view entry, const std::string& key) {
+    const Record record = decodeRecord(entry, key);
+    std::vector<Blob> files;
+    if (record.object) {
+        files.push_back(*record.object);
+    } else {
+        const auto outputs = runtime::decodeManifest(record.manifest);
+        runtime::expectIntact(outputs.size() == 1, "it must hold one output");
+        files = runtime::filesOf(outputs[0].output);
+    }
+    // A digest becomes a path, which checks that it is one.
+    std::ranges::for_each(files, [](const Blob& file) { runtime::objectPath(file.digest); });
+    return files;
+}
+
+std::optional<std::string> readRecordEntry(const Store& store, const std::string& key) {
+    return read(store, recordPath(key), [&](const std::string& entry) {
+        filesOfRecord(entry, key);
+        return std::optional(entry);
+    });
+}
+
+void writeRecordEntry(const Store& store, const std::string& key, std::string_view entry) {
+    store.writeEntry(recordPath(key), entry);
+}
+
 std::optional<Baked> findBaked(const Store& store, const std::string& key) {
-    return read<Record>(store, recordPath(key), "record", [&](const Record& record) -> std::optional<Baked> {
+    return read(store, recordPath(key), [&](const std::string& entry) -> std::optional<Baked> {
+        const Record record = decodeRecord(entry, key);
         const auto outputs = runtime::decodeManifest(record.manifest);
         const auto isIntact = [&](const Blob& file) { return store.get(file).has_value(); };
         if (outputs.size() != 1 || !std::ranges::all_of(runtime::filesOf(outputs[0].output), isIntact)) {
@@ -79,27 +114,29 @@ std::optional<Baked> findBaked(const Store& store, const std::string& key) {
 }
 
 void recordBaked(const Store& store, const std::string& key, const Baked& baked) {
-    write(store, key, {runtime::encodeManifest({baked.stored}), std::nullopt, baked.warnings});
+    write(store, {key, runtime::encodeManifest({baked.stored}), std::nullopt, baked.warnings});
 }
 
 std::optional<runtime::FileBytes> findStep(const Store& store, const std::string& key) {
-    return read<Record>(store, recordPath(key), "record",
-                        [&](const Record& record) { return record.object ? store.get(*record.object) : std::nullopt; });
+    return read(store, recordPath(key), [&](const std::string& entry) {
+        const Record record = decodeRecord(entry, key);
+        return record.object ? store.get(*record.object) : std::nullopt;
+    });
 }
 
 void recordStep(const Store& store, const std::string& key, std::span<const std::byte> bytes) {
-    write(store, key, {"", store.put(bytes), {}});
+    write(store, {key, "", store.put(bytes), {}});
 }
 
 std::optional<Transcripts> findTranscripts(const Store& store, const std::string& asset) {
-    return read<std::vector<NamedTranscript>>(store, transcriptPath(asset), "transcript",
-                                              [](const std::vector<NamedTranscript>& list) {
-                                                  Transcripts transcripts;
-                                                  for (const NamedTranscript& named : list) {
-                                                      transcripts[named.name] = named.transcript;
-                                                  }
-                                                  return std::optional(transcripts);
-                                              });
+    return read(store, transcriptPath(asset), [](const std::string& entry) {
+        Transcripts transcripts;
+        for (const NamedTranscript& named :
+             runtime::decodeJson<std::vector<NamedTranscript>>(runtime::unsealEntry("transcript", entry))) {
+            transcripts[named.name] = named.transcript;
+        }
+        return std::optional(transcripts);
+    });
 }
 
 void recordTranscripts(const Store& store, const std::string& asset, const Transcripts& transcripts) {

@@ -1,4 +1,5 @@
-// A record is an entry of kind "record" whose JSON names an object and lists the warnings that making it gave.
+// A record is an entry of kind "record" whose JSON repeats its key, names an output or an object, and lists the
+// warnings that making it gave.
 #pragma once
 
 #include <map>
@@ -29,6 +30,12 @@ void recordBaked(const Store& store, const std::string& key, const Baked& baked)
 /// For the result of a dear step within a bake.
 std::optional<runtime::FileBytes> findStep(const Store& store, const std::string& key);
 void recordStep(const Store& store, const std::string& key, std::span<const std::byte> bytes);
+
+/// These three are for moving and checking records whole. Reading gives only an intact one.
+std::optional<std::string> readRecordEntry(const Store& store, const std::string& key);
+void writeRecordEntry(const Store& store, const std::string& key, std::string_view entry);
+/// Throws a Damaged or TooNew failure unless it is a record for that key.
+std::vector<Blob> filesOfRecord(std::string_view entry, const std::string& key);
 
 /// The transcripts of an asset's nodes and outputs, by name.
 using Transcripts = std::map<std::string, Transcript>;

@@ -6,21 +6,36 @@
 #include "runtime/cache_layout.h"
 #include "runtime/checksum.h"
 #include "runtime/mapped_file.h"
+#include "system/locks.h"
 
 namespace kiln {
 namespace {
 
 constexpr std::size_t flushSize = std::size_t{512} << 10U;
 
+Blob blobOf(std::span<const std::byte> bytes) {
+    return {sha256(runtime::textOf(bytes)), bytes.size(), runtime::toHex(runtime::checksum(bytes))};
+}
+
 }  // namespace
 
+void Store::keep(const std::filesystem::path& relative) const {
+    const system::FileLock awayFromGc(lockFile(), system::FileLock::Kind::Shared);
+    system::touch(root_ / relative);
+}
+
 Blob Store::put(std::span<const std::byte> bytes) const {
-    Blob blob{sha256(runtime::textOf(bytes)), bytes.size(), runtime::toHex(runtime::checksum(bytes))};
-    system::writeIfChanged(root_ / runtime::objectPath(blob.digest), bytes, scratchFolder());
+    const Blob blob = blobOf(bytes);
+    writeEntry(runtime::objectPath(blob.digest), runtime::textOf(bytes));
     return blob;
 }
 
 std::optional<runtime::FileBytes> Store::get(const Blob& blob) const {
+    keep(runtime::objectPath(blob.digest));
+    return peek(blob);
+}
+
+std::optional<runtime::FileBytes> Store::peek(const Blob& blob) const {
     try {
         auto file = runtime::mapFile(root_ / runtime::objectPath(blob.digest));
         const bool intact =
@@ -40,14 +55,15 @@ runtime::FileBytes Store::require(const Blob& blob) const {
 }
 
 void Store::writeEntry(const std::filesystem::path& relative, std::string_view sealed) const {
+    keep(relative);
     system::writeIfChanged(root_ / relative, runtime::bytesOf(sealed), scratchFolder());
 }
 
-std::optional<std::string> Store::readEntry(const std::filesystem::path& relative, std::string_view kind) const {
+std::optional<std::string> Store::readEntry(const std::filesystem::path& relative) const {
+    keep(relative);
     try {
         const auto file = runtime::mapFile(root_ / relative);
-        return file ? std::optional<std::string>(runtime::unsealEntry(kind, runtime::textOf(file->bytes)))
-                    : std::nullopt;
+        return file ? std::optional<std::string>(runtime::textOf(file->bytes)) : std::nullopt;
     } catch (const runtime::Failure&) {
         return std::nullopt;
     }
@@ -82,14 +98,36 @@ void ObjectWriter::flush(std::span<const std::byte> bytes) {
                  });
 }
 
-Blob ObjectWriter::finish() {
+Blob ObjectWriter::seal() {
     if (!file_) {
-        return store_->put(runtime::bytesOf(pending_));
+        return blobOf(runtime::bytesOf(pending_));
     }
     flush(runtime::bytesOf(pending_));
-    Blob blob{digest_.finish(), size_, runtime::toHex(XXH3_64bits_digest(checksum_.get()))};
-    file_->publish(store_->root() / runtime::objectPath(blob.digest));
+    return {digest_.finish(), size_, runtime::toHex(XXH3_64bits_digest(checksum_.get()))};
+}
+
+void ObjectWriter::publish(const Blob& blob) {
+    const std::filesystem::path path = runtime::objectPath(blob.digest);
+    if (file_) {
+        store_->keep(path);
+        file_->publish(store_->root() / path);
+    } else {
+        store_->writeEntry(path, pending_);
+    }
+}
+
+Blob ObjectWriter::finish() {
+    const Blob blob = seal();
+    publish(blob);
     return blob;
+}
+
+bool ObjectWriter::finishAs(const Blob& expected) {
+    const bool isRight = seal() == expected;
+    if (isRight) {
+        publish(expected);
+    }
+    return isRight;
 }
 
 }  // namespace kiln

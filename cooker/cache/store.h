@@ -2,7 +2,8 @@
 //
 //   records/<ab>/<key>         what was made for a key
 //   assets/<name>/transcript   the keys of the asset's last cook, for --explain
-//   tmp/                       files that are still being written
+//   tmp/                       files that are still being written, and leases (lease.h)
+//   lock                       held by `gc` while it removes files
 //
 // Every file is published by rename, and any of them may vanish or be damaged at any moment: that is a miss.
 #pragma once
@@ -28,16 +29,22 @@ public:
     const std::filesystem::path& root() const { return root_; }
     std::filesystem::path scratchFolder() const { return root_ / "tmp"; }
 
+    std::filesystem::path lockFile() const { return root_ / "lock"; }
+
+    /// Marks a file as just used, which keeps it from `gc` while this cook has its lease. All but `peek` do so.
+    void keep(const std::filesystem::path& relative) const;
+
     Blob put(std::span<const std::byte> bytes) const;
     /// Nothing unless every byte is as it was stored.
     std::optional<runtime::FileBytes> get(const Blob& blob) const;
+    std::optional<runtime::FileBytes> peek(const Blob& blob) const;
 
     /// For an object that this cook has just stored or found. Throws if it has gone since.
     runtime::FileBytes require(const Blob& blob) const;
 
     void writeEntry(const std::filesystem::path& relative, std::string_view sealed) const;
-    /// The body of an intact entry of that kind.
-    std::optional<std::string> readEntry(const std::filesystem::path& relative, std::string_view kind) const;
+    /// As it is stored, and not yet checked.
+    std::optional<std::string> readEntry(const std::filesystem::path& relative) const;
 
 private:
     std::filesystem::path root_;
@@ -50,9 +57,13 @@ public:
 
     void write(std::span<const std::byte> bytes);
     Blob finish();
+    /// Stores it only if it is that object.
+    bool finishAs(const Blob& expected);
 
 private:
     void flush(std::span<const std::byte> bytes);
+    Blob seal();
+    void publish(const Blob& blob);
 
     const Store* store_;
     std::string pending_;

@@ -3,6 +3,7 @@
 #include "eval/explain.h"
 #include "eval/planner.h"
 #include "eval/variant.h"
+#include "system/process.h"
 
 namespace kiln {
 namespace {
@@ -76,21 +77,82 @@ void listMissingMaterials(const Plan& plan, CookedAsset& result) {
     }
 }
 
+/// Calls `use` once for each cache, with the keys that its variants give.
+template <class KeysOf, class Use>
+void withKeys(const std::deque<Variant>& variants, const KeysOf& keysOf, const Use& use) {
+    std::map<std::filesystem::path, std::set<std::string>> keys;
+    for (const Variant& variant : variants) {
+        std::set<std::string>& own = keys[variant.store().root()];
+        std::ranges::move(keysOf(variant), std::inserter(own, own.end()));
+    }
+    std::ranges::for_each(keys, [&](const auto& entry) { use(Store(entry.first), entry.second); });
+}
+
+/// The remote is asked for outputs first, so that a hit there fetches nothing upstream.
+void lookUp(std::deque<Variant>& variants, const CookOptions& options) {
+    const auto locally = [&] { parallelEach(variants.size(), [&](std::size_t index) { variants[index].lookUp(); }); };
+    locally();
+    for (const bool ofOutputs : {true, false}) {
+        bool anyArrived = false;
+        if (options.remote && !options.force && options.misses != CookOptions::Misses::Report) {
+            withKeys(
+                variants, [&](const Variant& variant) { return variant.missedKeys(ofOutputs); },
+                [&](const Store& store, const auto& keys) {
+                    anyArrived = options.remote->pull(store, keys) || anyArrived;
+                });
+        }
+        anyArrived ? locally() : void();
+    }
+}
+
+/// Leaves only the variants that are to go on.
+void setMissesAside(std::deque<Variant>& variants, CookOptions::Misses misses) {
+    std::deque<Variant> remaining;
+    for (Variant& variant : variants) {
+        CookedAsset& result = variant.result();
+        if (misses == CookOptions::Misses::Report) {
+            std::set<std::string> names;
+            for (const Product* product : variant.misses()) {
+                std::ranges::transform(product->nodes, std::inserter(names, names.end()), &PlanNode::name);
+            }
+            result.cookedNodes.assign(names.begin(), names.end());
+        } else if (misses == CookOptions::Misses::Fail && !variant.misses().empty()) {
+            result.outcome = Outcome::BadInput;
+            result.diagnostics.error({}, "`" + result.name + "` was not cooked");
+        } else {
+            remaining.push_back(std::move(variant));
+        }
+    }
+    variants = std::move(remaining);
+}
+
 void cookTogether(Sources& sources, std::span<const Request> requests, const CookOptions& options,
                   std::span<CookedAsset> results) {
     Batch batch(options);
     std::deque<Variant> variants;
     for (std::size_t index = 0; index < requests.size(); ++index) {
         const Request& request = requests[index];
-        CookedAsset& result =
-            results[index] = {Outcome::Cooked, request.graph->asset.name, request.params, request.cache};
+        CookedAsset& result = results[index] = {Outcome::Cooked, request.graph->asset.name, request.params,
+                                                request.cache, request.varied};
         result.outcome = attempt(result.diagnostics, [&] {
             result.params =
                 variants.emplace_back(batch, makePlan(sources, request.graph, request.params), result).plan().params;
         });
     }
-    parallelEach(variants.size(), [&](std::size_t index) { variants[index].lookUp(); });
+    std::map<std::filesystem::path, std::shared_ptr<const Lease>> leases;
+    for (const Variant& variant : variants) {
+        auto& lease = leases[variant.store().root()];
+        variant.result().lease = lease = lease || options.misses == CookOptions::Misses::Report
+                                             ? lease
+                                             : std::make_shared<const Lease>(variant.store());
+    }
+    lookUp(variants, options);
+    setMissesAside(variants, options.misses);
     runAll(batch, variants);
+    if (options.remote) {
+        withKeys(variants, std::mem_fn(&Variant::recordedKeys),
+                 [&](const Store& store, const auto& keys) { options.remote->push(store, keys); });
+    }
 
     std::set<std::string> claimed;
     std::map<std::string, const Variant*> lastOfAsset;
@@ -108,6 +170,11 @@ void cookTogether(Sources& sources, std::span<const Request> requests, const Coo
 }
 
 }  // namespace
+
+std::filesystem::path defaultCache(const std::filesystem::path& folder) {
+    const std::filesystem::path named = system::environment("KILN_CACHE");
+    return named.empty() ? (folder / ".kiln").lexically_normal() : named;
+}
 
 Outcome attempt(graphs::Diagnostics& diagnostics, const std::function<void()>& work) {
     try {
@@ -136,7 +203,19 @@ std::vector<CookedAsset> cook(Sources& sources, std::span<const Request> request
                 options.onProgress(first * total + done * count, requests.size() * total);
             };
         }
+        const std::size_t refusals = memoryRefusals();
         cookTogether(sources, requests.subspan(first, count), ofSlice, std::span(results).subspan(first, count));
+        // Variants that do not fit into memory side by side may still fit one at a time.
+        ofSlice.onProgress = {};
+        for (std::size_t at = first, end = count > 1 && memoryRefusals() > refusals ? first + count : first; at < end;
+             ++at) {
+            if (results[at].outcome != Outcome::Cooked) {
+                cookTogether(sources, requests.subspan(at, 1), ofSlice, std::span(results).subspan(at, 1));
+            }
+        }
+    }
+    if (const auto warning = options.remote && !results.empty() ? options.remote->takeWarning() : std::nullopt) {
+        results.front().diagnostics.warning({}, *warning, "Kiln went on without it, and the results are the same");
     }
     return results;
 }

@@ -3,6 +3,8 @@
 
 #include <atomic>
 
+#include "cache/lease.h"
+#include "cache/remote.h"
 #include "eval/sources.h"
 #include "runtime/cache_layout.h"
 #include "runtime/manifest.h"
@@ -13,14 +15,25 @@ struct Request {
     graphs::GraphPtr graph;
     graphs::Literals params;
     std::filesystem::path cache;
+    std::vector<std::string> varied;  ///< The inputs that tell it from its asset's other variants.
 };
 
+/// KILN_CACHE, else `.kiln` in the folder.
+std::filesystem::path defaultCache(const std::filesystem::path& folder);
+
 struct CookOptions {
+    enum class Misses : std::uint8_t {
+        Cook,
+        Fail,    ///< Another machine was to cook them.
+        Report,  ///< List the nodes that would run, and publish nothing.
+    };
     bool force = false;    ///< Ignore what the cache holds.
     bool explain = false;  ///< Say why each node ran.
     /// Counts nodes, bakes and frames. Called from any thread, one call at a time.
     std::function<void(std::size_t done, std::size_t total)> onProgress;
     const std::atomic<bool>* stop = nullptr;  ///< Once set, unfinished requests fail.
+    std::shared_ptr<Remote> remote;
+    Misses misses = Misses::Cook;
 };
 
 struct CookedAsset {
@@ -30,7 +43,10 @@ struct CookedAsset {
     std::string name;
     graphs::Literals params;  ///< Complete and snapped.
     std::filesystem::path cache;
-    std::optional<runtime::Head> head;  ///< Once it is published.
+    std::vector<std::string> varied;
+    std::shared_ptr<const Lease> lease;  ///< Keeps its files from `gc`.
+    double seconds = 0;                  ///< From its start to its end, while others cook beside it.
+    std::optional<runtime::Head> head;   ///< Once it is published.
     runtime::Blob manifest;
     std::vector<runtime::StoredOutput> outputs;
     std::vector<std::string> cookedNodes;  ///< Work that requests share counts for the first of them.

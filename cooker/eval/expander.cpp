@@ -31,6 +31,31 @@ std::string identityOf(std::span<const PlanNode* const> values) {
     return values.size() == 1 ? keys : sha256(keys);
 }
 
+bool readsTime(const PlanNode& node) {
+    if (node.type->readsTime == nullptr) {
+        return false;
+    }
+    Ports known{&node.type->spec};
+    for (const Binding* binding : node.ports) {
+        known.values.push_back({.constant = binding->constant, .code = {binding->script}, .effect = binding->effect});
+    }
+    return node.type->readsTime(known);
+}
+
+/// A simulation that can loop must do so if what it reads does.
+bool loops(const PlanNode& node) {
+    const bool follows = std::ranges::any_of(node.upstream, &PlanNode::loops);
+    const std::size_t port = node.type->spec.portIndex("loop");
+    if (node.type->start == nullptr || port == node.ports.size()) {
+        return follows && node.type->start == nullptr;
+    }
+    const auto& asked = node.ports[port]->constant;
+    if (!asked) {
+        throw InputError(node.ports[port]->location, "`loop` is settled before any node runs, so it cannot read one");
+    }
+    return follows || asked->word(0) != 0;
+}
+
 }  // namespace
 
 const std::string& Expander::nameOf(const graphs::Graph& graph) {
@@ -82,9 +107,11 @@ const PlanNode* Expander::resolve(const graphs::Source& source, const Scope& sco
         return scope.inputs.find(source.name())->second->values.at(0);
     }
     const std::size_t index = scope.graph->nodeIndex.find(source.name())->second;
-    const auto& callee = scope.graph->nodes[index].callee;
-    const auto result = static_cast<std::size_t>(
-        source.result().empty() ? 0 : callee->output(source.result()) - callee->outputs.data());
+    const graphs::Node& node = scope.graph->nodes[index];
+    const std::size_t result =
+        source.result().empty() ? 0
+        : node.callee ? static_cast<std::size_t>(node.callee->output(source.result()) - node.callee->outputs.data())
+                      : 1 + node.spec->resultIndex(source.result());
     if (scope.results[index].empty()) {
         throw UpstreamFailed();
     }
@@ -154,6 +181,9 @@ const Binding& Expander::bind(const Argument& argument, const Scope& scope, cons
             graphs::pathFrom(*(binding.writtenIn ? binding.writtenIn : scope.graph->source), binding.constant->text);
         binding.file = sources_->file(path, *reader, argument.location);
         binding.identity = sha256(binding.file->fingerprint);
+    } else if (argument.effect) {
+        binding.effect = argument.effect;
+        binding.identity = sha256(argument.effect->spelling);
     } else if (binding.constant) {
         binding.identity = binding.constant->print();
     }
@@ -175,7 +205,7 @@ const PlanNode* Expander::addNode(const graphs::Node& node, const NodeType& type
     PlanNode& planned = plan_->nodes.emplace_back(PlanNode{plan_->nodes.size(), &type, scope.prefix + node.name,
                                                            node.location, nameOf(*scope.graph), std::move(ports)});
     planned.start = scope.start;
-    planned.animated = type.start != nullptr;
+
     planned.transcript.add("the op", fmt::format("{} {}", type.spec.op, type.spec.version));
     planned.transcript.add("a library's version", type.libraries);
     for (const Binding* binding : planned.ports) {
@@ -187,8 +217,15 @@ const PlanNode* Expander::addNode(const graphs::Node& node, const NodeType& type
         planned.animated = planned.animated || binding->animated;
         planned.upstream.insert(planned.upstream.end(), binding->upstream.begin(), binding->upstream.end());
     }
+    planned.simulated = type.start != nullptr || std::ranges::any_of(planned.upstream, &PlanNode::simulated);
+    planned.loops = loops(planned);
+    const bool isTimed = type.start != nullptr || readsTime(planned);
+    planned.animated = planned.animated || isTimed;
     planned.transcript.add(
-        "the timeline", type.start != nullptr ? fmt::format("{} fps from {}", plan_->timeline.fps, scope.start) : "");
+        "the timeline",
+        !isTimed ? ""
+                 : fmt::format("{} fps from {}{}", plan_->timeline.fps, scope.start,
+                               planned.loops ? fmt::format(", looping over {} frames", plan_->timeline.frames) : ""));
     planned.key = planned.transcript.key();
     return &planned;
 }
@@ -209,6 +246,23 @@ const PlanNode* Expander::planNode(const graphs::Node& node, const Scope& scope)
     }
     problems.throwIfFailed();
     return addNode(node, type, std::move(ports), scope);
+}
+
+std::vector<const PlanNode*> Expander::withResults(const graphs::Node& node, const PlanNode* planned,
+                                                   const Scope& scope) {
+    std::vector<const PlanNode*> all{planned};
+    const auto& ports = resultPicker().spec.ports;
+    for (const graphs::ResultSpec& result : node.spec->results) {
+        Binding& in = plan_->bindings.emplace_back(Binding{ports.data(), node.location, {}, {planned}});
+        dependOn(in, planned);
+        in.identity = planned->key;
+        const std::vector place{static_cast<double>(all.size() - 1)};
+        Binding& index =
+            plan_->bindings.emplace_back(Binding{&ports[1], node.location, graphs::Constant::of(Type::Int, place)});
+        index.identity = result.name;
+        all.push_back(addNode({node.name + "." + result.name, node.location}, resultPicker(), {&in, &index}, scope));
+    }
+    return all;
 }
 
 std::vector<const PlanNode*> Expander::callOnce(const graphs::Node& node, const Scope& scope, const std::string& name,
@@ -263,8 +317,9 @@ void Expander::expand(Scope& scope) {
             diagnostics_->throwIfFailed();
         }
         try {
-            const bool planned = diagnostics_->attempt(
-                [&] { results = node.callee ? planCall(node, scope) : std::vector{planNode(node, scope)}; });
+            const bool planned = diagnostics_->attempt([&] {
+                results = node.callee ? planCall(node, scope) : withResults(node, planNode(node, scope), scope);
+            });
             if (!planned && expanded_ > graphs::mostNodes) {
                 diagnostics_->throwIfFailed();
             }

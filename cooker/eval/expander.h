@@ -12,7 +12,8 @@ struct Scope {
     double start = 0;
     std::map<std::string, const Binding*, std::less<>> inputs;
     const graphs::InputViews* views = nullptr;
-    std::vector<std::vector<const PlanNode*>> results;  ///< For each node; a call has one for each output.
+    std::vector<std::vector<const PlanNode*>> results;  ///< For each node; a call has one for each output, and any
+                                                        ///< other node its own value and then its results.
 };
 
 /// Adds the nodes of graphs to a plan. It reports what is wrong and goes on, so that one run finds it all.
@@ -40,6 +41,7 @@ private:
     const PlanNode* addNode(const graphs::Node& node, const NodeType& type, std::vector<const Binding*> ports,
                             const Scope& scope);
     const PlanNode* planNode(const graphs::Node& node, const Scope& scope);
+    std::vector<const PlanNode*> withResults(const graphs::Node& node, const PlanNode* planned, const Scope& scope);
     std::vector<const PlanNode*> planCall(const graphs::Node& node, const Scope& scope);
     std::vector<const PlanNode*> callOnce(const graphs::Node& node, const Scope& scope, const std::string& name,
                                           std::uint32_t index, std::uint32_t count);

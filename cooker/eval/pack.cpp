@@ -4,8 +4,27 @@
 #include "eval/inputs.h"
 #include "pack/pack_writer.h"
 #include "runtime/bytes.h"
+#include "runtime/mapped_file.h"
 
 namespace kiln {
+namespace {
+
+/// A pack that has not changed keeps its modification time.
+bool isAlreadyIn(const std::filesystem::path& file, const formats::PackContents& contents) {
+    const auto old = runtime::mapFile(file);
+    if (!old) {
+        return false;
+    }
+    std::string_view rest = runtime::textOf(old->bytes);
+    bool isSame = true;
+    formats::writePack(contents, [&](runtime::ByteSpan bytes) {
+        isSame = isSame && rest.starts_with(runtime::textOf(bytes));
+        rest.remove_prefix(isSame ? bytes.size() : 0);
+    });
+    return isSame && rest.empty();
+}
+
+}  // namespace
 
 void packAssets(std::span<const CookedAsset> assets, const std::filesystem::path& file) {
     formats::PackContents contents;
@@ -28,6 +47,9 @@ void packAssets(std::span<const CookedAsset> assets, const std::filesystem::path
                 return store.require(blob);
             };
         }
+    }
+    if (isAlreadyIn(file, contents)) {
+        return;
     }
     system::PendingFile pending(file.has_parent_path() ? file.parent_path() : ".");
     formats::writePack(contents, [&](runtime::ByteSpan bytes) { pending.write(bytes); });

@@ -20,6 +20,7 @@ struct Binding {
     std::vector<const PlanNode*> values;
     std::vector<const Binding*> items;
     InputFilePtr file;
+    graphs::VectorFieldPtr effect;
     graphs::SourcePtr writtenIn;  ///< For text, the graph that spells it out, if one does.
 
     std::shared_ptr<Script> script;
@@ -42,7 +43,9 @@ struct PlanNode {
     std::string graph;  ///< For `MaterialRef`.
     std::vector<const Binding*> ports;
     std::vector<const PlanNode*> upstream;
-    bool animated = false;  ///< Also if it is stateful.
+    bool animated = false;   ///< Also if it is stateful.
+    bool simulated = false;  ///< It is stateful, or something upstream is.
+    bool loops = false;      ///< It is, or follows, a simulation that ends as it begins.
     double start = 0;
     Transcript transcript;
     std::string key;

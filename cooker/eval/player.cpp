@@ -5,12 +5,14 @@
 namespace kiln {
 namespace {
 
-std::vector<const PlanNode*> feedersOf(const PlanNode& stateful) {
+/// The animated nodes that lead to a node, in plan order.
+std::vector<const PlanNode*> feedersOf(const PlanNode& stateful, bool throughSimulations) {
     std::map<std::size_t, const PlanNode*> found;
     for (std::vector pending = stateful.upstream; !pending.empty();) {
         const PlanNode* node = pending.back();
         pending.pop_back();
-        if (node->animated && node->type->start == nullptr && found.emplace(node->index, node).second) {
+        if (node->animated && (throughSimulations || node->type->start == nullptr) &&
+            found.emplace(node->index, node).second) {
             pending.insert(pending.end(), node->upstream.begin(), node->upstream.end());
         }
     }
@@ -33,8 +35,9 @@ Value cookNode(const PlanNode& node, const Instant& instant, const WarningSink& 
     return value;
 }
 
-Player::Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> values, double fps, WarningSink warn)
-    : values_(std::move(values)), fps_(fps), warn_(std::move(warn)) {
+Player::Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> values, const Timeline& timeline,
+               WarningSink warn)
+    : statics_(values), values_(std::move(values)), timeline_(timeline), warn_(std::move(warn)) {
     std::vector<std::size_t> wavesBefore(values_.size());
     for (const PlanNode* node : nodes) {
         std::size_t wave = 0;
@@ -44,13 +47,14 @@ Player::Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> val
         waves_.resize(std::max(waves_.size(), wave + 1));
         waves_[wave].push_back(node);
         if (node->type->start != nullptr) {
-            states_[node].feeders = feedersOf(*node);
+            states_[node].feeders = feedersOf(*node, false);
         }
     }
 }
 
-void Player::advanceTo(std::uint32_t frame) {
-    const Instant now{frame / fps_, fps_, [this](const PlanNode& node) { return valueOf(node); }};
+void Player::advanceTo(std::int64_t frame) {
+    const Instant now{static_cast<double>(frame) / timeline_.fps, timeline_.fps,
+                      [this](const PlanNode& node) { return valueOf(node); }};
     for (const auto& wave : waves_) {
         parallelEach(wave.size(), [&](std::size_t at) {
             const PlanNode& node = *wave[at];
@@ -65,7 +69,7 @@ void Player::advanceTo(std::uint32_t frame) {
 
 Ports Player::portsBetweenFrames(const PlanNode& node, double time, double frameTime) const {
     std::map<const PlanNode*, Value> fresh;
-    const Instant then{time, fps_,
+    const Instant then{time, timeline_.fps,
                        [&](const PlanNode& read) { return fresh.contains(&read) ? fresh.at(&read) : valueOf(read); }};
     if (std::abs(time - frameTime) > 1e-12) {
         for (const PlanNode* feeder : states_.at(&node).feeders) {
@@ -76,26 +80,78 @@ Ports Player::portsBetweenFrames(const PlanNode& node, double time, double frame
     ports.warn = [this, &node](const std::string& message, const std::string& suggestion) {
         warn_(node, message, suggestion);
     };
+    if (node.loops) {
+        ports.loop = {-node.start, timeline_.frames / timeline_.fps - node.start};
+    }
     return ports;
 }
 
-void Player::simulate(const PlanNode& node, std::uint32_t frame) {
+void Player::begin(const PlanNode& node, std::int64_t frame) {
     constexpr double longestPreRoll = 100'000;
     State& state = states_.at(&node);
-    const auto portsAtOwnTime = [&](double time) { return portsBetweenFrames(node, time + node.start, frame / fps_); };
-    if (!state.simulation) {
-        state.simulation = node.type->start(portsAtOwnTime(-node.start));
-        const double firstFrame = (state.simulation->begins + node.start) * fps_;
-        if (firstFrame < -longestPreRoll) {
-            throw CookError("it starts too long before frame 0: the limit is 100,000 frames", "", "start");
+    state.simulation = node.type->start(portsBetweenFrames(node, 0, static_cast<double>(frame) / timeline_.fps));
+    const double firstFrame = node.loops ? 0 : (state.simulation->begins + node.start) * timeline_.fps;
+    if (firstFrame < -longestPreRoll) {
+        throw CookError("it starts too long before frame 0: the limit is 100,000 frames", "", "start");
+    }
+    state.nextStep = static_cast<std::int64_t>(std::ceil(firstFrame * state.simulation->substeps - 1e-6));
+    const bool needsHistory =
+        firstFrame < static_cast<double>(frame) && std::ranges::any_of(node.upstream, &PlanNode::simulated);
+    if (&node != rehearsed_ && (node.loops || needsHistory)) {
+        rehearse(node, frame);
+    }
+}
+
+void Player::rehearse(const PlanNode& node, std::int64_t until) {
+    constexpr int mostRounds = 32;
+    std::vector<const PlanNode*> nodes = feedersOf(node, true);
+    nodes.push_back(&node);
+    Player rehearsal(nodes, statics_, timeline_, warn_);
+    rehearsal.rehearsed_ = &node;
+    State& state = states_.at(&node);
+    for (std::int64_t frame = state.nextStep / state.simulation->substeps; frame <= (node.loops ? 0 : until); ++frame) {
+        rehearsal.advanceTo(frame);
+    }
+    for (int round = 0; node.loops && !rehearsal.states_.at(&node).isSettled; ++round) {
+        if (round == mostRounds) {
+            throw CookError("it cannot loop, because something in it lasts more than 32 times round the timeline",
+                            "give particles a shorter `life`", "loop");
         }
-        state.nextStep = static_cast<std::int64_t>(std::ceil(firstFrame * state.simulation->substeps - 1e-6));
+        for (std::int64_t frame = 1; frame < timeline_.frames; ++frame) {
+            rehearsal.advanceTo(frame);
+        }
+        rehearsal.advanceTo(0);
     }
+    state = std::move(rehearsal.states_.at(&node));
+}
+
+void Player::stepUntil(const PlanNode& node, std::int64_t frame) {
+    State& state = states_.at(&node);
+    const double frameTime = static_cast<double>(frame) / timeline_.fps;
+    // At the wrap, what stands in `values_` is already for frame 0.
+    const double valuesTime = node.loops && frame == timeline_.frames ? 0 : frameTime;
+    const auto portsAtOwnTime = [&](double time) { return portsBetweenFrames(node, time + node.start, valuesTime); };
     const int substeps = state.simulation->substeps;
-    const auto timeOf = [&](std::int64_t step) { return static_cast<double>(step) / substeps / fps_ - node.start; };
-    for (; state.nextStep <= std::int64_t{frame} * substeps; ++state.nextStep) {
-        state.simulation->step(timeOf(state.nextStep - 1), timeOf(state.nextStep), portsAtOwnTime);
+    const auto timeOf = [&](std::int64_t step) {
+        return static_cast<double>(step) / substeps / timeline_.fps - node.start;
+    };
+    for (std::int64_t& step = state.nextStep; step <= frame * substeps; ++step) {
+        const std::int64_t shownIn = (step + (step > 0 ? substeps - 1 : 0)) / substeps;
+        state.simulation->step({timeOf(step - 1), timeOf(step), timeOf(shownIn * substeps)}, portsAtOwnTime);
     }
+}
+
+void Player::simulate(const PlanNode& node, std::int64_t frame) {
+    State& state = states_.at(&node);
+    if (state.simulation && frame <= state.frame && node.loops) {
+        stepUntil(node, timeline_.frames);
+        state.isSettled = state.simulation->rewind();
+        state.nextStep = 0;
+    } else if (!state.simulation || frame <= state.frame) {
+        begin(node, frame);
+    }
+    stepUntil(node, frame);
+    state.frame = frame;
     values_[node.index] = state.simulation->value();
 }
 

@@ -14,26 +14,35 @@ class Player {
 public:
     /// `nodes` are in plan order. `values` has a place for each node of the plan, filled for the static ones that they
     /// read.
-    Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> values, double fps, WarningSink warn);
+    Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> values, const Timeline& timeline,
+           WarningSink warn);
 
-    /// Frames must come in order, from 0.
-    void advanceTo(std::uint32_t frame);
+    /// Frames must come in order. Frame 0 after a later one is the loop's wrap.
+    void advanceTo(std::int64_t frame);
     const Value& valueOf(const PlanNode& node) const { return values_[node.index]; }
 
 private:
     struct State {
         std::unique_ptr<Simulation> simulation;
         std::int64_t nextStep = 0;
+        std::int64_t frame = 0;
+        bool isSettled = false;
         std::vector<const PlanNode*> feeders;  ///< Animated nodes that must be cooked again for a time between frames.
     };
 
-    void simulate(const PlanNode& node, std::uint32_t frame);
+    void simulate(const PlanNode& node, std::int64_t frame);
+    void begin(const PlanNode& node, std::int64_t frame);
+    void stepUntil(const PlanNode& node, std::int64_t frame);
+    /// Lives through what comes before the first frame, with all that the node reads, and takes over the state.
+    void rehearse(const PlanNode& node, std::int64_t until);
     Ports portsBetweenFrames(const PlanNode& node, double time, double frameTime) const;
 
     std::vector<std::vector<const PlanNode*>> waves_;  ///< The nodes of one wave do not read each other.
+    std::vector<Value> statics_;
     std::vector<Value> values_;
     std::map<const PlanNode*, State> states_;
-    double fps_;
+    const PlanNode* rehearsed_ = nullptr;  ///< The node for which this player is a rehearsal.
+    Timeline timeline_;
     WarningSink warn_;
 };
 

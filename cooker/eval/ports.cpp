@@ -25,7 +25,13 @@ Code codeAt(const Binding& binding, const Instant& instant) {
 
 PortValue valueAt(const Binding& binding, const Instant& instant) {
     const graphs::PortSpec& port = *binding.port;
-    PortValue value{binding.constant, {}, {}, {}, binding.file};
+    PortValue value{binding.constant,
+                    {},
+                    {},
+                    {},
+                    binding.file,
+                    binding.effect,
+                    std::ranges::any_of(binding.values, &PlanNode::simulated)};
     if (port.type == PortType::Code || port.type == PortType::Expression) {
         value.code = codeAt(binding, instant);
     } else if (binding.script) {
@@ -55,7 +61,7 @@ graphs::Constant constantAt(const Binding& binding, const Instant& instant) {
 }
 
 Ports portsAt(const PlanNode& node, const Instant& instant) {
-    Ports ports{&node.type->spec, {}, node.graph, {}, instant.poll};
+    Ports ports{&node.type->spec, {}, node.graph, {}, instant.poll, instant.time - node.start, instant.fps};
     for (const Binding* binding : node.ports) {
         ports.values.push_back(valueAt(*binding, instant));
     }

@@ -90,9 +90,13 @@ std::vector<Warning> Batch::warningsOf(const Product& product) {
 }
 
 void Variant::lookUp() {
+    misses_.clear();
     std::set<const Product*> wanted(plan_->outputs.begin(), plan_->outputs.end());
     std::for_each(plan_->products.rbegin(), plan_->products.rend(), [&](const Product& product) {
         if (!wanted.contains(&product)) {
+            return;
+        }
+        if (hits_.contains(&product)) {
             return;
         }
         if (auto hit = batch_->options.force ? std::nullopt : findBaked(store_, product.key)) {
@@ -110,6 +114,27 @@ void Variant::lookUp() {
             }
         }
     }
+}
+
+std::vector<std::string> Variant::missedKeys(bool ofOutputs) const {
+    std::vector<std::string> keys;
+    for (const Product* product : misses_) {
+        if (ofOutputs == (std::ranges::find(plan_->outputs, product) != plan_->outputs.end())) {
+            keys.push_back(product->key);
+        }
+        for (const PlanNode* node : product->nodes) {
+            if (!ofOutputs && node->type->isStored && !node->animated && !storedValues_.contains(node)) {
+                keys.push_back(node->key);
+            }
+        }
+    }
+    return keys;
+}
+
+std::vector<std::string> Variant::recordedKeys() const {
+    std::vector<std::string> keys = missedKeys(false);
+    std::ranges::transform(plan_->outputs, std::back_inserter(keys), &Product::key);
+    return keys;
 }
 
 std::vector<std::vector<const Product*>> Variant::missedGroups() const {
@@ -233,7 +258,7 @@ std::vector<Baked> Variant::bake(const std::vector<const Product*>& group, std::
     }
     const std::vector<const PlanNode*> animated = animatedNodesOf(group);
     const Timeline timeline = group.front()->settings.timeline.value_or(Timeline());
-    Player player(animated, std::move(values), plan_->timeline.fps, batch_->warningSink());
+    Player player(animated, std::move(values), plan_->timeline, batch_->warningSink());
     player.advanceTo(0);
     for (std::uint32_t frame = 0; frame < timeline.frames; ++frame) {
         batch_->tick();
@@ -256,6 +281,7 @@ std::vector<Baked> Variant::bake(const std::vector<const Product*>& group, std::
 }
 
 void Variant::start(const std::function<void()>& then) {
+    const auto started = std::chrono::steady_clock::now();
     Jobs products;
     const auto groups = missedGroups();
     const auto assign = [&](const std::vector<const Product*>& group, const JobPtr& job) {
@@ -281,8 +307,9 @@ void Variant::start(const std::function<void()>& then) {
     }
     batch_->board.submit(
         "", bakes,
-        [this, products, then](Job&) {
+        [this, products, then, started](Job&) {
             publish(products);
+            result_->seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count();
             then();
         },
         true);

@@ -44,6 +44,10 @@ public:
 
     /// Asks the cache for each output. A hit needs nothing upstream.
     void lookUp();
+    /// The keys of the outputs that were missed, or else of whatever in the cache would help to cook them.
+    std::vector<std::string> missedKeys(bool ofOutputs) const;
+    /// The keys of all that it may have recorded.
+    std::vector<std::string> recordedKeys() const;
     /// The products that must be baked, in plan order.
     const std::vector<const Product*>& misses() const { return misses_; }
     /// The key of each job that it will want, and how many steps that job takes.

@@ -79,7 +79,9 @@ Attributes execute(const Code& code, const Attributes* elements, std::uint32_t i
             const Column& column = values.columns[value.name] = {value.type.value_or(Type::Float), {}};
             results.insert(results.end(), value.regs.begin(), value.regs.begin() + column.width());
         }
-        std::vector<Words> words = runTape(program->tape, results, inputs);
+        std::vector<Words> words = code.nodes.empty()
+                                       ? runTape(program->tape, results, inputs)
+                                       : runTape(withWindsLoaded(program->tape, inputs, code.nodes), results, inputs);
         auto next = words.begin();
         for (auto& [name, column] : values.columns) {
             std::generate_n(column.components.begin(), column.width(), [&] { return std::move(*next++); });
@@ -115,7 +117,7 @@ std::shared_ptr<const Program> Script::programFor(const Attributes* elements, co
     auto program = std::make_shared<const Program>(
         port.type == graphs::PortType::Code
             ? lowerCode(argument_->code, environment, diagnostics)
-            : lowerExpression(argument_->code, port.number, port.isColor, environment, diagnostics));
+            : lowerExpression(argument_->code, port.number, port.fourth(), environment, diagnostics));
     diagnostics.throwIfFailed();
     return programs_.emplace_back(std::move(types), std::move(program)).second;
 }

@@ -45,6 +45,7 @@ HWY_INLINE auto compute(const Arguments& a, std::uint32_t immediate) {
     if constexpr (Which == Op::Subtract) { return a.floats(0) - a.floats(1); }
     if constexpr (Which == Op::Multiply) { return a.floats(0) * a.floats(1); }
     if constexpr (Which == Op::Divide) { return quotient(a.floats(0), a.floats(1)); }
+    if constexpr (Which == Op::Ratio) { return a.floats(0) / a.floats(1); }
     if constexpr (Which == Op::Min) { return smaller(a.floats(0), a.floats(1)); }
     if constexpr (Which == Op::Max) { return larger(a.floats(0), a.floats(1)); }
     if constexpr (Which == Op::Floor) { return floored(a.floats(0)); }

@@ -37,6 +37,24 @@ NodeReader nearestReader(const graphs::NodeRead& read, const std::shared_ptr<con
 
 }  // namespace
 
+graphs::Tape withWindsLoaded(graphs::Tape tape, TapeInputs& inputs, const NodeValues& values) {
+    std::map<std::pair<std::string, std::array<graphs::Reg, 6>>, Column> winds;
+    for (graphs::Instruction& instruction : tape.instructions) {
+        if (instruction.op != graphs::Op::ReadNode || tape.reads[instruction.immediate].kind != Kind::Wind) {
+            continue;
+        }
+        const graphs::NodeRead& read = tape.reads[instruction.immediate];
+        const auto [wind, isNew] = winds.try_emplace({read.node, instruction.arguments});
+        if (isNew) {
+            const std::vector<Words> place = runTape(tape, std::span(instruction.arguments).first(3), inputs);
+            wind->second = values.at(read.node).field()->at({Type::Vec3, {place[0], place[1], place[2]}});
+        }
+        instruction = {graphs::Op::Load, 0, static_cast<std::uint32_t>(inputs.slots.size())};
+        inputs.slots.emplace_back(wind->second.components.at(read.component));
+    }
+    return tape;
+}
+
 std::shared_ptr<const SpatialIndex> NodeReaders::indexOf(const std::string& name, const GeometryPtr& geometry) {
     const std::lock_guard lock(mutex_);
     auto& [indexed, index] = indices_[name];
@@ -62,14 +80,17 @@ std::vector<NodeReader> NodeReaders::bind(std::span<const graphs::NodeRead> read
     std::map<std::string, Box> boxes;
     for (const graphs::NodeRead& read : reads) {
         const Value& value = values.at(read.node);
-        const graphs::Contents wanted =
-            read.kind == Kind::Sample ? graphs::holds::image | graphs::holds::terrain : graphs::holds::geometry;
+        const graphs::Contents wanted = read.kind == Kind::Wind     ? graphs::holds::field
+                                        : read.kind == Kind::Sample ? graphs::holds::image | graphs::holds::terrain
+                                                                    : graphs::holds::geometry;
         if ((value.contents() & wanted) == 0) {
             throw CookError(fmt::format("expected {}, but `{}` is {}", graphs::describeContents(wanted), read.node,
                                         graphs::describeContents(value.contents())),
-                            "`sample` reads an image or a terrain; `nearest` and `bounds` read geometry");
+                            "`sample` reads an image, a terrain or a field; `nearest` and `bounds` read geometry");
         }
-        if (const TerrainPtr terrain = value.terrain()) {
+        if (read.kind == Kind::Wind) {
+            readers.emplace_back();  // See `withWindsLoaded`.
+        } else if (const TerrainPtr terrain = value.terrain()) {
             readers.emplace_back(
                 [terrain, layer = layerOf(read, terrain), component = read.component](const Arguments& a) {
                     return terrain->at({real(a[0]), real(a[1])}).of(layer, component);

@@ -12,6 +12,9 @@ namespace kiln {
 /// The values that code reads through `bounds`, `nearest` and `sample`, by their names as written.
 using NodeValues = std::map<std::string, Value, std::less<>>;
 
+/// A field answers for whole columns, so each `sample` of one is worked out first and then loaded from a new slot.
+graphs::Tape withWindsLoaded(graphs::Tape tape, TapeInputs& inputs, const NodeValues& values);
+
 /// Makes the readers for a tape, and keeps each search tree and derived layer for as long as its value stays the same.
 class NodeReaders {
 public:

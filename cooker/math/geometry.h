@@ -42,6 +42,11 @@ struct Box {
     vec3 corner(int index) const {
         return {(index & 1) != 0 ? max.x : min.x, (index & 2) != 0 ? max.y : min.y, (index & 4) != 0 ? max.z : min.z};
     }
+    bool touches(const Box& other) const {
+        return min.x <= other.max.x && min.y <= other.max.y && min.z <= other.max.z && max.x >= other.min.x &&
+               max.y >= other.min.y && max.z >= other.min.z;
+    }
+    bool holds(vec3 point) const { return touches({point, point}); }
     void add(vec3 point) { add(Box{point, point}); }
     void add(const Box& other) {
         min = glm::min(min, other.min);

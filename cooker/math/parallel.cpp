@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <future>
 #include <mutex>
 
 namespace kiln {
@@ -56,6 +57,21 @@ void parallelEach(std::size_t count, const std::function<void(std::size_t)>& bod
 void parallelRanges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body) {
     parallelEach((count + grain - 1) / grain,
                  [&](std::size_t range) { body(range * grain, std::min(count, (range + 1) * grain)); });
+}
+
+void parallelWaiting(std::size_t count, std::size_t width, const std::function<void(std::size_t)>& body) {
+    std::atomic<std::size_t> next = 0;
+    std::vector<std::future<void>> workers;
+    while (workers.size() < std::min(count, width)) {
+        workers.push_back(std::async(std::launch::async, [&] {
+            for (std::size_t at = next++; at < count; at = next++) {
+                body(at);
+            }
+        }));
+    }
+    for (std::future<void>& worker : workers) {
+        worker.get();
+    }
 }
 
 void parallelBoth(const std::function<void()>& first, const std::function<void()>& second) {

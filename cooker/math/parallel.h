@@ -28,6 +28,9 @@ void parallelFor(std::size_t count, const Body& body, std::size_t grain = 16384)
     });
 }
 
+/// As `parallelEach`, for work that waits rather than computes: on up to `width` threads of its own.
+void parallelWaiting(std::size_t count, std::size_t width, const std::function<void(std::size_t)>& body);
+
 void parallelBoth(const std::function<void()>& first, const std::function<void()>& second);
 
 /// Tasks that may add more tasks. They must not throw.

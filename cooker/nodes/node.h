@@ -19,6 +19,13 @@ struct PortValue {
     std::vector<Value> values;
     Code code;
     InputFilePtr file;
+    graphs::VectorFieldPtr effect;
+    bool isSimulated = false;  ///< Its values come from a simulation, so they stand as at the frame's end at any time.
+};
+
+struct TimeSpan {
+    double from = 0;
+    double to = 0;
 };
 
 /// All that a node can see. Values have been checked against its spec.
@@ -28,6 +35,9 @@ struct Ports {
     std::string graph;  ///< For `MaterialRef`.
     std::function<void(const std::string& message, const std::string& suggestion)> warn;
     std::function<void()> poll;  ///< If set, a long node calls it now and then; it throws once the cook is stopped.
+    double time = 0;             ///< In the node's own graph. Only a node with `readsTime` or `start` may look.
+    double fps = 0;
+    std::optional<TimeSpan> loop;  ///< The timeline, for a simulation that must end as it begins.
 
     const PortValue& operator[](std::string_view name) const { return values.at(spec->portIndex(name)); }
     /// Whether an optional port was given.
@@ -78,14 +88,23 @@ public:
     /// The ports as they stand at a time.
     using PortsAt = std::function<Ports(double time)>;
 
+    /// Covers what happens after `from`, up to and including `to`.
+    struct Step {
+        double from = 0;
+        double to = 0;
+        double frameEnd = 0;  ///< The time of the first frame that shows it.
+    };
+
     Simulation(double firstEvent, int stepsInFrame) : begins(firstEvent), substeps(stepsInFrame) {}
     Simulation(const Simulation&) = delete;
     Simulation& operator=(const Simulation&) = delete;
     virtual ~Simulation() = default;
 
-    /// Covers what happens after `from`, up to and including `to`.
-    virtual void step(double from, double to, const PortsAt& portsAt) = 0;
+    virtual void step(const Step& step, const PortsAt& portsAt) = 0;
     virtual Value value() const = 0;
+    /// For a node with a `loop` port, at the loop's end: moves its past back by one round, and says whether every
+    /// further round will end like this one.
+    virtual bool rewind() { return true; }
 
     double begins;  ///< No step ends before this.
     int substeps;
@@ -101,11 +120,15 @@ struct NodeType {
     std::string libraries;  ///< The versions of libraries that shape its result.
     std::string selector;   ///< A port that picks one of the values on `in`, so that the others need not be cooked.
     bool isStored = false;  ///< It is dear, so its value is kept in the cache unless it changes with time.
+    /// Whether it looks at `Ports::time`. It is asked before anything runs, so only constants and effects are there.
+    bool (*readsTime)(const Ports&) = nullptr;
 };
 
 /// In the order of their ops.
 const std::vector<NodeType>& nodeTypes();
 const NodeType& nodeType(std::string_view op);
 graphs::NodeSpecs nodeSpecs();
+/// What `@node.result` expands to. No graph can name it.
+const NodeType& resultPicker();
 
 }  // namespace kiln

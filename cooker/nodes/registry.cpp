@@ -5,6 +5,8 @@ namespace kiln {
 using NodeList = std::vector<NodeType>;
 
 NodeList arrangeNodes();
+NodeList bodyNodes();
+NodeList fieldNodes();
 NodeList geometryNodes();
 NodeList graphNodes();
 NodeList imageNodes();
@@ -23,9 +25,10 @@ NodeList terrainNodes();
 const NodeList& nodeTypes() {
     static const NodeList all = [] {
         NodeList types;
-        for (const auto family : {arrangeNodes, geometryNodes, graphNodes, imageNodes, instanceNodes, meshEditNodes,
-                                  meshFromPathNodes, meshImportNodes, meshShapeNodes, meshTagNodes, particleNodes,
-                                  pathEditNodes, pathShapeNodes, pointNodes, terrainNodes}) {
+        for (const auto family :
+             {arrangeNodes, bodyNodes, fieldNodes, geometryNodes, graphNodes, imageNodes, instanceNodes, meshEditNodes,
+              meshFromPathNodes, meshImportNodes, meshShapeNodes, meshTagNodes, particleNodes, pathEditNodes,
+              pathShapeNodes, pointNodes, terrainNodes}) {
             std::ranges::move(family(), std::back_inserter(types));
         }
         std::ranges::sort(types, {}, [](const NodeType& type) -> const std::string& { return type.spec.op; });
@@ -37,6 +40,13 @@ const NodeList& nodeTypes() {
 const NodeType& nodeType(std::string_view op) {
     return *std::ranges::lower_bound(nodeTypes(), op, {},
                                      [](const NodeType& type) { return std::string_view(type.spec.op); });
+}
+
+const NodeType& resultPicker() {
+    static const NodeType picker{
+        {"result", 1, "", {port::value("in", holds::anything, ""), port::integer("index", "")}, holds::points},
+        [](const Ports& ports) { return ports["in"].values[0].result(ports.count("index")); }};
+    return picker;
 }
 
 graphs::NodeSpecs nodeSpecs() {

@@ -25,7 +25,9 @@ void drawImage(const Layer& layer, double time, std::size_t level, Scene& scene)
 
 void drawTerrain(const Layer& layer, double time, std::size_t level, Scene& scene);
 
+void drawField(const Layer& layer, double time, std::size_t level, Scene& scene);
+
 /// In the order of `runtime::OutputKind`.
-constexpr std::array<Drawer, 4> drawers{drawModel, drawPoints, drawImage, drawTerrain};
+constexpr std::array<Drawer, 5> drawers{drawModel, drawPoints, drawImage, drawTerrain, drawField};
 
 }  // namespace kiln::preview

@@ -111,6 +111,48 @@ std::vector<Take> takesForSheet(const Subject& subject, const Settings& settings
     return takes;
 }
 
+/// A grid of labelled pictures with black lines between them.
+class Sheet {
+public:
+    Sheet(std::size_t width, std::size_t height, std::size_t columns, std::size_t rows)
+        : pixels_{width, height, {}},
+          columns_(columns),
+          pitchX_((width + gap) / columns),
+          pitchY_((height + gap) / rows) {
+        if (pitchX_ <= gap || pitchY_ <= gap) {
+            throw graphs::InputError({}, "the picture is too small for a sheet", "raise `width` and `height`");
+        }
+        pixels_.rgba.resize(width * height * 4);
+        for (std::size_t at = 3; at < pixels_.rgba.size(); at += 4) {
+            pixels_.rgba[at] = UINT8_MAX;
+        }
+    }
+
+    Studio studioFor(const Subject& subject, Settings settings, bool turns) const {
+        settings.zoom *= 0.84F;  // Room for the label.
+        return {subject, settings, pitchX_ - gap, pitchY_ - gap, turns};
+    }
+
+    void paste(std::size_t cell, Pixels8 picture, const std::string& label) {
+        drawLabel(picture, label);
+        for (std::size_t y = 0; y < picture.height; ++y) {
+            std::copy_n(
+                &picture.rgba[y * picture.width * 4], picture.width * 4,
+                &pixels_.rgba[((cell / columns_ * pitchY_ + y) * pixels_.width + cell % columns_ * pitchX_) * 4]);
+        }
+    }
+
+    std::string png() const { return formats::encodePng(pixels_); }
+
+private:
+    static constexpr std::size_t gap = 2;
+
+    Pixels8 pixels_;
+    std::size_t columns_;
+    std::size_t pitchX_;
+    std::size_t pitchY_;
+};
+
 std::string drawSheet(const Subject& subject, const Settings& settings, const Progress& progress) {
     const std::vector<Take> takes = takesForSheet(subject, settings);
     const std::size_t columns = takes.size() <= 3 ? takes.size() : takes.size() == 4 ? 2 : takes.size() <= 9 ? 3 : 4;
@@ -118,26 +160,13 @@ std::string drawSheet(const Subject& subject, const Settings& settings, const Pr
     const std::size_t width = settings.width.value_or(1280);
     const std::size_t height = settings.height.value_or(
         std::max(width * 9 / 16 * std::min<std::size_t>(rows, 2) / 2, width / columns * rows * 9 / 16));
-    Pixels8 sheet{width, height, std::vector<std::uint8_t>(width * height * 4)};
-    for (std::size_t at = 3; at < sheet.rgba.size(); at += 4) {
-        sheet.rgba[at] = UINT8_MAX;
-    }
-    constexpr std::size_t gap = 2;
-    const std::size_t pitchX = (width + gap) / columns;
-    const std::size_t pitchY = (height + gap) / rows;
-    Settings belowLabels = settings;
-    belowLabels.zoom *= 0.84F;
-    Studio studio(subject, belowLabels, pitchX - gap, pitchY - gap, takes.back().turn != 0);
+    Sheet sheet(width, height, columns, rows);
+    Studio studio = sheet.studioFor(subject, settings, takes.back().turn != 0);
     for (std::size_t cell = 0; cell < takes.size(); ++cell) {
         progress(cell, takes.size());
-        Pixels8 picture = studio.shoot(takes[cell]);
-        drawLabel(picture, takes[cell].label);
-        for (std::size_t y = 0; y < picture.height; ++y) {
-            std::copy_n(&picture.rgba[y * picture.width * 4], picture.width * 4,
-                        &sheet.rgba[((cell / columns * pitchY + y) * width + cell % columns * pitchX) * 4]);
-        }
+        sheet.paste(cell, studio.shoot(takes[cell]), takes[cell].label);
     }
-    return formats::encodePng(sheet);
+    return sheet.png();
 }
 
 std::string drawAnimation(const Subject& subject, const Settings& settings, const Progress& progress) {
@@ -181,6 +210,25 @@ std::string draw(std::span<const runtime::Asset> assets, const Settings& setting
     return formats::encodePng(
         studio.shoot({settings.frame ? *settings.frame : subject.busiestFrame(), settings.level, 0, ""}),
         settings.samples == 1);
+}
+
+std::string drawEach(std::size_t count,
+                     const std::function<std::pair<runtime::Asset, std::string>(std::size_t)>& labelled,
+                     const Settings& settings, const Progress& progress) {
+    const auto columns = static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(count))));
+    const std::size_t rows = (count + columns - 1) / columns;
+    const std::size_t cellWidth = std::max<std::size_t>(1280 / columns, 256);
+    Sheet sheet(cellWidth * columns, cellWidth * 9 / 16 * rows, columns, rows);
+    for (std::size_t cell = 0; cell < count; ++cell) {
+        progress ? progress(cell, count) : void();
+        const auto [asset, label] = labelled(cell);
+        const Subject subject({&asset, 1}, settings);
+        sheet.paste(cell,
+                    sheet.studioFor(subject, settings, false)
+                        .shoot({settings.frame ? *settings.frame : subject.busiestFrame(), settings.level, 0, ""}),
+                    label);
+    }
+    return sheet.png();
 }
 
 }  // namespace kiln::preview

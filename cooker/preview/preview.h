@@ -20,4 +20,9 @@ using Progress = std::function<void(std::size_t done, std::size_t total)>;
 std::string draw(std::span<const runtime::Asset> assets, const Settings& settings, Form form,
                  const Progress& progress = {});
 
+/// A PNG with a labelled picture of each of `count` assets, which are opened one at a time.
+std::string drawEach(std::size_t count,
+                     const std::function<std::pair<runtime::Asset, std::string>(std::size_t)>& labelled,
+                     const Settings& settings, const Progress& progress = {});
+
 }  // namespace kiln::preview

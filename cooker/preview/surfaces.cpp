@@ -55,7 +55,7 @@ void Surfaces::build(const Scene& scene, const Settings& settings) {
         }
         copies_.push_back({&columns_.at(placed.mesh), placed.transform.forNormals()});
     }
-    rays_.build(scene.meshes);
+    rays_->build(scene.meshes);
 }
 
 void Surfaces::applyMaterial(const Triangle& triangle, const Material& material, float pixelWidth,
@@ -168,13 +168,13 @@ SurfacePoint Surfaces::at(const Hit& hit, vec3 direction, float pixelWidth) cons
 }
 
 float Surfaces::transmission(vec3 origin, vec3 direction, float distance) const {
-    if (!rays_.blocked(origin, direction, distance)) {
+    if (!rays_->blocked(origin, direction, distance)) {
         return 1;
     }
     float passed = allOpaque_ ? 0 : 1;
     float from = 0;
     for (int layer = 0; layer < 16 && passed > 0.01F; ++layer) {
-        const auto hit = rays_.trace(origin, direction, from, distance);
+        const auto hit = rays_->trace(origin, direction, from, distance);
         if (!hit) {
             break;
         }

@@ -2,8 +2,9 @@
 
 #include <map>
 
-#include "preview/rays.h"
+#include "modules/rays.h"
 #include "preview/settings.h"
+#include "system/module.h"
 
 namespace kiln::preview {
 
@@ -28,7 +29,7 @@ public:
     /// The scene must outlive its use here.
     void build(const Scene& scene, const Settings& settings);
 
-    const Rays& rays() const { return rays_; }
+    const Rays& rays() const { return *rays_; }
     /// `pixelWidth` is that of a pixel of the picture at the hit, in metres.
     SurfacePoint at(const Hit& hit, vec3 direction, float pixelWidth) const;
     /// The share of light that gets along a ray, through what is transparent.
@@ -52,7 +53,7 @@ private:
     const Scene* scene_ = nullptr;
     bool wireframe_ = false;
     bool allOpaque_ = true;
-    Rays rays_;
+    std::unique_ptr<Rays> rays_ = system::module<RaysModule>().make();
     std::map<const runtime::Mesh*, Columns> columns_;
     std::vector<Copy> copies_;
 };

@@ -16,6 +16,7 @@ constexpr std::size_t padding = 64;
 
 std::atomic<std::uint64_t> chosenLimit = 0;
 std::atomic<std::uint64_t> bytesInUse = 0;
+std::atomic<std::size_t> refusals = 0;
 
 }  // namespace
 
@@ -26,10 +27,13 @@ std::uint64_t memoryLimit() {
     return chosenLimit > 0 ? chosenLimit.load() : byDefault;
 }
 
+std::size_t memoryRefusals() { return refusals; }
+
 void expectMemory(double bytes) {
     const auto limit = static_cast<double>(memoryLimit());
     const double total = bytes + static_cast<double>(bytesInUse);
     if (!(total <= limit)) {
+        ++refusals;
         throw CookError(fmt::format("this needs at least {} of memory, and the limit (--max-memory) is {}",
                                     describeBytes(total), describeBytes(limit)),
                         "lower the counts, or raise the limit");

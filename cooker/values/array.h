@@ -16,6 +16,8 @@ void setMemoryLimit(std::uint64_t bytes);
 std::uint64_t memoryLimit();
 /// Throws CookError unless that many more bytes would fit. A double, so that products of counts cannot overflow.
 void expectMemory(double bytes);
+/// How often `expectMemory` has thrown.
+std::size_t memoryRefusals();
 /// "1.5 MiB"
 std::string describeBytes(double bytes);
 

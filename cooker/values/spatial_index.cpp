@@ -134,6 +134,23 @@ std::optional<std::uint32_t> SpatialIndex::search(const BoxCost& boxCost, const 
     return best.first < never ? std::optional(best.second) : std::nullopt;
 }
 
+void SpatialIndex::forEachNear(const Box& box, const std::function<void(std::uint32_t)>& visit) const {
+    std::array<std::size_t, 64> stack{};
+    for (std::size_t depth = 1; depth > 0;) {
+        const std::size_t index = stack[--depth];
+        const Branch& branch = branches_[index];
+        if (!branch.box.touches(box)) {
+            continue;
+        }
+        if (branch.count <= leafSize) {
+            std::ranges::for_each(std::span(order_).subspan(branch.first, branch.count), std::cref(visit));
+        } else {
+            stack[depth++] = 2 * index + 2;
+            stack[depth++] = 2 * index + 1;
+        }
+    }
+}
+
 vec3 SpatialIndex::positionOf(const Blend& place) const {
     const vec3 a = positions_[place.rows[0]];
     return a + (positions_[place.rows[1]] - a) * place.second + (positions_[place.rows[2]] - a) * place.third;

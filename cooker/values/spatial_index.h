@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "values/geometry.h"
 
 namespace kiln {
@@ -13,6 +15,7 @@ public:
     static const Attributes& searchedIn(const Geometry& geometry);
 
     const Attributes& attributes() const { return attributes_; }
+    std::size_t size() const { return elements_.size(); }
     bool empty() const { return elements_.empty(); }
 
     /// These two need an index that is not empty.
@@ -21,6 +24,9 @@ public:
     const std::array<std::uint32_t, 3>& rowsOf(std::uint32_t element) const { return elements_[element]; }
     /// Where a line first meets a triangle, ahead of `origin` or behind it, whichever is nearer.
     std::optional<Blend> alongLine(vec3 origin, vec3 direction) const;
+
+    /// Visits each element whose box may touch this one, always in the same order.
+    void forEachNear(const Box& box, const std::function<void(std::uint32_t element)>& visit) const;
 
     vec3 positionOf(const Blend& place) const;
 

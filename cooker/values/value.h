@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "values/field.h"
 #include "values/geometry.h"
 #include "values/image.h"
 #include "values/terrain.h"
@@ -20,15 +21,26 @@ public:
     Value(Image image) : held_(std::make_shared<const Image>(std::move(image))) {}
     Value(Terrain terrain) : held_(std::make_shared<const Terrain>(std::move(terrain))) {}
 
+    Value(Field field) : held_(std::make_shared<const Field>(std::move(field))) {}
+
+    /// With the node's other results, in the order of its spec.
+    Value with(std::vector<Value> results) && {
+        results_ = std::make_shared<const std::vector<Value>>(std::move(results));
+        return std::move(*this);
+    }
+    const Value& result(std::size_t index) const { return results_->at(index); }
+
     /// Null if it holds another kind.
     GeometryPtr geometry() const { return as<GeometryPtr>(); }
     ImagePtr image() const { return as<ImagePtr>(); }
     TerrainPtr terrain() const { return as<TerrainPtr>(); }
+    FieldPtr field() const { return as<FieldPtr>(); }
 
     graphs::Contents contents() const {
         return geometry()  ? geometry()->contents()
                : image()   ? graphs::holds::image
                : terrain() ? graphs::holds::terrain
+               : field()   ? graphs::holds::field
                            : 0;
     }
     std::size_t bytes() const {
@@ -47,7 +59,8 @@ private:
         return std::holds_alternative<Pointer>(held_) ? std::get<Pointer>(held_) : nullptr;
     }
 
-    std::variant<GeometryPtr, ImagePtr, TerrainPtr> held_;
+    std::variant<GeometryPtr, ImagePtr, TerrainPtr, FieldPtr> held_;
+    std::shared_ptr<const std::vector<Value>> results_;
 };
 
 }  // namespace kiln

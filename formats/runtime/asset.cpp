@@ -43,11 +43,11 @@ Result<FramePtr> Asset::frame(std::string_view outputName, std::size_t frame, st
         const auto& layouts = state_->layouts[static_cast<std::size_t>(found - state_->outputs.data())];
         const auto decode = [&] {
             if (level < layouts.size()) {
-                return readModel(state_->source->openChecked(blob), layouts[level]);
+                return readModel(state_->source->openChecked(blob, state_->files), layouts[level]);
             }
             const std::lock_guard lock(state_->readersMutex);
             if (!state_->readers.contains(blob.digest)) {
-                state_->readers.emplace(blob.digest, state_->source->open(blob));
+                state_->readers.emplace(blob.digest, state_->source->open(blob, state_->files));
             }
             return state_->readers.at(blob.digest).read(frame);
         };
@@ -71,7 +71,9 @@ Result<FramePtr> Asset::modelAt(std::string_view outputName, float distance, std
 }
 
 Result<FileBytes> Asset::file(const Blob& blob) const {
-    return guarded([&] { return reading("object " + blob.digest, [&] { return state_->source->openChecked(blob); }); });
+    return guarded([&] {
+        return reading("object " + blob.digest, [&] { return state_->source->openChecked(blob, state_->files); });
+    });
 }
 
 }  // namespace kiln::runtime

@@ -17,6 +17,7 @@ struct Asset::State {
     Params params;
     std::vector<Output> outputs;
     std::vector<std::vector<ModelLayout>> layouts;  ///< By output and level.
+    ObjectSource::Pinned files;
 
     mutable std::mutex readersMutex;
     mutable std::map<std::string, SequenceReader> readers;  ///< By digest; each keeps its place for the next frame.

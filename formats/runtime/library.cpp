@@ -73,6 +73,9 @@ Result<Asset> Library::find(std::string_view name, const Params& params) const {
         auto outputs = reading("manifest " + state->digest,
                                [&] { return decodeManifest(textOf(source_->openChecked(reference->manifest).bytes)); });
         for (StoredOutput& stored : outputs) {
+            for (const Blob& file : filesOf(stored.output)) {
+                source_->pin(file, state->files);
+            }
             state->outputs.push_back(std::move(stored.output));
             state->layouts.push_back(std::move(stored.layouts));
         }

@@ -59,6 +59,12 @@ void fields(Visitor& visit, Grid& grid) {
 }
 
 template <class Visitor>
+void fields(Visitor& visit, Lattice& lattice) {
+    visit("samples", lattice.samples);
+    visit("box", lattice.box);
+}
+
+template <class Visitor>
 void fields(Visitor& visit, Level& level) {
     visit("distance", level.distance);
     visit("triangles", level.triangles);
@@ -112,6 +118,7 @@ void fields(Visitor& visit, StoredOutput& stored) {
     visit("materials", output.materials);
     visit("levels", output.levels);
     visit("grid", output.grid);
+    visit("lattice", output.lattice);
     visit("layouts", stored.layouts);
 }
 

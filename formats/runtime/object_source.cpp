@@ -50,15 +50,22 @@ std::vector<std::filesystem::path> ObjectSource::entriesIn(const std::filesystem
     return entries;
 }
 
-FileBytes ObjectSource::open(const Blob& blob) const {
-    const auto file = entry(objectPath(blob.digest));
+void ObjectSource::pin(const Blob& blob, Pinned& pinned) const {
+    if (const auto file =
+            root_.empty() || pinned.contains(blob.digest) ? std::nullopt : entry(objectPath(blob.digest))) {
+        pinned.emplace(blob.digest, *file);
+    }
+}
+
+FileBytes ObjectSource::open(const Blob& blob, const Pinned& pinned) const {
+    const auto file = pinned.contains(blob.digest) ? pinned.at(blob.digest) : entry(objectPath(blob.digest));
     expectIntact(file.has_value(), "it is missing");
     expectIntact(file->bytes.size() == blob.bytes, "it has the wrong size");
     return *file;
 }
 
-FileBytes ObjectSource::openChecked(const Blob& blob) const {
-    FileBytes file = open(blob);
+FileBytes ObjectSource::openChecked(const Blob& blob, const Pinned& pinned) const {
+    FileBytes file = open(blob, pinned);
     expectIntact(toHex(checksum(file.bytes)) == blob.checksum, "it fails its checksum");
     return file;
 }

@@ -22,10 +22,15 @@ public:
 
     std::optional<FileBytes> entry(const std::filesystem::path& relative) const;
     std::vector<std::filesystem::path> entriesIn(const std::filesystem::path& relative) const;
+    /// Files that stay readable whatever becomes of the cache.
+    using Pinned = std::map<std::string, FileBytes>;
+    /// A file that is missing is left out, and is an error only once it is read.
+    void pin(const Blob& blob, Pinned& pinned) const;
+
     /// Checks only the size, for a format with checksums of its own. Throws a Damaged failure.
-    FileBytes open(const Blob& blob) const;
+    FileBytes open(const Blob& blob, const Pinned& pinned = {}) const;
     /// Checks every byte. Throws a Damaged failure.
-    FileBytes openChecked(const Blob& blob) const;
+    FileBytes openChecked(const Blob& blob, const Pinned& pinned = {}) const;
 
     /// Returns the frame if it is kept, else decodes it and drops the least recently used ones to make room.
     FramePtr share(const Blob& blob, std::size_t frame, const std::function<Frame()>& decode);

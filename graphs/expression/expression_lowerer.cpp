@@ -20,6 +20,12 @@ bool anyUnknown(const std::vector<Operand>& operands) {
     return std::ranges::any_of(operands, [](const Operand& operand) { return operand.is(Operand::Kind::Unknown); });
 }
 
+Operand defaultOf(TapeBuilder& tape, const StandardAttribute& standard) {
+    Operand operand{Operand::Kind::Number, standard.type};
+    std::ranges::transform(standard.defaults, operand.regs.begin(), [&](float value) { return tape.real(value); });
+    return operand;
+}
+
 void expectArguments(const Expr& call, std::size_t fewest, std::size_t most, std::string_view parameters) {
     const std::size_t given = call.operands.size();
     if (given < fewest || given > most) {
@@ -66,6 +72,9 @@ Operand ExpressionLowerer::dispatch(const Expr& expr) {
             }
             return node("@" + expr.text, expr.location);
         default: break;
+    }
+    if (expr.kind == Kind::Member && namesParent(expr.operands[0])) {
+        return parentAttribute(expr.text);
     }
     std::vector<Operand> operands;
     operands.reserve(expr.operands.size());
@@ -187,11 +196,35 @@ std::optional<Operand> ExpressionLowerer::attribute(const std::string& name) {
         return applyOperator(tape, "/", *velocity, Operand::scalar(Type::Float, tape.real(-60)));
     }
     if (const StandardAttribute* standard = findStandardAttribute(name)) {
-        Operand operand{Operand::Kind::Number, standard->type};
-        std::ranges::transform(standard->defaults, operand.regs.begin(), [&](float value) { return tape.real(value); });
-        return operand;
+        return defaultOf(tape, *standard);
     }
     return known != attributes->types.end() || attributes->open ? std::optional(Operand()) : std::nullopt;
+}
+
+bool ExpressionLowerer::namesParent(const Expr& expr) const {
+    return expr.kind == Kind::Name && expr.text == "parent" && expanding_.empty() && !locals.contains(expr.text) &&
+           environment_->attributes != nullptr && environment_->attributes->types.contains("parent.position");
+}
+
+Operand ExpressionLowerer::parentAttribute(const std::string& name) {
+    if (const auto own = attribute(std::string(parentPrefix) + name); own && own->is(Operand::Kind::Number)) {
+        return *own;
+    }
+    const StandardAttribute* standard = findStandardAttribute(name);
+    const AttributeTypes& known = *environment_->attributes;
+    if (standard != nullptr) {
+        return defaultOf(tape, *standard);
+    }
+    if (known.open || known.types.contains(std::string(parentPrefix) + name)) {
+        return {};
+    }
+    std::vector<std::string> candidates = namesIn(standardAttributes());
+    for (const auto& [other, type] : known.types) {
+        if (other.starts_with(parentPrefix)) {
+            candidates.push_back(other.substr(parentPrefix.size()));
+        }
+    }
+    throw TypeError(fmt::format("`parent` has no attribute `{}`", name), didYouMean(name, candidates));
 }
 
 void ExpressionLowerer::failUnknownName(const std::string& name) const {
@@ -200,6 +233,9 @@ void ExpressionLowerer::failUnknownName(const std::string& name) const {
         fmt::format("there is no {} `{}` here", onElements ? "attribute or name" : "name", name);
     if (environment_->inputs->contains(name)) {
         throw TypeError(message, fmt::format("did you mean the input `${}`?", name));
+    }
+    if (name == "parent") {
+        throw TypeError(message, "`parent.velocity` and the like are read in `birth`, where the node has a `from`");
     }
     if (!onElements && (findStandardAttribute(name) != nullptr || isReadOnly(name))) {
         throw TypeError(message, expanding_.empty()

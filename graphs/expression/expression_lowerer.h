@@ -44,6 +44,8 @@ private:
     Operand chain(const Expr& expr);
     Operand name(const Expr& expr);
     std::optional<Operand> builtinValue(const std::string& name);
+    bool namesParent(const Expr& expr) const;
+    Operand parentAttribute(const std::string& name);
     Operand input(const Expr& expr);
     Operand call(const Expr& expr, const std::vector<Operand>& arguments);
     Operand member(const Operand& owner, const std::string& name);

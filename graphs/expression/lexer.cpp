@@ -90,7 +90,7 @@ Scanned scan(std::string_view rest, bool negated) {
     if (std::ranges::find(pairs, rest.substr(0, 2)) != pairs.end()) {
         return {{Kind::Symbol, std::string(rest.substr(0, 2))}, 2};
     }
-    if (std::string_view("+-*/%<>=!?:.,;()[]&|^~").find(first) != std::string_view::npos) {
+    if (std::string_view("+-*/%<>=!?:.,;()[]{}&|^~").find(first) != std::string_view::npos) {
         return {{Kind::Symbol, std::string(1, first)}, 1};
     }
     if (startsTypography(rest)) {

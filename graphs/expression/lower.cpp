@@ -32,7 +32,7 @@ public:
         });
     }
 
-    Operand result(const Statement& statement, Type type, bool isColor) {
+    Operand result(const Statement& statement, Type type, std::optional<float> fourth) {
         lowerer_.usage.spelling += statement.spelling;
         const Operand value = lowerer_.lower(statement.value);
         return lowerer_.checked(statement.location, [&] {
@@ -49,7 +49,7 @@ public:
                 const auto round = std::ranges::find(builtinFunctions(), "round", &Function::name);
                 return convert(lowerer_.tape, round->lower({&lowerer_.tape, {value}}), type);
             }
-            return convert(lowerer_.tape, isColor ? opaque(value) : value, type);
+            return convert(lowerer_.tape, fourth ? padded(value, *fourth) : value, type);
         });
     }
 
@@ -69,12 +69,12 @@ public:
     const ExpressionLowerer::Names& written() const { return lowerer_.written; }
 
 private:
-    Operand opaque(Operand color) {
-        if (color.is(Type::Vec3)) {
-            color.type = Type::Vec4;
-            color.regs[3] = lowerer_.tape.real(1);
+    Operand padded(Operand vector, float fourth) {
+        if (vector.is(Type::Vec3)) {
+            vector.type = Type::Vec4;
+            vector.regs[3] = lowerer_.tape.real(fourth);
         }
-        return color;
+        return vector;
     }
 
     void assign(const Statement& statement, const Operand& value) {
@@ -118,7 +118,7 @@ private:
         if (isLocal) {
             target = updated;
         } else {
-            target = convert(lowerer_.tape, isColor ? opaque(updated) : updated,
+            target = convert(lowerer_.tape, isColor ? padded(updated, 1) : updated,
                              old ? old->type : newType(statement.value, updated));
         }
     }
@@ -170,15 +170,15 @@ Program lowerCode(const std::vector<Statement>& code, const Environment& environ
     return lowerer.finish(lowerer.written(), code.empty() ? Location() : code.front().location);
 }
 
-Program lowerExpression(const std::vector<Statement>& code, Type type, bool isColor, const Environment& environment,
-                        Diagnostics& diagnostics) {
+Program lowerExpression(const std::vector<Statement>& code, Type type, std::optional<float> fourth,
+                        const Environment& environment, Diagnostics& diagnostics) {
     StatementLowerer lowerer(environment, diagnostics);
     Operand result;
     diagnostics.attempt([&] {
         for (const Statement& statement : std::span(code).first(code.size() - 1)) {
             lowerer.run(statement);
         }
-        result = lowerer.result(code.back(), type, isColor);
+        result = lowerer.result(code.back(), type, fourth);
     });
     return lowerer.finish({{"", result}}, code.back().location);
 }

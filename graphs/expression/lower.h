@@ -11,6 +11,9 @@
 
 namespace kiln::graphs {
 
+/// Before the name of an attribute that belongs to what a particle is born from.
+constexpr std::string_view parentPrefix = "parent.";
+
 /// The attributes that code may read, beside the standard ones.
 struct AttributeTypes {
     std::map<std::string, std::optional<Type>, std::less<>> types;  ///< No type: only a cook can tell.
@@ -73,10 +76,10 @@ struct Program {
 /// Lowers code that writes attributes. After an error, or with attributes of unknown type, the tape is incomplete.
 Program lowerCode(const std::vector<Statement>& code, const Environment& environment, Diagnostics& diagnostics);
 
-/// Lowers any `let` statements and then one expression to `type`. An int is rounded to the nearest; with `isColor`
-/// a vec3 gets an alpha of 1.
-Program lowerExpression(const std::vector<Statement>& code, Type type, bool isColor, const Environment& environment,
-                        Diagnostics& diagnostics);
+/// Lowers any `let` statements and then one expression to `type`. An int is rounded to the nearest; a `fourth`
+/// completes a vec3.
+Program lowerExpression(const std::vector<Statement>& code, Type type, std::optional<float> fourth,
+                        const Environment& environment, Diagnostics& diagnostics);
 
 /// Checks every definition, also those that nothing uses.
 Usage checkDefinitions(const Environment& environment, Diagnostics& diagnostics);

@@ -68,6 +68,35 @@ Operand lowerWarp(const Call& call) {
     return Operand::of(moved);
 }
 
+/// Three unrelated fractals, one for each axis.
+Real noiseAlong(const Call& call, const std::vector<Real>& p, std::size_t axis) {
+    TapeBuilder& tape = *call.tape;
+    const Reg octaves = call.arguments.size() > 1 ? intOf(tape, call.arguments[1]) : tape.integer(1);
+    return gradientNoise(p, octaves,
+                         tape.emit(Op::Hash, {seedAt(call, 2), tape.integer(static_cast<std::int32_t>(axis))}));
+}
+
+Operand lowerTurbulence(const Call& call) {
+    const std::vector<Real> p = call.floats(0, 3);
+    return Operand::of({noiseAlong(call, p, 0), noiseAlong(call, p, 1), noiseAlong(call, p, 2)});
+}
+
+Operand lowerCurl(const Call& call) {
+    constexpr float reach = 1.0F / 64;
+    const auto slope = [&](std::size_t of, std::size_t along) {
+        std::vector<Real> ahead = call.floats(0, 3);
+        std::vector<Real> behind = ahead;
+        ahead[along] = ahead[along] + reach;
+        behind[along] = behind[along] - reach;
+        return noiseAlong(call, ahead, of) - noiseAlong(call, behind, of);
+    };
+    const auto around = [&](std::size_t axis) {
+        const Real forward = slope((axis + 2) % 3, (axis + 1) % 3);
+        return (forward - slope((axis + 1) % 3, (axis + 2) % 3)) * (0.5F / reach);
+    };
+    return Operand::of({around(0), around(1), around(2)});
+}
+
 Operand lowerTiled(const Call& call) {
     const std::vector<Real> uv = call.floats(0, 2);
     const std::vector<Real> cells = call.floats(1, 2);
@@ -111,6 +140,10 @@ constexpr auto functions = std::to_array<Function>({
      lowerFractal<Octave::Ridged>},
     {"warp", "p, amount, seed?", "`p` pushed about by noise, for any noise to be read at: `fbm(warp(p, 0.5), 5)`.",
      lowerWarp},
+    {"turbulence", "p, octaves?, seed?", "A vec3 of three unrelated `fbm`s: a push in no particular direction.",
+     lowerTurbulence},
+    {"curl", "p, octaves?, seed?", "The curl of `turbulence`: swirls that neither gather nor spread what they carry.",
+     lowerCurl},
     {"tiled_noise", "uv, cells, octaves?, seed?",
      "As `fbm`, with a whole number of cells across [0, 1], so that it tiles.", lowerTiled},
     {"cellular", "p, seed?",

@@ -29,11 +29,19 @@ Operand lowerSample(const Call& call) {
     const std::string& node = nodeOf(call);
     const Sampled sampled = call.arguments[0].sampled;
     if (sampled == Sampled::Nothing) {
-        throw TypeError(fmt::format("`sample` reads an image or a terrain, and `{}` is neither", node),
+        throw TypeError(fmt::format("`sample` reads an image, a terrain or a field, and `{}` is none of these", node),
                         "`nearest` reads geometry");
     }
     if (sampled == Sampled::Unknown) {
         return {};
+    }
+    if (sampled == Sampled::Field) {
+        const std::vector<Real> p = call.floats(1, 3);
+        const auto along = [&](std::size_t axis) {
+            return Real{call.tape,
+                        call.tape->read({NodeRead::Kind::Wind, node, "", axis}, {p[0].reg, p[1].reg, p[2].reg})};
+        };
+        return Operand::of({along(0), along(1), along(2)});
     }
     if (sampled == Sampled::Terrain) {
         const std::vector<Real> place = call.floats(1, call.arguments[1].is(Type::Vec3) ? 3 : 2);
@@ -61,7 +69,8 @@ constexpr auto functions = std::to_array<Function>({
      "The nearest place on a mesh or path, or the nearest point: take any attribute there, as in `.position`.",
      lowerNearest},
     {"sample", "@node, p",
-     "An image's colour at a UV; the image repeats. Or a terrain's height under a position or a vec2 of x and z; take "
+     "A field's wind at a position. Or an image's colour at a UV; the image repeats. Or a terrain's height under a "
+     "position or a vec2 of x and z; take "
      "any other layer as in `.flow`.",
      lowerSample},
 });

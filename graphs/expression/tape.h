@@ -25,6 +25,7 @@ enum class Op : std::uint8_t {
     And, Or, Xor, ShiftLeft, ShiftRight,
     ToFloat, ToInt,
     // clang-format on
+    Ratio,     ///< As Divide, but by IEEE's rules: dividing by 0 gives no number.
     Select,    ///< (bool, if true, if false)
     Identify,  ///< A float as a word to hash: whole numbers become the equal int.
     Hash,      ///< (state, word)
@@ -73,6 +74,7 @@ struct NodeRead {
         NearestWeight,   ///< (element, x, y, z) to the weight of the element's second or third corner.
         Attribute,       ///< (element, weight, weight)
         Sample,          ///< (u, v) on an image, or (x, z) on a terrain, of the layer that `attribute` names.
+        Wind,            ///< (x, y, z) in a field.
     };
 
     Kind kind = Kind::BoundsMin;

@@ -8,6 +8,7 @@
 #include "json/json.h"
 #include "procgraph/package.h"
 #include "spec/spec.h"
+#include "vector_field/vector_field.h"
 
 namespace kiln::graphs {
 
@@ -36,6 +37,7 @@ struct Argument {
     std::vector<Argument> items;  ///< Of an array of numbers, or for each input of a called graph.
     std::vector<Source> sources;  ///< The values on the port, or those that its code reads.
     Usage usage;
+    VectorFieldPtr effect;
 };
 
 struct Node {

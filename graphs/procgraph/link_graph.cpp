@@ -59,7 +59,7 @@ private:
             port.type == PortType::Code || port.type == PortType::Expression ? &attributes : nullptr;
         return port.type == PortType::Code
                    ? lowerCode(argument.code, environment, diagnostics)
-                   : lowerExpression(argument.code, port.number, port.isColor, environment, diagnostics);
+                   : lowerExpression(argument.code, port.number, port.fourth(), environment, diagnostics);
     }
 
     /// Finds what an argument reads. Its types are checked later, when the nodes before it are known.
@@ -108,9 +108,12 @@ private:
                                     ? fmt::format("`{0}` has several results: pick one with `@{0}.name`", name)
                                     : fmt::format("`{}` has no result `{}`", name, source.result()),
                                 suggestFrom(source.result(), namesIn(node.callee->outputs), "results"));
-        } else if (node.spec != nullptr && !node.spec->callsGraph() && source.written != "@" + name) {
+        } else if (node.spec != nullptr && !node.spec->callsGraph() && source.written != "@" + name &&
+                   node.spec->resultIndex(source.result()) == node.spec->results.size()) {
             diagnostics_->error(source.location, fmt::format("`{}` has no result `{}`", name, source.result()),
-                                fmt::format("did you mean `@{}`?", name));
+                                node.spec->results.empty()
+                                    ? fmt::format("did you mean `@{}`?", name)
+                                    : suggestFrom(source.result(), namesIn(node.spec->results), "results"));
         }
         return found->second;
     }
@@ -130,6 +133,9 @@ private:
             return {};
         }
         const Node& node = graph_->nodes[found->second];
+        if (node.spec != nullptr && node.spec->resultIndex(source.result()) < node.spec->results.size()) {
+            return {holds::points};
+        }
         const Output* result = node.callee ? resultOf(node, source) : nullptr;
         return result != nullptr ? Forecast{result->contents} : forecasts_[found->second];
     }
@@ -160,7 +166,7 @@ private:
                 const Forecast given =
                     argument.sources.empty() && argument.port->required ? Forecast() : checkValues(argument);
                 result.contents = result.contents != 0 ? result.contents : given.contents;
-                result.attributes.merge(given.attributes);
+                result.attributes.merge(argument.port->isAside ? AttributeTypes() : given.attributes);
             }
         });
         Environment names = environment();
@@ -169,17 +175,35 @@ private:
             names.hasIndex =
                 names.hasIndex || (port.port->name == "start" && node.spec->portIndex("count") < node.arguments.size());
             const std::span one(&port, 1);
-            forEachArgument(one, [&](const Argument& argument) { checkCode(argument, names, result.attributes); });
+            forEachArgument(one, [&](const Argument& argument) {
+                checkCode(argument, names, result.attributes, parentOf(node, *argument.port));
+            });
         }
         result.contents = node.spec->makes != 0 ? node.spec->makes : result.contents;
         return node.spec->callsGraph() || result.contents == 0 ? Forecast() : result;
     }
 
-    void checkCode(const Argument& argument, const Environment& names, AttributeTypes& attributes) {
+    /// What code on a port may read as `parent.name`.
+    AttributeTypes parentOf(const Node& node, const PortSpec& port) const {
+        const std::size_t from = node.spec->portIndex(port.parentPort);
+        if (from == node.arguments.size() || node.arguments[from].sources.empty()) {
+            return {};
+        }
+        const AttributeTypes own = forecast(node.arguments[from].sources[0]).attributes;
+        AttributeTypes parent{{{"parent.position", Type::Vec3}}, own.open};
+        for (const auto& [name, type] : own.types) {
+            parent.types[std::string(parentPrefix) + name] = type;
+        }
+        return parent;
+    }
+
+    void checkCode(const Argument& argument, const Environment& names, AttributeTypes& attributes,
+                   AttributeTypes readable = {}) {
         if (argument.code.empty()) {
             return;
         }
-        for (const Program::Value& value : lower(argument, names, attributes, *diagnostics_).values) {
+        readable.merge(attributes);
+        for (const Program::Value& value : lower(argument, names, readable, *diagnostics_).values) {
             if (!value.name.empty()) {
                 attributes.types[value.name] = value.type;
             }

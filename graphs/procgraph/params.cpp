@@ -33,6 +33,14 @@ Literals readParams(const Json& object, const Graph& graph, Diagnostics& diagnos
     return values;
 }
 
+void placedAt(const Location& location, Diagnostics& diagnostics, const std::function<void()>& step) {
+    Diagnostics unplaced;
+    unplaced.attempt(step);
+    for (const Diagnostic& problem : unplaced.all()) {
+        diagnostics.error(location, problem.message, problem.suggestion);
+    }
+}
+
 bool hasAllDefaults(const Graph& graph) { return std::ranges::none_of(graph.inputs, &PortSpec::required); }
 
 }  // namespace kiln::graphs

@@ -91,6 +91,15 @@ Source readSource(const Json& json, const PortSpec& port) {
     return {json.text, json.location};
 }
 
+VectorFieldPtr readEffect(const Json& json, const PortSpec& port, Reading& reading) {
+    if (!json.is(Kind::String) || !hasExtension(json.text, ".vector_field")) {
+        throw InputError(
+            json.location, fmt::format("`{}` must be the path of a .vector_field file", port.name),
+            json.text.starts_with('$') ? "to choose between files, give each a node and pick with `graph.switch`" : "");
+    }
+    return parseVectorField(reading.workspace->text(pathFrom(*reading.graph->source, json.text), json.location));
+}
+
 void readGiven(const Json& json, const PortSpec& port, Argument& argument, Reading& reading) {
     const bool isList = port.type == PortType::Values || port.type == PortType::Numbers;
     if (isList && (!json.is(Kind::Array) || json.items.empty())) {
@@ -113,6 +122,7 @@ void readGiven(const Json& json, const PortSpec& port, Argument& argument, Readi
                 reading.diagnostics->attempt([&] { readNumber(item, port, number, reading); });
             }
             break;
+        case PortType::Effect: argument.effect = readEffect(json, port, reading); break;
         case PortType::Graph:
         case PortType::With: break;  // They are read together, once the node's other ports are.
         default: readText(json, port, argument, reading);

@@ -149,7 +149,9 @@ GraphPtr readGraph(const SourcePtr& source, AssetName asset, Workspace& workspac
         graph->spelling += definition.spelling;
     }
     for (const Node& node : graph->nodes) {
-        forEachArgument(node.arguments, [&](const Argument& argument) { graph->spelling += argument.usage.spelling; });
+        forEachArgument(node.arguments, [&](const Argument& argument) {
+            graph->spelling += argument.effect ? argument.effect->spelling : argument.usage.spelling;
+        });
     }
     return graph;
 }

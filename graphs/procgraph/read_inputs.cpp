@@ -25,6 +25,7 @@ const std::vector<PortSpec>& inputTypes() {
         port::value("geometry", holds::geometry, ""),
         port::value("image", holds::image, ""),
         port::value("terrain", holds::terrain, ""),
+        port::value("field", holds::field, ""),
     };
     return types;
 }

@@ -18,6 +18,16 @@ const NodeSpec& specOf(const Json& node, const NodeSpecs& specs) {
     return findSpec(specs, op->text, op->location);
 }
 
+void readWith(const Json& json, std::span<const PortSpec> ports, const std::string& owner, std::string_view noun,
+              Node& node, Reading& reading) {
+    const Json none{Json::Kind::Object, json.location};
+    const Json& with = json.find("with") != nullptr ? *json.find("with") : none;
+    if (expectKind(with, Json::Kind::Object, "`with`", *reading.diagnostics)) {
+        node.arguments[node.spec->portIndex("with")].items =
+            readArguments(with, ports, fmt::format("`{}`", owner), noun, {}, reading);
+    }
+}
+
 void readCall(const Json& json, Node& node, Reading& reading) {
     const Json* named = json.find("graph");
     if (named == nullptr || !expectKind(*named, Json::Kind::String, "`graph`", *reading.diagnostics)) {
@@ -29,12 +39,7 @@ void readCall(const Json& json, Node& node, Reading& reading) {
     }
     node.callee = reading.workspace->graph(findGraph(folder, named->text, named->location), named->location);
     reading.graph->callDepth = std::max(reading.graph->callDepth, node.callee->callDepth + 1);
-    const Json none{Json::Kind::Object, json.location};
-    const Json& with = json.find("with") != nullptr ? *json.find("with") : none;
-    if (expectKind(with, Json::Kind::Object, "`with`", *reading.diagnostics)) {
-        node.arguments[node.spec->portIndex("with")].items = readArguments(
-            with, node.callee->inputs, fmt::format("`{}`", node.callee->asset.name), "input", {}, reading);
-    }
+    readWith(json, node.callee->inputs, node.callee->asset.name, "input", node, reading);
 }
 
 }  // namespace
@@ -59,6 +64,8 @@ void readNodes(const Json& nodes, Reading& reading) {
                                            {"op", "doc"}, reading);
             if (node.spec->callsGraph()) {
                 readCall(json, node, reading);
+            } else if (const VectorFieldPtr effect = node.arguments.empty() ? nullptr : node.arguments.front().effect) {
+                readWith(json, effect->constants, json.find("file")->text, "constant", node, reading);
             }
         });
     }

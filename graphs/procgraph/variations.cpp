@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -71,6 +72,33 @@ std::vector<Constant> parseVariation(const std::string& text, const PortSpec& in
         }
     }
     return values;
+}
+
+ParamSets setsOf(const std::string& input, std::span<const Constant> values) {
+    ParamSets sets(values.size());
+    std::ranges::transform(values, sets.begin(), [&](const Constant& value) { return Literals{{input, value}}; });
+    return sets;
+}
+
+void expectVariants(double count, const Location& location) {
+    if (count > mostVariants) {
+        throw InputError(location, fmt::format("the sweep has {} variants, and the limit is 1,000,000", count));
+    }
+}
+
+ParamSets combine(std::span<const ParamSets> axes, const Location& location) {
+    double count = 1;
+    std::ranges::for_each(axes, [&](const ParamSets& axis) { count *= static_cast<double>(axis.size()); });
+    expectVariants(count, location);
+    ParamSets sets(static_cast<std::size_t>(count));
+    for (std::size_t index = 0; index < sets.size(); ++index) {
+        std::size_t rest = index;
+        std::for_each(axes.rbegin(), axes.rend(), [&](const ParamSets& axis) {
+            sets[index].insert(axis[rest % axis.size()].begin(), axis[rest % axis.size()].end());
+            rest /= axis.size();
+        });
+    }
+    return sets;
 }
 
 }  // namespace kiln::graphs

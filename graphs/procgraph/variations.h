@@ -10,4 +10,12 @@ constexpr std::size_t mostVariants = 1'000'000;
 /// and `0..120:10`, which include both ends. Throws InputError.
 std::vector<Constant> parseVariation(const std::string& text, const PortSpec& input);
 
+using ParamSets = std::vector<Literals>;
+
+ParamSets setsOf(const std::string& input, std::span<const Constant> values);
+/// Throws InputError if that many are too many for a sweep.
+void expectVariants(double count, const Location& location);
+/// Every combination of one set from each axis. The last axis changes fastest.
+ParamSets combine(std::span<const ParamSets> axes, const Location& location);
+
 }  // namespace kiln::graphs

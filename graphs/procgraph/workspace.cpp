@@ -19,6 +19,13 @@ SourcePtr Workspace::text(const fs::path& file, const Location& namedAt) {
     return known;
 }
 
+std::vector<fs::path> Workspace::graphsIn(const fs::path& folder) {
+    std::vector<fs::path> files = graphs::graphsIn(folder);
+    listed_.insert(folder.lexically_normal());
+    std::ranges::for_each(files, [&](const fs::path& file) { listed_.insert(file.parent_path()); });
+    return files;
+}
+
 void Workspace::checkPackage(const fs::path& folder) {
     const SourcePtr source = text(folder / packageFile, {});
     if (source->text.find_first_not_of(" \t\n") != std::string::npos) {

@@ -21,9 +21,15 @@ public:
     std::shared_ptr<const MaterialFile> material(const Graph& graph, const std::string& name);
     SourcePtr text(const std::filesystem::path& file, const Location& namedAt);
 
+    /// As the free function, and it notes the folders, in which a new graph would count.
+    std::vector<std::filesystem::path> graphsIn(const std::filesystem::path& folder);
+    /// Throws InputError if the folder's kiln.json is malformed. Its bake list is not read.
+    void checkPackage(const std::filesystem::path& folder);
+
     /// Notes a file that a result depends on, even if by its absence.
     void depend(const std::filesystem::path& file) { dependencies_.insert(file.lexically_normal()); }
     const std::set<std::filesystem::path>& dependencies() const { return dependencies_; }
+    const std::set<std::filesystem::path>& listedFolders() const { return listed_; }
     const NodeSpecs& specs() const { return specs_; }
 
 private:
@@ -32,14 +38,13 @@ private:
         Diagnostics diagnostics;
     };
 
-    void checkPackage(const std::filesystem::path& folder);
-
     NodeSpecs specs_;
     std::map<std::filesystem::path, SourcePtr> texts_;
     std::map<std::filesystem::path, Loaded> graphs_;
     std::map<std::pair<const Graph*, std::string>, std::shared_ptr<const MaterialFile>> materials_;
     std::vector<std::filesystem::path> calling_;
     std::set<std::filesystem::path> dependencies_;
+    std::set<std::filesystem::path> listed_;
 };
 
 }  // namespace kiln::graphs

@@ -27,7 +27,11 @@ std::string portTable(std::span<const PortSpec> ports, std::string_view noun) {
 }
 
 std::string describeNode(const NodeSpec& spec) {
-    return fmt::format("### `{}`\n\n{}\n\n{}", spec.op, spec.doc, portTable(spec.ports, "Port"));
+    std::string text = fmt::format("### `{}`\n\n{}\n\n{}", spec.op, spec.doc, portTable(spec.ports, "Port"));
+    for (const ResultSpec& result : spec.results) {
+        text += fmt::format("\n`@node.{}`: {}\n", result.name, result.doc);
+    }
+    return text;
 }
 
 std::string referencePage(const NodeSpecs& specs) {

@@ -38,8 +38,8 @@ std::vector<double> numbersIn(const Json& json, const PortSpec& port) {
         }
         numbers.push_back(item.number);
     }
-    if (port.isColor && numbers.size() == 3) {
-        numbers.push_back(1);
+    if (const auto fourth = port.fourth(); fourth && numbers.size() == 3) {
+        numbers.push_back(*fourth);
     }
     return numbers.size() == widthOf(port.number) && numbers.size() > 1 ? numbers : std::vector<double>();
 }

@@ -29,7 +29,7 @@ std::string describeContents(Contents contents) {
         return contents == holds::geometry ? "geometry"
                                            : "geometry or " + describeContents(contents & ~holds::geometry);
     }
-    constexpr std::array names{"a mesh", "points", "paths", "instances", "an image", "a terrain"};
+    constexpr std::array names{"a mesh", "points", "paths", "instances", "an image", "a terrain", "a field"};
     std::string text;
     for (std::size_t bit = 0; bit < names.size(); ++bit) {
         if ((contents >> bit & 1U) != 0) {
@@ -69,6 +69,16 @@ PortSpec PortSpec::in(std::string unitName) && {
     return std::move(*this);
 }
 
+PortSpec PortSpec::aside() && {
+    isAside = true;
+    return std::move(*this);
+}
+
+PortSpec PortSpec::withParent(std::string portName) && {
+    parentPort = std::move(portName);
+    return std::move(*this);
+}
+
 std::string PortSpec::typeName() const {
     std::string numberName(isColor ? "color" : nameOf(number));
     switch (type) {
@@ -76,7 +86,8 @@ std::string PortSpec::typeName() const {
         case PortType::Text: return "string";
         case PortType::Choice: return "enum";
         case PortType::Material: return "material name";
-        case PortType::File: return "file";
+        case PortType::File:
+        case PortType::Effect: return "file";
         case PortType::Code: return "code";
         case PortType::Expression: return numberName + " for each element";
         case PortType::Value: return describeContents(accepts);
@@ -125,6 +136,10 @@ void PortSpec::check(const Constant& value, const Location& location) const {
 
 std::size_t NodeSpec::portIndex(std::string_view name) const {
     return static_cast<std::size_t>(std::ranges::find(ports, name, &PortSpec::name) - ports.begin());
+}
+
+std::size_t NodeSpec::resultIndex(std::string_view name) const {
+    return static_cast<std::size_t>(std::ranges::find(results, name, &ResultSpec::name) - results.begin());
 }
 
 const NodeSpec& findSpec(const NodeSpecs& specs, const std::string& op, const Location& location) {

@@ -22,19 +22,23 @@ constexpr Contents paths = 4;
 constexpr Contents instances = 8;
 constexpr Contents image = 16;
 constexpr Contents terrain = 32;
+constexpr Contents field = 64;
 constexpr Contents model = mesh | instances;
 constexpr Contents geometry = model | points | paths;
-constexpr Contents anything = geometry | image | terrain;
+constexpr Contents sampled = image | terrain | field;
+constexpr Contents anything = geometry | sampled;
 }  // namespace holds
 
 /// "a mesh or instances"
 std::string describeContents(Contents contents);
 
 constexpr Sampled sampledIn(Contents contents) {
-    if (contents == holds::image || contents == holds::terrain) {
-        return contents == holds::image ? Sampled::Image : Sampled::Terrain;
+    switch (contents) {
+        case holds::image: return Sampled::Image;
+        case holds::terrain: return Sampled::Terrain;
+        case holds::field: return Sampled::Field;
+        default: return (contents & holds::sampled) != 0 ? Sampled::Unknown : Sampled::Nothing;
     }
-    return (contents & (holds::image | holds::terrain)) != 0 ? Sampled::Unknown : Sampled::Nothing;
 }
 
 enum class PortType : std::uint8_t {
@@ -49,7 +53,8 @@ enum class PortType : std::uint8_t {
     Values,
     Numbers,  ///< An array of Number.
     Graph,    ///< The graph that a call expands to.
-    With,     ///< That graph's inputs.
+    With,     ///< That graph's inputs, or an effect's constants.
+    Effect,   ///< The path of a `.vector_field` file. The node gets its program.
 };
 
 struct PortSpec {
@@ -67,6 +72,9 @@ struct PortSpec {
     std::optional<double> step;
     std::string unit;
     std::vector<std::string> choices;  ///< Or a file's extensions.
+    bool isPadded = false;             ///< A vec4 that also takes three numbers, with 0 for the fourth.
+    bool isAside = false;              ///< The attributes of its values do not pass into the node's own.
+    std::string parentPort;            ///< For code, the port whose attributes it reads as `parent.name`.
 
     PortSpec byDefault(double value) && { return std::move(*this).byDefault(std::vector{value}); }
     PortSpec byDefault(std::initializer_list<double> values) && {
@@ -78,6 +86,13 @@ struct PortSpec {
     PortSpec atLeast(double low) &&;
     PortSpec within(double low, double high) &&;
     PortSpec in(std::string unitName) &&;
+    PortSpec aside() &&;
+    PortSpec withParent(std::string portName) &&;
+
+    /// What completes three numbers, where they may stand for a vec4.
+    std::optional<float> fourth() const {
+        return isColor || isPadded ? std::optional(isColor ? 1.0F : 0.0F) : std::nullopt;
+    }
 
     bool takesText() const { return type >= PortType::Text && type <= PortType::File; }
     /// "vec3", "code": as the reference shows it.
@@ -106,6 +121,12 @@ PortSpec values(std::string name, Contents accepts, std::string doc);
 PortSpec numbers(std::string name, Type type, std::string doc);
 }  // namespace port
 
+/// Points that a node makes beside its own value, read as `@node.name`.
+struct ResultSpec {
+    std::string name;
+    std::string doc;
+};
+
 struct NodeSpec {
     std::string op;
     int version = 1;  ///< Raise it whenever the same ports would give another result.
@@ -113,9 +134,12 @@ struct NodeSpec {
     std::vector<PortSpec> ports;
     Contents makes = 0;   ///< 0: whatever its node values hold.
     AttributeTypes adds;  ///< Attributes that it creates, other than standard ones.
+    std::vector<ResultSpec> results;
 
     /// `ports.size()` if there is no such port.
     std::size_t portIndex(std::string_view name) const;
+    /// `results.size()` if there is no such result.
+    std::size_t resultIndex(std::string_view name) const;
     bool callsGraph() const { return !ports.empty() && ports.front().type == PortType::Graph; }
 };
 

@@ -53,6 +53,24 @@ std::size_t countOpenEdges(const Mesh& mesh) {
     return static_cast<std::size_t>(std::ranges::count(edgesOf(mesh), 1U, &Edge::triangles));
 }
 
+Bulk bulkOf(const Mesh& mesh) {
+    const glm::dvec3 middle = boundsOf(mesh.vertices.at("position")).center();
+    const auto corner = [&](std::size_t at) {
+        return glm::dvec3(mesh.vertices.positions()[mesh.indices[at]]) - middle;
+    };
+    Bulk bulk;
+    glm::dvec3 moment(0);
+    for (std::size_t at = 0; at < mesh.indices.size(); at += 3) {
+        const glm::dvec3 across = glm::cross(corner(at + 1) - corner(at), corner(at + 2) - corner(at));
+        const double volume = glm::dot(corner(at), across) / 6;
+        bulk.volume += volume;
+        bulk.area += glm::length(across) / 2;
+        moment += (corner(at) + corner(at + 1) + corner(at + 2)) * (volume / 4);
+    }
+    bulk.centre = bulk.volume != 0 ? middle + moment / bulk.volume : middle;
+    return bulk;
+}
+
 vec3 normalOfTriangle(const Mesh& mesh, std::size_t triangle) {
     const auto corner = [&, positions = mesh.vertices.positions()](std::size_t at) {
         return positions[mesh.indices[triangle * 3 + at]];

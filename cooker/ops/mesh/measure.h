@@ -17,6 +17,15 @@ struct Edge {
 std::vector<Edge> edgesOf(const Mesh& mesh);
 std::size_t countOpenEdges(const Mesh& mesh);
 
+/// The volume and its centre mean something only for a closed mesh.
+struct Bulk {
+    double volume = 0;
+    double area = 0;
+    vec3 centre{0};
+};
+
+Bulk bulkOf(const Mesh& mesh);
+
 /// Zero for a triangle with no area.
 vec3 normalOfTriangle(const Mesh& mesh, std::size_t triangle);
 

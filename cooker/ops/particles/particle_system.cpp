@@ -4,65 +4,11 @@
 #include <numeric>
 
 #include "math/parallel.h"
-#include "math/portable.h"
 #include "ops/mesh/select.h"
+#include "ops/particles/flight.h"
 
 namespace kiln {
 namespace {
-
-/// Over a step, with acceleration a = gravity - drag * v at its start: v += a * once, and x += v * dt + a * twice.
-struct Flight {
-    float dt;
-    float once;
-    float twice;
-};
-
-Flight flightOver(double dt, double drag) {
-    const double x = drag * dt;
-    double second = 0;  // (e^-x - 1 + x) / x^2, by its series where that would cancel.
-    if (x < 1) {
-        for (int term = 17; term >= 2; --term) {
-            second = (1 - x * second) * (1.0 / term);
-        }
-    } else {
-        second = (portableExp(static_cast<float>(-x)) - 1.0 + x) / (x * x);
-    }
-    return {static_cast<float>(dt), static_cast<float>(dt * (1 - x * second)), static_cast<float>(dt * dt * second)};
-}
-
-template <class FlightOf>
-void flyAlong(std::size_t first, std::size_t last, float gravity, float drag, FlightOf flightOf,
-              const float* __restrict oldPosition, const float* __restrict oldVelocity, float* __restrict position,
-              float* __restrict velocity, float* __restrict positionLoss, float* __restrict velocityLoss) {
-    // Compensated sums: thousands of small steps would otherwise drift by more than a millimetre.
-    for (std::size_t row = first; row < last; ++row) {
-        const Flight flight = flightOf(row);
-        const float acceleration = gravity - drag * oldVelocity[row];
-        const float move = oldVelocity[row] * flight.dt + acceleration * flight.twice + positionLoss[row];
-        const float push = acceleration * flight.once + velocityLoss[row];
-        position[row] = oldPosition[row] + move;
-        velocity[row] = oldVelocity[row] + push;
-        positionLoss[row] = move - (position[row] - oldPosition[row]);
-        velocityLoss[row] = push - (velocity[row] - oldVelocity[row]);
-    }
-}
-
-template <class FlightOf>
-void fly(Attributes& particles, Attributes& hidden, const Forces& forces, const FlightOf& flightOf) {
-    const Column oldPosition = particles.at("position");
-    const Column oldVelocity = particles.at("velocity");
-    const auto position = particles.create<3>("position").components;
-    const auto velocity = particles.create<3>("velocity").components;
-    const auto positionLoss = edit<3>(hidden.columns.at("position")).components;
-    const auto velocityLoss = edit<3>(hidden.columns.at("velocity")).components;
-    parallelRanges(particles.size, 16384, [&](std::size_t first, std::size_t last) {
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            flyAlong(first, last, forces.gravity[static_cast<int>(axis)], forces.drag, flightOf,
-                     oldPosition.floats(axis).data(), oldVelocity.floats(axis).data(), position[axis], velocity[axis],
-                     positionLoss[axis], velocityLoss[axis]);
-        }
-    });
-}
 
 template <class ValueOf>
 Words floatWords(std::size_t count, const ValueOf& valueOf) {
@@ -73,101 +19,222 @@ Words floatWords(std::size_t count, const ValueOf& valueOf) {
     return words;
 }
 
-}  // namespace
-
-ParticleSystem::ParticleSystem(const Code& birth, const Code& step) { living_ = newborn({}, birth, step); }
-
-ParticleSystem::Group ParticleSystem::newborn(std::span<const double> births, Code birth, Code step) {
-    Group group{{births.size(), {}}, {births.size(), {}}};
-    for (const char* name : {"position", "velocity", "age", "life"}) {
-        group.attributes.columns[name] = group.attributes.get(name);
-    }
-    std::uint32_t* ids = group.attributes.createInts("id");
-    std::iota(ids, ids + births.size(), nextId_);
-    nextId_ += static_cast<std::uint32_t>(births.size());
-
-    // A double as two floats: the second is what the first leaves over.
-    const Words times = floatWords(births.size(), [births](std::size_t row) { return births[row]; });
-    const Words rests =
-        floatWords(births.size(), [births](std::size_t row) { return births[row] - static_cast<float>(births[row]); });
-    group.hidden.columns["born"] = {Type::Vec2, {times, rests}};
-    for (const char* name : {"position", "velocity"}) {
-        group.hidden.columns[name] = group.hidden.get(name);
-    }
-    for (Code* code : {&birth, &step}) {
-        code->moment.times = times;
-        code->moment.dt = 0;
-        code->run(group.attributes);
-    }
-    return group;
+/// Doubles as two floats each: the second is what the first leaves over.
+template <class TimeOf>
+Column splitTimes(std::size_t count, const TimeOf& timeOf) {
+    return {Type::Vec2, {floatWords(count, timeOf), floatWords(count, [timeOf](std::size_t row) {
+                             return timeOf(row) - static_cast<float>(timeOf(row));
+                         })}};
 }
 
-void ParticleSystem::age(Group& group, double now) {
-    const auto born = group.hidden.view<2>("born").components;
-    group.attributes.columns["age"].components[0] = floatWords(group.attributes.size, [born, now](std::size_t row) {
+Words agesAt(const Attributes& hidden, double now) {
+    return floatWords(hidden.size, [born = hidden.view<2>("born").components, now](std::size_t row) {
         const double age = now - born[0][row] - born[1][row];
         return age > 1e-12 ? age : 0;
     });
 }
 
-void ParticleSystem::bury(Group& group) {
+/// `one + other * weight`, with a weight for each row.
+template <class WeightOf>
+Column weightedSum(const Column& one, const Column& other, const WeightOf& weightOf) {
+    Column sum{Type::Vec3, {}};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        sum.components.at(axis) =
+            floatWords(one.size(), [weightOf, a = one.floats(axis), b = other.floats(axis)](std::size_t row) {
+                return a[row] + b[row] * weightOf(row);
+            });
+    }
+    return sum;
+}
+
+/// What `force` and the wind add to gravity. The wind is read where each particle will be halfway through its move.
+std::optional<Column> pullOn(const Attributes& particles, std::span<const float> dts,
+                             const Surroundings& surroundings) {
+    std::optional<Column> pull =
+        surroundings.force ? std::optional(surroundings.force->evaluate(particles)) : std::nullopt;
+    if (!surroundings.wind || surroundings.drag == 0) {
+        return pull;
+    }
+    const Column midway = weightedSum(particles.at("position"), particles.at("velocity"),
+                                      [dts](std::size_t row) { return dts[row] / 2; });
+    return weightedSum(pull ? *pull : particles.get("", Type::Vec3), surroundings.wind->at(midway),
+                       [drag = surroundings.drag](std::size_t) { return drag; });
+}
+
+Attributes asEvents(Attributes particles) {
+    particles.columns["particle"] = particles.at("id");
+    return particles;
+}
+
+}  // namespace
+
+ParticleSystem::ParticleSystem(const Code& birth, const Surroundings& surroundings, const ParticleSource* source)
+    : source_(source) {
+    living_ = newborn({}, {}, birth, surroundings);
+}
+
+ParticleSystem::Group ParticleSystem::newborn(std::span<const double> births, std::span<const Blend> places, Code birth,
+                                              const Surroundings& surroundings) {
+    Group group{{births.size(), {}}, {births.size(), {}}};
+    Attributes& particles = group.attributes;
+    for (const char* name : {"position", "velocity", "age", "life"}) {
+        particles.columns[name] = particles.get(name);
+    }
+    std::uint32_t* ids = particles.createInts("id");
+    std::iota(ids, ids + births.size(), nextId_);
+    nextId_ += static_cast<std::uint32_t>(births.size());
+
+    group.hidden.columns["born"] = splitTimes(births.size(), [births](std::size_t row) { return births[row]; });
+    for (const char* name : {"position", "velocity"}) {
+        group.hidden.columns[name] = group.hidden.get(name);
+    }
+    if (surroundings.collisions.colliders != nullptr) {
+        group.hidden.columns["stuck"] = particles.columns["hits"] = particles.get("hits", Type::Int);
+        group.hidden.columns["weights"] = group.hidden.get("weights", Type::Vec2);
+    }
+    if (source_ != nullptr) {
+        for (auto& [name, column] : source_->at(births, places).columns) {
+            particles.columns[std::string(graphs::parentPrefix) + name] = std::move(column);
+        }
+        particles.columns["position"] = particles.at("parent.position");
+    }
+    Code step = surroundings.step;
+    for (Code* code : {&birth, &step}) {
+        code->moment.times = group.hidden.at("born").components[0];
+        code->moment.dt = 0;
+        code->run(particles);
+        std::erase_if(particles.columns,
+                      [](const auto& column) { return column.first.starts_with(graphs::parentPrefix); });
+    }
+    return group;
+}
+
+void ParticleSystem::move(Group& group, std::optional<double> dt, double now, const Surroundings& surroundings) {
+    Attributes& particles = group.attributes;
+    const bool collides = surroundings.collisions.colliders != nullptr;
+    const Words ages = agesAt(group.hidden, now);
+    const Column dts{Type::Float,
+                     {!dt ? ages
+                          : Words(collides || surroundings.wind ? particles.size : 0,
+                                  std::bit_cast<std::uint32_t>(static_cast<float>(*dt)))}};
+    const FlightForces forces{surroundings.gravity, surroundings.drag, pullOn(particles, dts.floats(), surroundings)};
+    const Attributes before = collides ? particles : Attributes();
+    dt ? fly(particles, group.hidden, forces, *dt) : fly(particles, group.hidden, forces, dts.floats());
+    particles.columns["age"].components[0] = ages;
+    if (collides) {
+        hits_.add(asEvents(collide(particles, group.hidden, before, dts.floats(), now, surroundings.collisions)), now);
+    }
+}
+
+void ParticleSystem::bury(Group& group, double now) {
     const float* ages = group.attributes.at("age").floats().data();
     const float* lives = group.attributes.at("life").floats().data();
     const auto isAlive = [=](std::size_t row) { return ages[row] < lives[row]; };
-    std::uint32_t dead = 0;
+    std::uint32_t deaths = 0;
     for (std::size_t row = 0, count = group.attributes.size; row < count; ++row) {
-        dead += isAlive(row) ? 0U : 1U;
+        deaths += isAlive(row) ? 0U : 1U;
     }
-    if (dead > 0) {
-        const Indices alive = rowsWhere(group.attributes.size, isAlive);
-        group = {gather(group.attributes, alive.span()), gather(group.hidden, alive.span())};
+    if (deaths == 0) {
+        return;
     }
+    Attributes dead = asEvents(gather(
+        group.attributes, rowsWhere(group.attributes.size, [&](std::size_t row) { return !isAlive(row); }).span()));
+    // Code that ends a life by setting it to 0 means now, not at birth.
+    const Column& ago = dead.columns["ago"] = {
+        Type::Float,
+        {floatWords(dead.size, [age = dead.at("age").floats(), life = dead.at("life").floats(),
+                                longest = lastDt_](std::size_t row) {
+            return age[row] - life[row] <= std::min(longest, age[row]) * 1.001F ? age[row] - life[row] : 0;
+        })}};
+    dead.columns["position"] = weightedSum(dead.at("position"), dead.at("velocity"),
+                                           [back = ago.floats()](std::size_t row) { return -back[row]; });
+    deaths_.add(std::move(dead), now);
+    const Indices alive = rowsWhere(group.attributes.size, isAlive);
+    group = {gather(group.attributes, alive.span()), gather(group.hidden, alive.span())};
 }
 
-void ParticleSystem::advance(double from, double to, const Forces& forces, Code step) {
-    fly(living_.attributes, living_.hidden, forces,
-        [flight = flightOver(to - from, forces.drag)](std::size_t) { return flight; });
-    age(living_, to);
-    step.moment.dt = static_cast<float>(to - from);
+void ParticleSystem::beginFrame(double time) {
+    hits_.beginFrame(time);
+    deaths_.beginFrame(time);
+}
+
+void ParticleSystem::advance(double from, double to, const Surroundings& surroundings) {
+    move(living_, to - from, to, surroundings);
+    Code step = surroundings.step;
+    step.moment.dt = lastDt_ = static_cast<float>(to - from);
     step.run(living_.attributes);
-    bury(living_);
+    bury(living_, to);
 }
 
-void ParticleSystem::emit(std::span<const double> births, double now, const Forces& forces,
-                          const std::function<Code(double)>& birthAt, std::size_t batches, Code step) {
-    if (births.empty()) {
+void ParticleSystem::emit(const Births& births, double now, const Surroundings& surroundings,
+                          const std::function<Code(double)>& birthAt, std::size_t batches) {
+    const std::size_t count = births.times.size();
+    if (count == 0) {
         return;
     }
     std::vector<Attributes> born;
     std::vector<Attributes> hidden;
-    for (std::size_t first = 0, size = (births.size() + batches - 1) / batches; first < births.size(); first += size) {
-        const auto batch = births.subspan(first, std::min(size, births.size() - first));
-        Group part = newborn(batch, birthAt(batch[batch.size() / 2]), step);
+    for (std::size_t first = 0, most = (count + batches - 1) / batches; first < count; first += most) {
+        const auto times = std::span(births.times).subspan(first, std::min(most, count - first));
+        const auto places =
+            births.places.empty() ? std::span<const Blend>() : std::span(births.places).subspan(first, times.size());
+        Group part = newborn(times, places, birthAt(times[times.size() / 2]), surroundings);
         born.push_back(std::move(part.attributes));
         hidden.push_back(std::move(part.hidden));
     }
     Group group{concatenate(born), concatenate(hidden)};
-    age(group, now);
-    const Column ages = group.attributes.at("age");
+    move(group, std::nullopt, now, surroundings);
     // Those born at this very moment come last, and have not moved yet.
-    const std::size_t moved = static_cast<std::size_t>(std::ranges::find(ages.floats(), 0.0F) - ages.floats().begin());
-    if (moved > 0) {
-        std::vector<Flight> flights(births.size());
-        std::ranges::transform(ages.floats(), flights.begin(), [&](float dt) { return flightOver(dt, forces.drag); });
-        fly(group.attributes, group.hidden, forces, [each = flights.data()](std::size_t row) { return each[row]; });
+    const auto ages = group.attributes.at("age").floats();
+    if (const auto moved = static_cast<std::size_t>(std::ranges::find(ages, 0.0F) - ages.begin()); moved > 0) {
         const auto part = [&](bool hasMoved) {
             return gather(group.attributes,
-                          rowsWhere(births.size(), [&](std::size_t row) { return (row < moved) == hasMoved; }).span());
+                          rowsWhere(count, [&](std::size_t row) { return (row < moved) == hasMoved; }).span());
         };
         std::array parts{part(true), part(false)};
+        Code step = surroundings.step;
         step.moment.dts = parts[0].at("age").components[0];
         step.run(parts[0]);
         group.attributes = concatenate(parts);
     }
-    bury(group);
+    bury(group, now);
     living_ = living_.attributes.size == 0 ? std::move(group)
                                            : Group{concatenate(std::array{living_.attributes, group.attributes}),
                                                    concatenate(std::array{living_.hidden, group.hidden})};
 }
+
+void ParticleSystem::rewind(double period) {
+    const Column born = living_.hidden.at("born");
+    living_.hidden.columns["born"] = splitTimes(size(), [parts = view<2>(born), period](std::size_t row) {
+        return double{parts[row].x} + parts[row].y - period;
+    });
+    bornInRound_ = std::exchange(nextId_, 0);
+    period_ = period;
+    hits_.rewind(period);
+    deaths_.rewind(period);
+}
+
+Attributes ParticleSystem::particles() const {
+    Attributes all = living_.attributes;
+    if (period_ > 0) {
+        // A particle that outlives a round meets its next self, so it takes a new id with each round that it ages.
+        std::uint32_t* ids = all.columns.at("id").components[0].edit();
+        const auto ages = all.at("age").floats();
+        for (std::size_t row = 0; row < all.size; ++row) {
+            ids[row] += bornInRound_ * static_cast<std::uint32_t>(std::clamp(ages[row] / period_ + 1e-5, 0.0, 64.0));
+        }
+    }
+    return all;
+}
+
+Attributes ParticleSystem::noEvents() const { return asEvents(gather(living_.attributes, {})); }
+
+Attributes ParticleSystem::hits() const {
+    Attributes none = noEvents();
+    none.create<3>("normal");
+    return hits_.points(std::move(none));
+}
+
+Attributes ParticleSystem::deaths() const { return deaths_.points(noEvents()); }
 
 }  // namespace kiln

@@ -3,6 +3,7 @@
 
 #include "kiln/runtime/asset.h"
 #include "kiln/runtime/chunk_streamer.h"
+#include "kiln/runtime/field.h"
 #include "kiln/runtime/frame.h"
 #include "kiln/runtime/generator.h"
 #include "kiln/runtime/library.h"

@@ -19,7 +19,8 @@ struct FileBytes {
     std::shared_ptr<const void> storage;
 };
 
-/// One cooked variant of a graph. Cheap to copy, safe to share between threads, and it may outlive its library.
+/// One cooked variant of a graph. Cheap to copy, safe to share between threads, and it may outlive its library and its
+/// files.
 class Asset {
 public:
     const std::string& name() const;

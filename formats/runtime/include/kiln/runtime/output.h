@@ -58,7 +58,7 @@ struct Level {
     Blob file;                    ///< A GLB for a still model, a PNG for an image, else a sequence.
 };
 
-enum class OutputKind : std::uint8_t { Model, Points, Image, Terrain };
+enum class OutputKind : std::uint8_t { Model, Points, Image, Terrain, Field };
 enum class Draw : std::uint8_t { Sprite, Streak, Ribbon, Light };
 
 /// A terrain's samples are a frame's points, row by row along X from the corner at -X, -Z.
@@ -68,6 +68,12 @@ struct Grid {
     double cell = 0;
 
     bool operator==(const Grid&) const = default;
+};
+
+/// A field's samples are a frame's points, X fastest and then Y, from one corner of the box to the other.
+struct Lattice {
+    std::array<std::uint32_t, 3> samples{};  ///< At least 2 along each axis.
+    Bounds box;
 };
 
 /// One layer of an asset.
@@ -84,7 +90,8 @@ struct Output {
     Draw draw = Draw::Sprite;      ///< Points use this and the first material.
     std::vector<Material> materials;
     std::vector<Level> levels;
-    std::optional<Grid> grid;  ///< Of a terrain.
+    std::optional<Grid> grid;        ///< Of a terrain.
+    std::optional<Lattice> lattice;  ///< Of a field.
 
     /// The level to draw for a viewer `distance` metres from the bounds.
     std::size_t levelAt(float distance) const;

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "report.h"
+
+namespace kiln::cli {
+
+struct Depfile {
+    std::string file;
+    std::string target;
+
+    std::vector<Option> options();
+    /// Writes a rule, as Make and Ninja read it, that makes the report's files depend on all that was read.
+    void write(const graphs::Workspace& workspace, const Report& report) const;
+};
+
+}  // namespace kiln::cli

@@ -1,0 +1,23 @@
+// The ways in which an effect can blow.
+#pragma once
+
+#include "expr/code.h"
+
+namespace kiln {
+
+using Blow = decltype(FieldEffect::blow);
+
+/// `constants` are in the order of the program's, and `time` counts from the effect's start.
+Blow blowByProgram(graphs::VectorFieldPtr program, std::vector<vec4> constants, float time);
+/// Adds an expression of `position`.
+Blow blowByExpression(Code wind);
+/// Adds a whole field.
+Blow blowByField(FieldPtr field);
+
+/// The stock effects, whose constants are in the order given here.
+const graphs::VectorFieldPtr& steadyWind();     ///< speed
+const graphs::VectorFieldPtr& swayingWind();    ///< speed, radians a second, radians a metre, phase
+const graphs::VectorFieldPtr& sphericalWind();  ///< speed, radius
+const graphs::VectorFieldPtr& whirlingWind();   ///< speed, radius, pull, lift
+
+}  // namespace kiln

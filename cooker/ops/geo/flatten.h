@@ -1,0 +1,12 @@
+#pragma once
+
+#include "values/geometry.h"
+
+namespace kiln {
+
+/// One instance for each copy of a mesh, however deeply it is nested; the geometry's own mesh counts as one. An outer
+/// instance's `color` multiplies an inner one's, and its other attributes pass to those that lack them. If anything
+/// was nested, ids are counted anew.
+Instances flattened(const Geometry& geometry);
+
+}  // namespace kiln

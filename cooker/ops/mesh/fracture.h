@@ -1,0 +1,14 @@
+#pragma once
+
+#include "values/geometry.h"
+
+namespace kiln {
+
+/// Evenly random places inside a convex mesh. A larger count keeps the earlier ones.
+std::vector<vec3> sitesWithin(const Mesh& solid, std::size_t count, std::int32_t seed);
+
+/// The part of a closed convex mesh that is nearest to each site, as an instance about its own centre of mass, with
+/// its `volume`. Throws CookError for any other mesh.
+Instances fracture(const Mesh& solid, std::span<const vec3> sites, const std::optional<MaterialRef>& inner);
+
+}  // namespace kiln
