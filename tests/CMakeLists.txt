@@ -6,14 +6,31 @@ target_compile_definitions(kiln_test_support PUBLIC KILN_SOURCE="${PROJECT_SOURC
 target_link_libraries(kiln_test_support PUBLIC kiln_cooker nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(bench/|support/process)")
+list(FILTER sources EXCLUDE REGEX "^(bench/|fuzz/|installed/|support/process)")
 add_executable(kiln_tests ${sources})
 # The tests spend their time in the product, so their own code builds quickly rather than runs quickly.
 target_compile_options(kiln_tests PRIVATE -O0)
-target_link_libraries(kiln_tests PRIVATE kiln_test_support doctest::doctest PkgConfig::hwy meshoptimizer::meshoptimizer ${TINYEXR})
-add_dependencies(kiln_tests kiln read_asset fly_planet)
+target_link_libraries(kiln_tests PRIVATE kiln_test_support doctest::doctest meshoptimizer::meshoptimizer ${TINYEXR})
+add_dependencies(kiln_tests kiln kiln_c_api kiln_damage read_asset fly_planet bench_mixed)
 add_test(NAME kiln COMMAND kiln_tests)
+
+set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+file(GLOB sources CONFIGURE_DEPENDS ../formats/runtime/*.cpp)
+add_library(kiln_sanitized_runtime STATIC ${sources})
+set_target_properties(kiln_sanitized_runtime PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+target_compile_options(kiln_sanitized_runtime PUBLIC -O0 ${sanitizers})
+target_include_directories(kiln_sanitized_runtime PUBLIC ../formats ../formats/runtime/include)
+target_link_libraries(kiln_sanitized_runtime PUBLIC ${sanitizers} nlohmann_json::nlohmann_json PkgConfig::xxhash PkgConfig::zstd)
+add_executable(kiln_damage fuzz/damage.cpp)
+target_link_libraries(kiln_damage PRIVATE kiln_sanitized_runtime)
+
+# A test builds these against the installed package. Here they only give clang-tidy their flags.
+enable_language(C)
+add_library(kiln_installed_users OBJECT EXCLUDE_FROM_ALL installed/cook.cpp installed/play.c)
+target_link_libraries(kiln_installed_users PRIVATE kiln::cooker kiln::c_api)
 
 file(GLOB sources CONFIGURE_DEPENDS bench/*.cpp)
 add_executable(kiln_bench ${sources})
-target_link_libraries(kiln_bench PRIVATE kiln_test_support PkgConfig::stb PkgConfig::hwy)
+target_compile_options(kiln_bench PRIVATE -O2)
+target_link_libraries(kiln_bench PRIVATE kiln_test_support kiln::cooker PkgConfig::stb PkgConfig::zstd)
+add_dependencies(kiln_bench kiln bench_mixed)

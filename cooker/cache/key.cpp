@@ -1,6 +1,8 @@
 #include "cache/key.h"
 
-#include <openssl/evp.h>
+// The EVP interface first reads OpenSSL's configuration and sets up its providers, which takes longer than a cache hit.
+#define OPENSSL_API_COMPAT 0x10100000L
+#include <openssl/sha.h>
 
 #include <array>
 
@@ -9,25 +11,17 @@
 namespace kiln {
 namespace {
 
-EVP_MD_CTX* contextOf(const std::shared_ptr<void>& context) { return static_cast<EVP_MD_CTX*>(context.get()); }
+SHA256_CTX* contextOf(const std::shared_ptr<void>& context) { return static_cast<SHA256_CTX*>(context.get()); }
 
 }  // namespace
 
-Sha256::Sha256()
-    : context_(EVP_MD_CTX_new(), [](void* context) { EVP_MD_CTX_free(static_cast<EVP_MD_CTX*>(context)); }) {
-    static const EVP_MD* const algorithm = EVP_MD_fetch(nullptr, "SHA256", nullptr);
-    if (!context_ || EVP_DigestInit_ex(contextOf(context_), algorithm, nullptr) != 1) {
-        throw std::runtime_error("OpenSSL cannot compute SHA-256");
-    }
-}
+Sha256::Sha256() : context_(std::make_shared<SHA256_CTX>()) { SHA256_Init(contextOf(context_)); }
 
-void Sha256::add(std::span<const std::byte> bytes) {
-    EVP_DigestUpdate(contextOf(context_), bytes.data(), bytes.size());
-}
+void Sha256::add(std::span<const std::byte> bytes) { SHA256_Update(contextOf(context_), bytes.data(), bytes.size()); }
 
 std::string Sha256::finish() {
     std::array<unsigned char, 32> digest{};
-    EVP_DigestFinal_ex(contextOf(context_), digest.data(), nullptr);
+    SHA256_Final(digest.data(), contextOf(context_));
     return runtime::toHex(std::as_bytes(std::span(digest)));
 }
 

@@ -74,7 +74,7 @@ private:
         request.url += "/" + path;
         request.body = body;
         request.receive = [&](std::span<const std::byte> bytes) { return !(isBrokenOff = sink && !sink(bytes)); };
-        request.headers.emplace_back("Expect:");
+
         if (!request.signature.empty()) {
             request.headers.push_back("x-amz-content-sha256: " + sha256(runtime::textOf(body)));
         }

@@ -1,5 +1,7 @@
 #include "expr/kernels.h"
 
+#include "math/simd.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "expr/kernels.cpp"
 #include <hwy/foreach_target.h>
@@ -138,9 +140,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kiln {
 
-HWY_EXPORT(lookUpKernel);
-
-Kernel kernelFor(graphs::Op op) { return HWY_DYNAMIC_DISPATCH(lookUpKernel)(op); }
+Kernel kernelFor(graphs::Op op) { return KILN_DISPATCH(lookUpKernel)(op); }
 
 }  // namespace kiln
 #endif

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "math/simd.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "math/portable.cpp"
 #include <hwy/foreach_target.h>
@@ -45,25 +47,17 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kiln {
 
-HWY_EXPORT(ofQuarters);
-HWY_EXPORT(oneExp);
-HWY_EXPORT(onePow);
-HWY_EXPORT(oneAtan2);
-HWY_EXPORT(scanRange);
-
 SineCosine sineCosineOfTurns(double turns) {
     const double quarters = (turns - std::floor(turns)) * 4;
     const double whole = std::floor(quarters + 0.5);
-    return HWY_DYNAMIC_DISPATCH(ofQuarters)(static_cast<float>((quarters - whole) * (std::numbers::pi / 2)),
-                                            static_cast<std::int32_t>(whole));
+    return KILN_DISPATCH(ofQuarters)(static_cast<float>((quarters - whole) * (std::numbers::pi / 2)),
+                                     static_cast<std::int32_t>(whole));
 }
 
-float portableExp(float x) { return HWY_DYNAMIC_DISPATCH(oneExp)(x); }
-float portablePow(float x, float y) { return HWY_DYNAMIC_DISPATCH(onePow)(x, y); }
-float portableAtan2(float y, float x) { return HWY_DYNAMIC_DISPATCH(oneAtan2)(y, x); }
-FloatRange rangeOf(std::span<const float> values) {
-    return HWY_DYNAMIC_DISPATCH(scanRange)(values.data(), values.size());
-}
+float portableExp(float x) { return KILN_DISPATCH(oneExp)(x); }
+float portablePow(float x, float y) { return KILN_DISPATCH(onePow)(x, y); }
+float portableAtan2(float y, float x) { return KILN_DISPATCH(oneAtan2)(y, x); }
+FloatRange rangeOf(std::span<const float> values) { return KILN_DISPATCH(scanRange)(values.data(), values.size()); }
 
 }  // namespace kiln
 #endif

@@ -77,6 +77,7 @@ HttpAnswer exchange(const HttpRequest& request) {
         set(CURLOPT_NOBODY, 1L);
     } else if (request.method == HttpRequest::Method::Put) {
         set(CURLOPT_UPLOAD, 1L);
+        set(CURLOPT_EXPECT_100_TIMEOUT_MS, 50L);
         set(CURLOPT_INFILESIZE_LARGE, static_cast<curl_off_t>(request.body.size()));
         set(CURLOPT_READFUNCTION, send);
         set(CURLOPT_READDATA, &transfer);

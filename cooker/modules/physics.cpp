@@ -49,8 +49,17 @@ std::unique_ptr<btCollisionShape> hullAround(std::span<const vec3> points, float
         hull.compute(&points[0].x, sizeof(vec3), static_cast<int>(points.size()), 0, 0);
     }
     auto shape = std::make_unique<btConvexHullShape>();
-    for (int at = 0; at < hull.vertices.size(); ++at) {
-        shape->addPoint(hull.vertices[at], false);
+    // Each corner costs time in every contact, so the furthest from those so far is added until the rest hardly matter.
+    constexpr int mostCorners = 200;
+    const std::span corners(&hull.vertices[0], static_cast<std::size_t>(hull.vertices.size()));
+    std::vector<float> gaps(corners.size(), std::numeric_limits<float>::max());
+    for (auto widest = gaps.begin(); *widest > margin / 4 && shape->getNumPoints() < mostCorners;
+         widest = std::ranges::max_element(gaps)) {
+        const btVector3& added = corners[static_cast<std::size_t>(widest - gaps.begin())];
+        shape->addPoint(added, false);
+        std::ranges::transform(corners, gaps, gaps.begin(), [&](const btVector3& corner, float gap) {
+            return std::min(gap, corner.distance(added));
+        });
     }
     shape->setMargin(shrunk > 0 ? shrunk : margin);
     shape->recalcLocalAabb();
@@ -106,7 +115,7 @@ public:
         body.setSleepingThresholds(0.08F, 0.2F);
         // A fast body is swept as a small ball, so that it cannot pass through a floor in one step.
         body.setCcdMotionThreshold(shapes_[shape].thinnest / 2);
-        body.setCcdSweptSphereRadius(shapes_[shape].thinnest / 4);
+        body.setCcdSweptSphereRadius(shapes_[shape].thinnest * 0.8F);
         world_.addRigidBody(&body);
         states_.push_back({state.position, state.rotation});
         set(states_.size() - 1, state);

@@ -1,56 +1,21 @@
 // Runs Kiln and its peers side by side, and prints how many times as fast Kiln is.
 #include <fmt/core.h>
-#include <hwy/targets.h>
 #include <stb_perlin.h>
 
-#include <chrono>
 #include <nlohmann/json.hpp>
 
+#include "bench/measure.h"
 #include "eval/planner.h"
 #include "eval/ports.h"
 #include "math/parallel.h"
+#include "math/simd.h"
 #include "ops/points/generate.h"
 #include "ops/terrain/erosion.h"
 #include "ops/terrain/grid.h"
-#include "support/process.h"
+#include "system/memory.h"
 
 namespace kiln::test {
 namespace {
-
-namespace fs = std::filesystem;
-
-Run mustRun(const std::string& command, const fs::path& folder) {
-    Run run = shell(command, folder);
-    if (run.status != 0) {
-        throw std::runtime_error(command + " failed:\n" + run.out + run.err);
-    }
-    return run;
-}
-
-/// The middle of several runs of a whole process, each with an empty cache.
-Run median(const std::string& command, std::size_t runs = 5) {
-    std::vector<Run> all(runs);
-    std::ranges::generate(all, [&] { return mustRun(command, ScratchFolder().path); });
-    std::ranges::sort(all, {}, &Run::seconds);
-    return all[runs / 2];
-}
-
-double fastestOf(const std::function<void()>& work, int runs = 7) {
-    double best = 1e30;
-    for (int run = 0; run < runs; ++run) {
-        const auto started = std::chrono::steady_clock::now();
-        work();
-        best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
-    }
-    return best;
-}
-
-void printRatio(std::string_view job, double kiln, std::string_view peer, double theirs, double target,
-                const std::string& note = "") {
-    fmt::print("{:<8} Kiln {:7.3f} s   {:<22} {:7.3f} s   {:6.1f} times as fast (target {})   {}\n", job, kiln, peer,
-               theirs, theirs / kiln, target, note);
-    (void)std::fflush(stdout);
-}
 
 // With another Python first on PATH, Blender misses numpy.
 constexpr std::string_view blender = "PATH=$(getconf PATH) blender -b --factory-startup --python-exit-code 1";
@@ -134,9 +99,9 @@ void erosion() {
     const double kiln = secondsFor(terrain, 5);
     const double tenTimes = secondsFor(hillsOf(3240), 2);
     double plain = 0;
-    hwy::SetSupportedTargetsForTest(hwy::SupportedAndGeneratedTargets().back());
+    limitSimd(Simd::Baseline);
     withThreads(1, [&] { plain = secondsFor(terrain, 1); });
-    hwy::SetSupportedTargetsForTest(0);
+    limitSimd(widestSimd());
     printRatio("erosion", kiln, "one thread, no SIMD", plain, 4,
                fmt::format("1025 x 1025, 60 steps; ten times the cells take {:.1f} times as long (target 13)",
                            tenTimes / kiln));
@@ -147,6 +112,7 @@ void erosion() {
 
 int main(int count, char** arguments) {
     using namespace kiln::test;
+    kiln::system::keepFreedMemory();
     try {
         const std::vector<std::pair<std::string, void (*)()>> jobs{
             {"hills", [] { againstBlender("hills", 15); }},
@@ -156,6 +122,13 @@ int main(int count, char** arguments) {
             {"preview", preview},
             {"lods", levelsOfDetail},
             {"erosion", erosion},
+            {"decode", decoding},
+            {"memory", longSequence},
+            {"mixed", mixedScene},
+            {"sweep", sweeps},
+            {"hit", cacheHit},
+            {"whirl", whirl},
+            {"boxes", manyBoxes},
         };
         std::vector<std::string> chosen(arguments + 1, arguments + count);
         for (const auto& [name, run] : jobs) {

@@ -28,7 +28,7 @@ TEST_CASE("a sweep cooks the product of lists and ranges, and shares what it can
     CHECK(assets[5]["outputs"]["out"]["files"][0] == "out/g/lift=0,rings=5/out.glb");
     CHECK(assets[7]["digest"] ==
           report(project, "cook g.procGraph -p rings=5 -p lift=0.2 --cache alone")["assets"][0]["digest"]);
-    CHECK(project.filesIn("out").size() == 24);
+    CHECK(project.filesIn("out/g").size() == 24);
     CHECK(report(project, "sweep g.procGraph --vary rings=3,3.2,4,3")["assets"].size() == 2);
     report(project, "sweep g.procGraph --vary at=[1,2,3],0 --vary label=../../x -o named");
     CHECK(std::filesystem::exists(project.path("named/g/at=[1,2,3],label=..%2F..%2Fx/out.glb")));
@@ -41,7 +41,7 @@ TEST_CASE("one failed variant fails the sweep, after the others have finished") 
     CHECK(run.status == 1);
     CHECK_SAYS(run.err, "rings=1)");
     CHECK(Json::parse(run.out)["assets"].size() == 2);
-    CHECK(project.filesIn("out").size() == 4);
+    CHECK(project.filesIn("out/g").size() == 4);
     for (const auto& [variation, message] :
          std::vector<std::pair<std::string, std::string>>{{"rings=5..3", "never reaches"},
                                                           {"rings=1..x", "not made of numbers"},

@@ -202,7 +202,7 @@ TEST_CASE("a value that is not finite names its node and element, and reaches no
         project.errors(graphOf(
             R"("box": { "op": "mesh.cube", "size": 1e30 }, "out": { "op": "geo.transform", "in": "@box", "scale": 1e30 })")),
         "not a finite number");
-    CHECK(project.filesIn(".kiln").empty());
+    CHECK(project.filesIn(".kiln") == std::vector{project.path(".kiln/lock")});
 }
 
 }  // namespace kiln::test

@@ -1,10 +1,9 @@
-#include <hwy/targets.h>
-
 #include <cmath>
 #include <numbers>
 #include <numeric>
 #include <set>
 
+#include "math/simd.h"
 #include "support/project.h"
 
 namespace kiln::test {
@@ -190,8 +189,8 @@ TEST_CASE("every SIMD target gives the same bits") {
         "i = vec3(fbm(p, id % 6), fbm(p.xy, 3, id), tiled_noise(p.xy, 3, 2)); j = cellular(p); k = rand(p); l = p % "
         "position.y; m = sqrt(p)";
     std::set<std::string> contents;
-    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-        hwy::SetSupportedTargetsForTest(target);
+    for (const Simd target : {Simd::Baseline, Simd::Sse4, Simd::Avx2, Simd::Avx512}) {
+        limitSimd(target);
         contents.insert(
             Project()
                 .cook(graphOf(
@@ -200,7 +199,6 @@ TEST_CASE("every SIMD target gives the same bits") {
                 .output()
                 .content);
     }
-    hwy::SetSupportedTargetsForTest(0);
     CHECK(contents.size() == 1);
 }
 

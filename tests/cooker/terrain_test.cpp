@@ -1,4 +1,3 @@
-#include <hwy/targets.h>
 #include <tinyexr.h>
 
 #include <numeric>
@@ -6,6 +5,7 @@
 
 #include "image/image_file.h"
 #include "math/parallel.h"
+#include "math/simd.h"
 #include "runtime/bytes.h"
 #include "support/project.h"
 #include "support/surface.h"
@@ -171,8 +171,8 @@ TEST_CASE("erosion wears a cone alike along the grid and across it") {
 TEST_CASE("erosion gives the same bytes on any thread count and SIMD target") {
     std::set<std::string> contents;
     int threads = 1;
-    for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
-        hwy::SetSupportedTargetsForTest(target);
+    for (const Simd target : {Simd::Baseline, Simd::Sse4, Simd::Avx2, Simd::Avx512}) {
+        limitSimd(target);
         withThreads(threads++, [&] {
             contents.insert(Project()
                                 .cook(graphOf(landOf(hills, R"("out": { "op": "terrain.erode", "in": "@land" })")))
@@ -180,7 +180,6 @@ TEST_CASE("erosion gives the same bytes on any thread count and SIMD target") {
                                 .content);
         });
     }
-    hwy::SetSupportedTargetsForTest(0);
     CHECK(contents.size() == 1);
 }
 

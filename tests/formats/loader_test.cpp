@@ -58,7 +58,7 @@ TEST_CASE("to the loader, damage is an error") {
     const Project project;
     project.cook(graphOf(R"("out": { "op": "mesh.cube" })"));
     for (const auto& file : project.filesIn(".kiln")) {
-        if (contains(file.string(), "records") || file.filename() == "transcript") {
+        if (contains(file.string(), "records") || file.filename() == "transcript" || file.filename() == "lock") {
             continue;
         }
         const std::string intact = readFile(file);

@@ -50,23 +50,22 @@ TEST_CASE("a pack holds the chosen variants once, has the same bytes every time,
     CHECK(readFile(project.path("b.kpack")) == bytes);
 }
 
-TEST_CASE("every truncation and flipped byte of a pack gives an error or the right data") {
+TEST_CASE(
+    "under AddressSanitizer, every truncation and flipped byte of a pack or sequence gives an error or the right "
+    "data") {
     const Project project;
     project.write("g.procGraph", graph);
+    project.write("moving.procGraph",
+                  graphOf(R"x("dots": { "op": "particles.simulate", "rate": 9, "gravity": 9, "birth": "life = 0.3" },
+        "shape": { "op": "mesh.octahedron", "subdivisions": 0, "radius": "1 + time" }, "out": { "op": "geo.instance", "in": "@shape", "on": "@dots" })x",
+                          "", R"("timeline": { "fps": 10, "frames": 5 })"));
     report(project, "pack g.procGraph -o g.kpack");
-    const std::string bytes = readFile(project.path("g.kpack"));
-    const auto contentOf = [](const std::string& pack) {
-        return everythingIn(runtime::Library::openMemory({runtime::bytesOf(pack), nullptr}), 2);
-    };
-    const auto expected = contentOf(bytes);
-    REQUIRE(expected.has_value());
-    std::size_t lies = 0;
-    for (std::size_t at = 0; at < bytes.size(); ++at) {
-        std::string flipped = bytes;
-        flipped[at] ^= 4;
-        lies += contentOf(flipped).value_or(*expected) != *expected || contentOf(bytes.substr(0, at)) ? 1U : 0U;
+    report(project, "cook g.procGraph moving.procGraph -o .");
+    for (const auto& [file, frames] : {std::pair("g.kpack g", "4"), {"g/dots.kseq", "3"}, {"moving/out.kseq", "5"}}) {
+        const Run run = shell(program("kiln_damage") + " " + file, project.path());
+        CHECK_MESSAGE(run.out == frames + std::string(" frames, 0 wrong readings\n"), run.err);
+        CHECK(run.status == 0);
     }
-    CHECK(lies == 0);
 }
 
 }  // namespace kiln::test

@@ -7,7 +7,9 @@ TEST_CASE("every sample cooks without a warning") {
     const Project project;
     const Json cooked = report(project, "cook --cache cache " + test::quoted(sourcePath("samples")));
     CHECK(cooked["diagnostics"] == Json::array());
-    CHECK(cooked["assets"][0]["name"] == "effects.combat.tracer");
+    CHECK(cooked["assets"][0]["name"] == "effects.blast.wall_blast");
+    CHECK(report(project, "pack -o all.kpack --cache cache " + test::quoted(sourcePath("samples/kiln.json")))["assets"]
+              .size() == 20);
 }
 
 TEST_CASE("the rock field is copies of one stone over 24 metres") {

@@ -39,8 +39,9 @@ void writeFile(const fs::path& path, const std::string& bytes) {
 
 Run shell(const std::string& command, const fs::path& folder) {
     const ScratchFolder streams;
-    std::string script = "unset KILN_CACHE; cd " + test::quoted(folder) + " && { " + command + "\n} </dev/null >" +
-                         test::quoted(streams.path / "out") + " 2>" + test::quoted(streams.path / "err");
+    std::string script = "unset KILN_CACHE KILN_REMOTE KILN_REMOTE_READ_ONLY; cd " + test::quoted(folder) + " && { " +
+                         command + "\n} </dev/null >" + test::quoted(streams.path / "out") + " 2>" +
+                         test::quoted(streams.path / "err");
     std::string name = "/bin/sh";
     std::string flag = "-c";
     const std::array<char*, 4> arguments{name.data(), flag.data(), script.data(), nullptr};

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "math/simd.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/terrain/erosion_step.cpp"
 #include <hwy/foreach_target.h>
@@ -110,14 +112,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace kiln {
 
-HWY_EXPORT(gatherRows);
-HWY_EXPORT(shareRows);
-
 void gatherAndErode(const ErosionGrid& grid, std::size_t first, std::size_t last) {
-    HWY_DYNAMIC_DISPATCH(gatherRows)(grid, first, last);
+    KILN_DISPATCH(gatherRows)(grid, first, last);
 }
 void shareOut(const ErosionGrid& grid, std::size_t first, std::size_t last) {
-    HWY_DYNAMIC_DISPATCH(shareRows)(grid, first, last);
+    KILN_DISPATCH(shareRows)(grid, first, last);
 }
 
 }  // namespace kiln
