@@ -18,13 +18,14 @@ constexpr std::size_t untilTheEnd = SIZE_MAX;
 
 /// Where a register's values are while a block runs.
 struct Home {
-    const std::uint32_t* column = nullptr;  ///< An input, which is read in place.
+    const std::uint32_t* column = nullptr;  ///< An input or a result, which is read in place.
+    std::uint32_t* result = nullptr;
     bool uniform = false;
     std::size_t scratch = 0;
 };
 
 struct alignas(64) Vector {
-    std::array<std::uint32_t, widestVector> words;
+    std::array<std::uint32_t, widestVector * vectorsAtOnce> words;
 };
 
 class Run {
@@ -63,30 +64,32 @@ public:
         }
     }
 
-    std::vector<Words> compute(std::span<const Reg> results) const {
+    std::vector<Words> compute(std::span<const Reg> results) {
         std::vector<Words> outputs;
-        std::vector<std::pair<Reg, std::uint32_t*>> computed;
         for (const Reg result : results) {
-            if (homes_[result].column != nullptr) {
+            Home& home = homes_[result];
+            if (home.result != nullptr) {
+                outputs.push_back(
+                    outputs[static_cast<std::size_t>(std::ranges::find(results, result) - results.begin())]);
+            } else if (home.column != nullptr) {
                 outputs.push_back(std::get<Words>(inputs_->slots[instructions_[result].immediate]));
-            } else if (homes_[result].uniform) {
+            } else if (home.uniform) {
                 outputs.emplace_back(inputs_->count, uniforms_[result].words[0]);
             } else {
-                computed.emplace_back(result, outputs.emplace_back(inputs_->count).edit());
+                home.column = home.result = outputs.emplace_back(inputs_->count).edit();
             }
         }
         const std::size_t grain = blockSize * (inputs_->readers.empty() && steps_.size() < 200 ? 16 : 2);
-        parallelRanges(computed.empty() ? 0 : inputs_->count, grain, [&](std::size_t first, std::size_t last) {
+        parallelRanges(steps_.empty() ? 0 : inputs_->count, grain, [&](std::size_t first, std::size_t last) {
             thread_local std::vector<Vector> storage;
-            storage.resize(std::max(storage.size(), scratchCount_ * blockSize / widestVector));
+            storage.resize(std::max(storage.size(), scratchCount_ * blockSize / Vector().words.size()));
             auto* scratch = reinterpret_cast<std::uint32_t*>(storage.data());
             for (; first < last; first += blockSize) {
                 const std::size_t count = std::min(blockSize, last - first);
                 for (const auto& [reg, kernel] : steps_) {
-                    execute(reg, kernel, first, count, scratch, scratch + homes_[reg].scratch * blockSize);
-                }
-                for (const auto& [reg, out] : computed) {
-                    std::copy_n(scratch + homes_[reg].scratch * blockSize, count, out + first);
+                    const Home& home = homes_[reg];
+                    execute(reg, kernel, first, count, scratch,
+                            home.result != nullptr ? home.result + first : scratch + home.scratch * blockSize);
                 }
             }
         });

@@ -18,10 +18,11 @@ using graphs::Op;
 struct Arguments {
     const KernelInputs* inputs;
     std::size_t at;
+    std::size_t next;  ///< From `at`. It applies also to what is the same for all elements.
 
     HWY_INLINE Words words(std::size_t index) const {
         const KernelInput& input = (*inputs)[index];
-        return hn::LoadU(WordTag(), input.words + (at & input.mask));
+        return hn::LoadU(WordTag(), input.words + (at & input.mask) + next);
     }
     HWY_INLINE Floats floats(std::size_t index) const { return asFloats(words(index)); }
     HWY_INLINE Ints ints(std::size_t index) const { return asInts(words(index)); }
@@ -113,8 +114,19 @@ void run(const KernelInputs& shared, std::uint32_t immediate, std::size_t count,
             out[at] = flooredQuotient(inputs[0][at], inputs[1][at]);
         }
     } else {
-        for (std::size_t at = 0; at < count; at += hn::Lanes(WordTag())) {
-            hn::StoreU(asWords(compute<Which>({&inputs, at}, immediate)), WordTag(), out + at);
+        const std::size_t lanes = hn::Lanes(WordTag());
+        std::size_t at = 0;
+        // For an instruction as cheap as an addition, the loop around it would cost the most.
+        if constexpr (Which < Op::Sin || (Which >= Op::Less && Which <= Op::Select)) {
+            for (; at + vectorsAtOnce * lanes <= count; at += vectorsAtOnce * lanes) {
+                HWY_UNROLL(4)
+                for (std::size_t next = 0; next < vectorsAtOnce * lanes; next += lanes) {
+                    hn::StoreU(asWords(compute<Which>({&inputs, at, next}, immediate)), WordTag(), out + at + next);
+                }
+            }
+        }
+        for (; at < count; at += lanes) {
+            hn::StoreU(asWords(compute<Which>({&inputs, at, 0}, immediate)), WordTag(), out + at);
         }
     }
 }

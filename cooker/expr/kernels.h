@@ -10,6 +10,7 @@ namespace kiln {
 
 /// The widest vector that a kernel uses, in words.
 constexpr std::size_t widestVector = 16;
+constexpr std::size_t vectorsAtOnce = 4;  ///< A value that is the same for all elements fills this many vectors.
 
 /// A run of words, or with a mask of 0 one vector of equal words that stands for all.
 struct KernelInput {

@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <deque>
 #include <fstream>
+#include <mutex>
 #include <new>
 
 #ifdef __GLIBC__
@@ -35,9 +37,63 @@ std::uint64_t availableMemory() {
     return bytes;
 }
 
+namespace {
+
+/// The last few large blocks that were freed. A simulation asks for the same sizes in every step, and fresh pages
+/// would cost it more than its arithmetic.
+class SpareBlocks {
+public:
+    using Block = std::pair<void*, std::size_t>;
+
+    void keep(Block block) {
+        const std::lock_guard lock(mutex_);
+        blocks_.push_back(block);
+        for (bytes_ += block.second; bytes_ > mostBytes; blocks_.pop_front()) {
+            drop(blocks_.front());
+        }
+    }
+
+    /// If none fits they are all dropped, so that they never add to the peak.
+    void* take(std::size_t bytes) {
+        const std::lock_guard lock(mutex_);
+        const auto found = std::ranges::find(blocks_, bytes, &Block::second);
+        if (found == blocks_.end()) {
+            std::ranges::for_each(blocks_, [&](Block block) { drop(block); });
+            blocks_.clear();
+            return nullptr;
+        }
+        void* memory = found->first;
+        blocks_.erase(found);
+        bytes_ -= bytes;
+        return memory;
+    }
+
+private:
+    static constexpr std::size_t mostBytes = std::size_t{128} << 20U;
+
+    void drop(Block block) {
+        munmap(block.first, block.second);
+        bytes_ -= block.second;
+    }
+
+    std::mutex mutex_;
+    std::deque<Block> blocks_;
+    std::size_t bytes_ = 0;
+};
+
+SpareBlocks& spareBlocks() {
+    static auto* const blocks = new SpareBlocks;  // It must outlive every array.
+    return *blocks;
+}
+
+}  // namespace
+
 void* allocate(std::size_t bytes) {
     if (bytes < hugePage) {
         return ::operator new(bytes);
+    }
+    if (void* spare = spareBlocks().take(bytes)) {
+        return spare;
     }
     auto* mapped =
         static_cast<char*>(mmap(nullptr, bytes + hugePage, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
@@ -60,7 +116,7 @@ void release(void* memory, std::size_t bytes) {
     if (bytes < hugePage) {
         ::operator delete(memory);
     } else {
-        munmap(memory, bytes);
+        spareBlocks().keep({memory, bytes});
     }
 }
 

@@ -1,16 +1,35 @@
 #include "vector_field/functions.h"
 
+#include <numeric>
+
 namespace kiln::graphs {
 namespace {
 
 using Arguments = std::span<const Float4>;
 
-Real dot(const Float4& a, const Float4& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3]; }
+/// Literal vectors are mostly zeros and ones, which need no instruction.
+Real folded(Op op, Real left, Real right) {
+    const auto is = [](Real value, float number) { return value.reg == value(number).reg; };
+    if (op == Op::Multiply && (is(left, 0) || is(right, 1))) {
+        return left;
+    }
+    if (op == Op::Multiply ? is(right, 0) || is(left, 1) : op == Op::Add && is(left, 0)) {
+        return right;
+    }
+    return (op == Op::Add || op == Op::Subtract) && is(right, 0) ? left : left.apply(op, right);
+}
+
+Real dot(const Float4& a, const Float4& b) {
+    const Float4 products = applyToEach(Op::Multiply, a, b);
+    return std::accumulate(products.begin(), products.end(), a[0](0),
+                           [](Real sum, Real product) { return folded(Op::Add, sum, product); });
+}
 
 Float4 cross(Arguments arguments) {
-    const Float4& a = arguments[0];
-    const Float4& b = arguments[1];
-    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0], a[0](0)};
+    const auto turned = [](const Float4& a) { return Float4{a[1], a[2], a[0], a[0](0)}; };
+    const Float4 a = turned(arguments[0]);
+    const Float4 b = turned(arguments[1]);
+    return applyToEach(Op::Subtract, applyToEach(Op::Multiply, a, turned(b)), applyToEach(Op::Multiply, turned(a), b));
 }
 
 Float4 selectAboveZero(Arguments arguments) {
@@ -45,8 +64,8 @@ constexpr auto functions = std::to_array<Float4Function>({
 std::span<const Float4Function> float4Functions() { return functions; }
 
 Float4 applyToEach(Op op, const Float4& left, const Float4& right) {
-    return {left[0].apply(op, right[0]), left[1].apply(op, right[1]), left[2].apply(op, right[2]),
-            left[3].apply(op, right[3])};
+    const auto at = [&](std::size_t index) { return folded(op, left[index], right[index]); };
+    return {at(0), at(1), at(2), at(3)};
 }
 
 }  // namespace kiln::graphs

@@ -13,6 +13,7 @@
 #include "ops/terrain/erosion.h"
 #include "ops/terrain/grid.h"
 #include "system/memory.h"
+#include "text/suggest.h"
 
 namespace kiln::test {
 namespace {
@@ -131,13 +132,15 @@ int main(int count, char** arguments) {
             {"boxes", manyBoxes},
         };
         std::vector<std::string> chosen(arguments + 1, arguments + count);
-        for (const auto& [name, run] : jobs) {
-            if (count == 1 || std::erase(chosen, name) > 0) {
-                run();
-            }
+        if (chosen.size() == 1) {
+            const auto job = std::ranges::find_if(jobs, [&](const auto& known) { return known.first == chosen[0]; });
+            job != jobs.end() ? job->second() : throw std::runtime_error("there is no job " + chosen[0]);
+            return 0;
         }
-        if (!chosen.empty()) {
-            throw std::runtime_error("there is no job " + chosen.front());
+        // Each in a process of its own, because a program's peak memory starts from that of its parent.
+        for (const std::string& name : chosen.empty() ? kiln::graphs::namesIn(jobs) : chosen) {
+            fmt::print("{}", mustRun(program("kiln_bench") + " " + name, ".").out);
+            (void)std::fflush(stdout);
         }
     } catch (const std::exception& error) {
         (void)std::fprintf(stderr, "bench: %s\n", error.what());

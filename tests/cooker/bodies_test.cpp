@@ -27,7 +27,7 @@ TEST_CASE("bodies of each shape fall freely, come to rest on planes, meshes and 
     const std::string floors =
         crates +
         std::string(
-            R"("sheet": { "op": "mesh.grid", "size": 20 }, "land": { "op": "terrain.grid", "size": 20, "cell": 2 },)");
+            R"("sheet": { "op": "mesh.grid", "size": 90 }, "land": { "op": "terrain.grid", "size": 20, "cell": 2 },)");
     for (const std::string ports :
          {R"("shape": "hull", "planes": [[0, 1, 0, 0]])", R"("shape": "box", "colliders": ["@sheet"])",
           R"("shape": "sphere", "colliders": ["@land"])"}) {
