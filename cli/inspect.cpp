@@ -75,6 +75,31 @@ void printCsv(const runtime::Table& table) {
     }
 }
 
+/// The cells of a volume's bricks, or the voxels that are not empty, each with its centre.
+void printCells(const runtime::Output& output, const runtime::Frame& frame) {
+    const runtime::Cells& cells = output.cells.value();
+    std::vector<float> positions;
+    std::vector<std::int32_t> slots;
+    for (std::size_t row = 0; row < frame.bricks.size() * runtime::brickCells; ++row) {
+        if (!frame.slots.empty() && frame.slots[row] == 0) {
+            continue;
+        }
+        const runtime::Cell cell =
+            runtime::cellOfBrick(frame.bricks[row / runtime::brickCells], row % runtime::brickCells);
+        std::ranges::transform(cell, cells.corner, std::back_inserter(positions), [&](std::int32_t step, float corner) {
+            return corner + (static_cast<float>(step) + 0.5F) * cells.edge;
+        });
+        slots.push_back(frame.slots.empty() ? 0 : frame.slots[row]);
+    }
+    runtime::Table table{slots.size(), frame.cells.columns};
+    table.columns.insert(table.columns.begin(),
+                         {"position", runtime::ColumnType::Vec3, std::as_bytes(std::span(positions))});
+    if (output.kind == runtime::OutputKind::Voxels) {
+        table.columns.push_back({"slot", runtime::ColumnType::Int, std::as_bytes(std::span(slots))});
+    }
+    printCsv(table);
+}
+
 Json describeTable(const runtime::Table& table) {
     Json attributes = Json::object();
     for (const runtime::Column& column : table.columns) {
@@ -97,7 +122,13 @@ Json describeLoaded(const runtime::Asset& asset, const runtime::Output& output, 
         json["bounds"]["max"].push_back(decimal(output.bounds->max.at(axis)));
     }
     json["materials"] = graphs::namesIn(output.materials);
-    if (frame->shapes.empty()) {
+    if (output.cells) {
+        json["cells"] = describeTable(frame->cells);
+        json["cells"].update({{"bricks", frame->bricks.size()}, {"edge", decimal(output.cells->edge)}});
+        if (output.kind == runtime::OutputKind::Voxels) {
+            json["cells"].update({{"count", runtime::voxelsOf(*frame).size()}, {"size", output.cells->size}});
+        }
+    } else if (frame->shapes.empty()) {
         json["points"] = describeTable(frame->points);
     }
     for (const runtime::Shape& shape : frame->shapes) {
@@ -131,6 +162,10 @@ std::string asText(const runtime::Output& output, const Json& loaded) {
         text += fmt::format("    level {} from {} m: {}, error {:.3g} m\n", index, level.distance,
                             counted(level.triangles, "triangle"), level.error);
     }
+    text += loaded.contains("cells")
+                ? fmt::format("    {} cells of {} m in {} bricks\n", loaded["cells"]["count"].dump(),
+                              loaded["cells"]["edge"].dump(), loaded["cells"]["bricks"].dump())
+                : "";
     text += loaded.contains("points") ? tableLine("", loaded["points"], "points") : "";
     for (std::size_t index = 0; loaded.contains("shapes") && index < loaded["shapes"].size(); ++index) {
         const std::string lead = fmt::format("shape {}, ", index);
@@ -172,7 +207,8 @@ Status run(const InspectArguments& arguments, const Common& common) {
                 fmt::format("{}{}\n  digest {}\n", asset.name(), describe(report.assets[index].params), asset.digest());
             for (const runtime::Output& output : chosenOutputs(asset, arguments)) {
                 if (arguments.csv) {
-                    printCsv(tableOf(*frameOf(asset, output, arguments), arguments));
+                    const runtime::FramePtr frame = frameOf(asset, output, arguments);
+                    output.cells ? printCells(output, *frame) : printCsv(tableOf(*frame, arguments));
                 } else {
                     text += asText(output, loadedAssets[index][output.name] = describeLoaded(asset, output, arguments));
                 }

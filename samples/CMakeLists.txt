@@ -1,4 +1,4 @@
-foreach(program read_asset fly_planet bench_mixed)
+foreach(program read_asset fly_planet bench_mixed stamp_explosion)
   add_executable(${program} programs/${program}.cpp)
   kiln_warnings(${program})
   target_link_libraries(${program} PRIVATE kiln::runtime)

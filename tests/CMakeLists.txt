@@ -11,7 +11,7 @@ add_executable(kiln_tests ${sources})
 # The tests spend their time in the product, so their own code builds quickly rather than runs quickly.
 target_compile_options(kiln_tests PRIVATE -O0)
 target_link_libraries(kiln_tests PRIVATE kiln_test_support doctest::doctest meshoptimizer::meshoptimizer ${TINYEXR})
-add_dependencies(kiln_tests kiln kiln_c_api kiln_damage read_asset fly_planet bench_mixed)
+add_dependencies(kiln_tests kiln kiln_c_api kiln_damage read_asset fly_planet bench_mixed stamp_explosion)
 add_test(NAME kiln COMMAND kiln_tests)
 
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)

@@ -156,8 +156,8 @@ std::vector<Option> Farm::options() {
             {"--slurm-arg", &sbatchArguments, "ARG", "Passed to sbatch, as in --slurm-arg=--partition=bake"}};
 }
 
-Work Farm::cook(const std::string& command, const Selection& selection, const Common& common, CookOptions options,
-                Sources& sources, Report& report) const {
+Work Farm::cook(const std::string& command, const Selection& selection, const Common& common,
+                const CookOptions& options, Sources& sources, Report& report) const {
     if (usesSlurm ? !selection.shard.empty() || tasks.value_or(1) < 1 : tasks || !sbatchArguments.empty()) {
         throw UsageError(
             "--slurm makes its own shards, as many as --slurm-tasks says; that and --slurm-arg go with it");

@@ -14,7 +14,7 @@ struct Farm {
 
     /// Selects and cooks, here or on the farm. `command` is the subcommand that the tasks run. Results come back
     /// through the cache, and a task that failed is reported with its log.
-    Work cook(const std::string& command, const Selection& selection, const Common& common, CookOptions options,
+    Work cook(const std::string& command, const Selection& selection, const Common& common, const CookOptions& options,
               Sources& sources, Report& report) const;
 };
 

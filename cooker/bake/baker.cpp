@@ -95,6 +95,10 @@ void Baker::add(const Value& value) {
             addTerrain(*terrain);
         } else if (const FieldPtr field = value.field()) {
             addField(*field);
+        } else if (const VolumePtr volume = value.volume()) {
+            addVolume(*volume);
+        } else if (const VoxelsPtr voxels = value.voxels()) {
+            addVoxels(*voxels);
         } else if ((value.contents() & holds::model) != 0) {
             addModel(*value.geometry());
         } else {
@@ -120,7 +124,8 @@ void Baker::begin(OutputKind kind, std::size_t streams) {
     if (kind != OutputKind::Model && !settings_->lods.empty()) {
         throw CookError(fmt::format("`lods` is for models, not for {}", nameOf(kind)));
     }
-    if (kind != OutputKind::Points && (settings_->draw != runtime::Draw::Sprite || !settings_->material.name.empty())) {
+    if (kind != OutputKind::Points && (settings_->draw != runtime::Draw::Sprite ||
+                                       (kind != OutputKind::Volume && !settings_->material.name.empty()))) {
         throw CookError("`draw` and `material` are for points", "a mesh gets its materials from `mesh.material`");
     }
     output.kind = kind;
@@ -200,6 +205,65 @@ void Baker::addField(const Field& field) {
     samples.columns["velocity"] = field.at(samples.at("position"));
     expectKeptAttributes(samples);
     addRows(keptAttributes(samples, *settings_, {"velocity"}));
+}
+
+void Baker::placeCells(const runtime::Cells& cells, const std::string& content) {
+    runtime::Output& output = baked_.stored.output;
+    if (std::exchange(output.cells, cells).value_or(cells) != cells) {
+        throw CookError("its grid cannot move or change with time",
+                        "for voxels, stamp what moves into a `voxels.grid`");
+    }
+    output.content = runtime::fingerprint(runtime::bytesOf(fmt::format(
+        "{} {} {} {} {} {}", output.content, content, cells.edge, cells.corner[0], cells.corner[1], cells.corner[2])));
+}
+
+void Baker::addVolume(const Volume& volume) {
+    begin(OutputKind::Volume, 1);
+    expectKeptAttributes(volume.layers);
+    const Attributes layers = keptAttributes(volume.layers, *settings_, {"distance"});
+    expectFinite(Geometry(layers));
+    const vec3 corner = volume.origin - volume.cell / 2;
+    placeCells({volume.cell, {corner.x, corner.y, corner.z}, {}, volume.surface ? volume.surface->band : 0},
+               contentOf(layers) + runtime::fingerprint(std::as_bytes(std::span(volume.bricks))));
+    materials_.indexOf(settings_->material);
+    bounds_.add(volume.bounds());
+    formats::TableView cells = viewOf(layers, *settings_);
+    for (formats::ColumnView& layer : cells.columns) {
+        layer.precision = !settings_->timeline || settings_->precision.contains(layer.name) ? layer.precision
+                          : layer.name == "distance"                                        ? defaultPositionPrecision
+                                                                                            : defaultLayerPrecision;
+    }
+    std::vector<runtime::Cell> bricks(volume.bricks.size());
+    std::ranges::transform(volume.bricks, bricks.begin(),
+                           [](ivec3 first) { return runtime::Cell{first.x, first.y, first.z}; });
+    streams_[0].sequence.addVolume(bricks, cells);
+}
+
+void Baker::addVoxels(const Voxels& voxels) {
+    begin(OutputKind::Voxels, 1);
+    const CellGrid& grid = voxels.grid;
+    if (std::exchange(baked_.stored.output.palette, voxels.palette) != voxels.palette && frames_ > 0) {
+        throw CookError("a palette cannot change with time", "give each colour a slot of its own");
+    }
+    const std::span palette = std::as_bytes(std::span(voxels.palette));
+    placeCells(
+        {grid.cell, {grid.corner.x, grid.corner.y, grid.corner.z}, {grid.counts.x, grid.counts.y, grid.counts.z}},
+        runtime::fingerprint(std::as_bytes(voxels.slots.span())) + runtime::fingerprint(palette));
+    runtime::sequence::VoxelBricks bricks;
+    forEachPlace(ivec3(0), {(grid.counts.x - 1) / brickSide, grid.counts.y - 1, grid.counts.z - 1}, [&](ivec3 row) {
+        row.x *= brickSide;
+        const auto slots = voxels.slots.span().subspan(
+            grid.indexOf(row), static_cast<std::size_t>(std::min(brickSide, grid.counts.x - row.x)));
+        if (const auto filled = std::ranges::find_if(slots, std::identity()); filled != slots.end()) {
+            std::ranges::copy(slots,
+                              &bricks[{row.x, row.y & ~7, row.z & ~7}].at(static_cast<std::size_t>(row.y % 8) * 8 +
+                                                                          static_cast<std::size_t>(row.z % 8) * 64));
+            const auto end = std::find_if(slots.rbegin(), slots.rend(), std::identity()).base();
+            bounds_.add({grid.corner + vec3(row + ivec3(filled - slots.begin(), 0, 0)) * grid.cell,
+                         grid.corner + vec3(row + ivec3(end - slots.begin(), 1, 1)) * grid.cell});
+        }
+    });
+    streams_[0].sequence.addVoxels(std::move(bricks));
 }
 
 void Baker::addRows(Attributes rows) {

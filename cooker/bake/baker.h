@@ -34,6 +34,9 @@ private:
     void addPoints(const Geometry& geometry);
     void addTerrain(Terrain terrain);
     void addField(const Field& field);
+    void addVolume(const Volume& volume);
+    void addVoxels(const Voxels& voxels);
+    void placeCells(const runtime::Cells& cells, const std::string& content);
     void addRows(Attributes rows);
     void addModel(const Geometry& model);
     void begin(runtime::OutputKind kind, std::size_t streams);

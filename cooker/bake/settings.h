@@ -9,6 +9,7 @@
 namespace kiln {
 
 constexpr float defaultPositionPrecision = 0.0005F;
+constexpr float defaultLayerPrecision = 0.002F;
 
 struct LodSetting {
     float distance = 0;

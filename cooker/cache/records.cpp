@@ -125,8 +125,10 @@ std::optional<runtime::FileBytes> findStep(const Store& store, const std::string
 }
 
 void recordStep(const Store& store, const std::string& key, std::span<const std::byte> bytes) {
-    write(store, {key, "", store.put(bytes), {}});
+    recordStep(store, key, store.put(bytes));
 }
+
+void recordStep(const Store& store, const std::string& key, const Blob& stored) { write(store, {key, "", stored, {}}); }
 
 std::optional<Transcripts> findTranscripts(const Store& store, const std::string& asset) {
     return read(store, transcriptPath(asset), [](const std::string& entry) {

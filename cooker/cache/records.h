@@ -30,6 +30,7 @@ void recordBaked(const Store& store, const std::string& key, const Baked& baked)
 /// For the result of a dear step within a bake.
 std::optional<runtime::FileBytes> findStep(const Store& store, const std::string& key);
 void recordStep(const Store& store, const std::string& key, std::span<const std::byte> bytes);
+void recordStep(const Store& store, const std::string& key, const Blob& stored);
 
 /// These three are for moving and checking records whole. Reading gives only an intact one.
 std::optional<std::string> readRecordEntry(const Store& store, const std::string& key);

@@ -5,23 +5,48 @@ namespace {
 
 constexpr std::string_view header("KVAL\1\0\0\0", 8);
 
-}  // namespace
-
-runtime::ByteWriter encodeValue(const Value& value) {
-    const Terrain& terrain = *value.terrain();
-    runtime::ByteWriter writer;
-    writer.append(runtime::bytesOf(header));
-    for (const std::size_t count : {terrain.columns, terrain.rows, terrain.margin}) {
-        writer.write<std::uint32_t>(static_cast<std::uint32_t>(count));
-    }
-    writer.write<double>(terrain.cell);
-    writer.write<std::uint32_t>(static_cast<std::uint32_t>(terrain.layers.columns.size()));
-    for (const auto& [name, column] : terrain.layers.columns) {
+void writeLayers(runtime::ByteWriter& writer, const Attributes& layers) {
+    writer.write<std::uint32_t>(static_cast<std::uint32_t>(layers.columns.size()));
+    for (const auto& [name, column] : layers.columns) {
         writer.text(name);
         writer.write<Type>(column.type);
         std::for_each_n(column.components.begin(), column.width(),
                         [&](const Words& words) { writer.append(std::as_bytes(words.span())); });
     }
+}
+
+Attributes readLayers(runtime::ByteReader& reader, std::size_t size) {
+    Attributes layers{size, {}};
+    for (auto count = reader.read<std::uint32_t>(); count > 0; --count) {
+        Column& column = layers.columns[reader.text()];
+        column = Column::make(reader.read<Type>(), size);
+        for (std::size_t component = 0; component < column.width(); ++component) {
+            std::memcpy(column.editFloats(component), reader.take(size * 4).data(), size * 4);
+        }
+    }
+    return layers;
+}
+
+}  // namespace
+
+runtime::ByteWriter encodeValue(const Value& value) {
+    runtime::ByteWriter writer;
+    writer.append(runtime::bytesOf(header));
+    writer.write<std::uint8_t>(value.volume() ? 1 : 0);
+    if (const VolumePtr volume = value.volume()) {
+        writer.write<float>(volume->cell);
+        writer.write<vec3>(volume->origin);
+        writer.write<std::uint32_t>(static_cast<std::uint32_t>(volume->bricks.size()));
+        writer.append(std::as_bytes(std::span(volume->bricks)));
+        writeLayers(writer, volume->layers);
+        return writer;
+    }
+    const Terrain& terrain = *value.terrain();
+    for (const std::size_t count : {terrain.columns, terrain.rows, terrain.margin}) {
+        writer.write<std::uint32_t>(static_cast<std::uint32_t>(count));
+    }
+    writer.write<double>(terrain.cell);
+    writeLayers(writer, terrain.layers);
     return writer;
 }
 
@@ -29,18 +54,33 @@ Value decodeValue(runtime::ByteSpan bytes) {
     runtime::ByteReader reader(bytes);
     runtime::expectIntact(runtime::textOf(reader.take(header.size())) == header,
                           "a stored value has an unknown format");
+    if (reader.read<std::uint8_t>() == 1) {
+        const auto cell = reader.read<float>();
+        const auto origin = reader.read<vec3>();
+        std::vector<ivec3> bricks(reader.read<std::uint32_t>());
+        std::ranges::generate(bricks, [&] { return reader.read<ivec3>(); });
+        return Volume(cell, origin, bricks, readLayers(reader, bricks.size() * brickCells));
+    }
     Terrain terrain{.columns = reader.read<std::uint32_t>(), .rows = reader.read<std::uint32_t>()};
     terrain.margin = reader.read<std::uint32_t>();
     terrain.cell = reader.read<double>();
-    const std::size_t size = terrain.layers.size = terrain.columns * terrain.rows;
-    for (auto layers = reader.read<std::uint32_t>(); layers > 0; --layers) {
-        Column& column = terrain.layers.columns[reader.text()];
-        column = Column::make(reader.read<Type>(), size);
-        for (std::size_t component = 0; component < column.width(); ++component) {
-            std::memcpy(column.editFloats(component), reader.take(size * 4).data(), size * 4);
-        }
-    }
+    terrain.layers = readLayers(reader, terrain.columns * terrain.rows);
     return terrain;
+}
+
+void recordFrame(ObjectWriter& recording, const Value& value) {
+    const runtime::ByteWriter encoded = encodeValue(value);
+    const std::uint64_t size = encoded.bytes().size();
+    recording.write(std::as_bytes(std::span(&size, 1)));
+    recording.write(encoded.bytes());
+}
+
+std::vector<runtime::ByteSpan> framesIn(runtime::ByteSpan recording) {
+    std::vector<runtime::ByteSpan> frames;
+    for (runtime::ByteReader reader(recording); !reader.isDone();) {
+        frames.push_back(reader.take(reader.read<std::uint64_t>()));
+    }
+    return frames;
 }
 
 }  // namespace kiln

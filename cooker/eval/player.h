@@ -17,6 +17,8 @@ public:
     Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> values, const Timeline& timeline,
            WarningSink warn);
 
+    /// For a node that is not among those that it plays, and that no simulation reads.
+    void setValue(const PlanNode& node, Value value) { values_[node.index] = std::move(value); }
     /// Frames must come in order. Frame 0 after a later one is the loop's wrap.
     void advanceTo(std::int64_t frame);
     const Value& valueOf(const PlanNode& node) const { return values_[node.index]; }

@@ -16,26 +16,6 @@ std::vector<const Product*> texturesOf(const Product& product) {
     return all;
 }
 
-std::vector<const PlanNode*> animatedNodesOf(const std::vector<const Product*>& group) {
-    std::vector<const PlanNode*> nodes;
-    for (const Product* product : group) {
-        std::ranges::copy_if(product->nodes, std::back_inserter(nodes), &PlanNode::animated);
-    }
-    std::ranges::sort(nodes, {}, &PlanNode::index);
-    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-    return nodes;
-}
-
-/// The static nodes whose values a bake reads, itself or through its animated nodes.
-std::set<const PlanNode*> staticInputsOf(const std::vector<const Product*>& group) {
-    std::set<const PlanNode*> inputs{group.front()->from};
-    for (const PlanNode* node : animatedNodesOf(group)) {
-        inputs.insert(node->upstream.begin(), node->upstream.end());
-    }
-    std::erase_if(inputs, [](const PlanNode* node) { return node->animated; });
-    return inputs;
-}
-
 graphs::Diagnostic locate(const Warning& warning, const Product& product) {
     const auto node = std::ranges::find(product.nodes, warning.nodeKey, &PlanNode::key);
     const auto& lods = product.settings.lods;
@@ -89,6 +69,52 @@ std::vector<Warning> Batch::warningsOf(const Product& product) {
     return all;
 }
 
+std::vector<const PlanNode*> Variant::animatedNodesOf(const std::vector<const Product*>& group) const {
+    std::vector<bool> needed(plan_->nodes.size());
+    std::ranges::for_each(group, [&](const Product* product) { needed[product->from->index] = true; });
+    std::vector<const PlanNode*> nodes;
+    for (std::size_t index = needed.size(); index-- > 0;) {
+        if (const PlanNode& node = plan_->nodes[index];
+            needed[index] && node.animated && !storedValues_.contains(&node)) {
+            std::ranges::for_each(nodes.emplace_back(&node)->upstream,
+                                  [&](const PlanNode* read) { needed[read->index] = true; });
+        }
+    }
+    std::ranges::reverse(nodes);
+    return nodes;
+}
+
+std::set<const PlanNode*> Variant::staticInputsOf(const std::vector<const Product*>& group) const {
+    std::set<const PlanNode*> inputs{group.front()->from};
+    for (const PlanNode* node : animatedNodesOf(group)) {
+        inputs.insert(node->upstream.begin(), node->upstream.end());
+    }
+    std::erase_if(inputs, [](const PlanNode* node) { return node->animated; });
+    return inputs;
+}
+
+std::string Variant::storedKeyOf(const PlanNode& node) const {
+    return node.animated ? sha256(node.key + std::to_string(plan_->timeline.frames)) : node.key;
+}
+
+// A recording has only the frames of the timeline, and none of the node's other results.
+bool Variant::mayBeStored(const PlanNode& node) const {
+    if (!node.type->isStored || !node.animated) {
+        return node.type->isStored;
+    }
+    std::set<const PlanNode*> downstream{&node};
+    for (const Product* product : misses_) {
+        for (const PlanNode* other : product->nodes) {
+            if (std::ranges::any_of(other->upstream, [&](const PlanNode* read) { return downstream.contains(read); })) {
+                downstream.insert(other);
+            }
+        }
+    }
+    return node.type->start != nullptr && std::ranges::none_of(downstream, [&](const PlanNode* other) {
+               return other != &node && (other->type->start != nullptr || other->type == &resultPicker());
+           });
+}
+
 void Variant::lookUp() {
     misses_.clear();
     std::set<const Product*> wanted(plan_->outputs.begin(), plan_->outputs.end());
@@ -108,8 +134,9 @@ void Variant::lookUp() {
     });
     for (const Product* product : batch_->options.force ? std::vector<const Product*>() : misses_) {
         for (const PlanNode* node : product->nodes) {
-            if (const auto stored = node->type->isStored && !storedValues_.contains(node) ? findStep(store_, node->key)
-                                                                                          : std::nullopt) {
+            if (const auto stored = !storedValues_.contains(node) && mayBeStored(*node)
+                                        ? findStep(store_, storedKeyOf(*node))
+                                        : std::nullopt) {
                 storedValues_[node] = *stored;
             }
         }
@@ -259,18 +286,39 @@ std::vector<Baked> Variant::bake(const std::vector<const Product*>& group, std::
     const std::vector<const PlanNode*> animated = animatedNodesOf(group);
     const Timeline timeline = group.front()->settings.timeline.value_or(Timeline());
     Player player(animated, std::move(values), plan_->timeline, batch_->warningSink());
-    player.advanceTo(0);
+    std::map<const PlanNode*, std::vector<runtime::ByteSpan>> replays;
+    std::map<const PlanNode*, ObjectWriter> recordings;
+    for (const auto& [node, stored] : storedValues_) {
+        if (node->animated && group.front()->from->animated) {
+            replays[node] = framesIn(stored.bytes);
+        }
+    }
+    for (const PlanNode* node : animated) {
+        if (node->type->isStored && node->type->start != nullptr) {
+            recordings.try_emplace(node, store_);
+        }
+    }
+    const auto advanceTo = [&](std::uint32_t frame) {
+        std::ranges::for_each(
+            replays, [&](const auto& replay) { player.setValue(*replay.first, decodeValue(replay.second.at(frame))); });
+        player.advanceTo(frame);
+        std::ranges::for_each(
+            recordings, [&](auto& recording) { recordFrame(recording.second, player.valueOf(*recording.first)); });
+    };
+    advanceTo(0);
     for (std::uint32_t frame = 0; frame < timeline.frames; ++frame) {
         batch_->tick();
         std::vector<Value> shown;
         std::ranges::transform(group, std::back_inserter(shown),
                                [&](const Product* product) { return player.valueOf(*product->from); });
         // The next frame is made while this one is written.
-        parallelEach(group.size() + (frame + 1 < timeline.frames ? 1 : 0), [&](std::size_t at) {
-            at < group.size() ? bakers[at].add(shown[at]) : player.advanceTo(frame + 1);
-        });
+        parallelEach(group.size() + (frame + 1 < timeline.frames ? 1 : 0),
+                     [&](std::size_t at) { at < group.size() ? bakers[at].add(shown[at]) : advanceTo(frame + 1); });
     }
     std::ranges::for_each(animated, [&](const PlanNode* node) { batch_->noteRun(*node); });
+    std::ranges::for_each(recordings, [&](auto& recording) {
+        recordStep(store_, storedKeyOf(*recording.first), recording.second.finish());
+    });
     std::vector<Baked> results;
     for (const Product* product : group) {
         Baked& baked = results.emplace_back(bakers[results.size()].finish());

@@ -61,6 +61,12 @@ private:
     /// Each still is baked alone, and all sequences together.
     std::vector<std::vector<const Product*>> missedGroups() const;
     std::string keyOf(const std::vector<const Product*>& group) const;
+    /// The animated nodes that must be played, in plan order: not those that lead only to what is stored.
+    std::vector<const PlanNode*> animatedNodesOf(const std::vector<const Product*>& group) const;
+    /// The static nodes whose values a bake reads, itself or through its animated nodes.
+    std::set<const PlanNode*> staticInputsOf(const std::vector<const Product*>& group) const;
+    std::string storedKeyOf(const PlanNode& node) const;
+    bool mayBeStored(const PlanNode& node) const;
     std::vector<JobPtr> startStaticNodes(const std::vector<const Product*>& products);
     Value valueOf(const PlanNode& node, const std::map<const PlanNode*, JobPtr>& reads);
     JobPtr startBake(const std::vector<const Product*>& group, const std::vector<JobPtr>& nodeJobs,

@@ -23,6 +23,7 @@ graphs::AttributeTypes typesOf(const Attributes* elements) {
 graphs::AttributeTypes typesOf(const Value& value) {
     const TerrainPtr terrain = value.terrain();
     graphs::AttributeTypes types = typesOf(terrain            ? &terrain->layers
+                                           : value.volume()   ? &value.volume()->layers
                                            : value.geometry() ? &SpatialIndex::searchedIn(*value.geometry())
                                                               : nullptr);
     if (terrain) {

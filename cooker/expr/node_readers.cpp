@@ -80,13 +80,15 @@ std::vector<NodeReader> NodeReaders::bind(std::span<const graphs::NodeRead> read
     std::map<std::string, Box> boxes;
     for (const graphs::NodeRead& read : reads) {
         const Value& value = values.at(read.node);
-        const graphs::Contents wanted = read.kind == Kind::Wind     ? graphs::holds::field
-                                        : read.kind == Kind::Sample ? graphs::holds::image | graphs::holds::terrain
-                                                                    : graphs::holds::geometry;
+        const graphs::Contents wanted = read.kind == Kind::Wind ? graphs::holds::field
+                                        : read.kind == Kind::Sample
+                                            ? graphs::holds::image | graphs::holds::terrain | graphs::holds::volume
+                                            : graphs::holds::geometry;
         if ((value.contents() & wanted) == 0) {
-            throw CookError(fmt::format("expected {}, but `{}` is {}", graphs::describeContents(wanted), read.node,
-                                        graphs::describeContents(value.contents())),
-                            "`sample` reads an image, a terrain or a field; `nearest` and `bounds` read geometry");
+            throw CookError(
+                fmt::format("expected {}, but `{}` is {}", graphs::describeContents(wanted), read.node,
+                            graphs::describeContents(value.contents())),
+                "`sample` reads an image, a terrain, a field or a volume; `nearest` and `bounds` read geometry");
         }
         if (read.kind == Kind::Wind) {
             readers.emplace_back();  // See `withWindsLoaded`.
@@ -94,6 +96,12 @@ std::vector<NodeReader> NodeReaders::bind(std::span<const graphs::NodeRead> read
             readers.emplace_back(
                 [terrain, layer = layerOf(read, terrain), component = read.component](const Arguments& a) {
                     return terrain->at({real(a[0]), real(a[1])}).of(layer, component);
+                });
+        } else if (const VolumePtr volume = value.volume()) {
+            readers.emplace_back(
+                [volume, layer = volume->layers.get(read.attribute.empty() ? volume->mainLayer() : read.attribute),
+                 component = read.component](const Arguments& a) {
+                    return word(volume->sample(layer.floats(component).data(), {real(a[0]), real(a[1]), real(a[2])}));
                 });
         } else if (read.kind == Kind::Sample) {
             readers.emplace_back([image = value.image(), channel = read.component](const Arguments& a) {

@@ -3,6 +3,7 @@
 #include "ops/geo/set.h"
 #include "ops/geo/transform.h"
 #include "ops/terrain/grid.h"
+#include "ops/volume/set.h"
 
 namespace kiln {
 namespace {
@@ -12,15 +13,20 @@ graphs::PortSpec geometryIn() { return port::value("in", holds::geometry, "The g
 NodeType set() {
     return {{"geo.set",
              1,
-             "Runs code on each vertex, point, instance or terrain sample. A mesh that it moves without writing "
+             "Runs code on each vertex, point, instance, terrain sample, voxel, or cell in a volume's bricks. A mesh "
+             "that it moves without writing "
              "`normal` gets fresh "
              "normals, "
              "with hard edges kept hard and smooth seams kept smooth.",
-             {port::value("in", holds::geometry | holds::terrain, "What to change."),
+             {port::value("in", holds::geometry | holds::terrain | holds::volume | holds::voxels, "What to change."),
               port::code("code", "Statements that write attributes.")}},
             [](const Ports& ports) -> Value {
-                return ports["in"].values[0].terrain() ? Value(runCode(ports.terrain("in"), ports.code("code")))
-                                                       : runCode(ports.geometry("in"), ports.code("code"));
+                const Value& in = ports["in"].values[0];
+                const Code& code = ports.code("code");
+                return in.terrain()  ? Value(runCode(*in.terrain(), code))
+                       : in.volume() ? Value(runCode(*in.volume(), code))
+                       : in.voxels() ? Value(runCode(*in.voxels(), code))
+                                     : runCode(*in.geometry(), code);
             }};
 }
 

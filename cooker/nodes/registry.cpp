@@ -20,15 +20,18 @@ NodeList particleNodes();
 NodeList pathEditNodes();
 NodeList pathShapeNodes();
 NodeList pointNodes();
+NodeList smokeNodes();
 NodeList terrainNodes();
+NodeList volumeNodes();
+NodeList voxelNodes();
 
 const NodeList& nodeTypes() {
     static const NodeList all = [] {
         NodeList types;
-        for (const auto family :
-             {arrangeNodes, bodyNodes, fieldNodes, geometryNodes, graphNodes, imageNodes, instanceNodes, meshEditNodes,
-              meshFromPathNodes, meshImportNodes, meshShapeNodes, meshTagNodes, particleNodes, pathEditNodes,
-              pathShapeNodes, pointNodes, terrainNodes}) {
+        for (const auto family : {arrangeNodes,   bodyNodes,     fieldNodes,    geometryNodes,     graphNodes,
+                                  imageNodes,     instanceNodes, meshEditNodes, meshFromPathNodes, meshImportNodes,
+                                  meshShapeNodes, meshTagNodes,  particleNodes, pathEditNodes,     pathShapeNodes,
+                                  pointNodes,     smokeNodes,    terrainNodes,  volumeNodes,       voxelNodes}) {
             std::ranges::move(family(), std::back_inserter(types));
         }
         std::ranges::sort(types, {}, [](const NodeType& type) -> const std::string& { return type.spec.op; });

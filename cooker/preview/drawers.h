@@ -27,7 +27,11 @@ void drawTerrain(const Layer& layer, double time, std::size_t level, Scene& scen
 
 void drawField(const Layer& layer, double time, std::size_t level, Scene& scene);
 
+void drawVolume(const Layer& layer, double time, std::size_t level, Scene& scene);
+void drawVoxels(const Layer& layer, double time, std::size_t level, Scene& scene);
+
 /// In the order of `runtime::OutputKind`.
-constexpr std::array<Drawer, 5> drawers{drawModel, drawPoints, drawImage, drawTerrain, drawField};
+constexpr std::array<Drawer, 7> drawers{drawModel, drawPoints, drawImage, drawTerrain,
+                                        drawField, drawVolume, drawVoxels};
 
 }  // namespace kiln::preview

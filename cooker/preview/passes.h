@@ -19,6 +19,9 @@ struct Shot {
 /// Draws the sky, the ground and the meshes. Returns the depth of the nearest opaque surface in each pixel.
 Grid<float> drawSurfaces(const Shot& shot, Film& film);
 
+/// Marches through volumes, and brings the depths forward to where they get thick.
+void drawClouds(const Shot& shot, Grid<float>& depths, Film& film);
+
 /// Draws sprites, streaks and ribbons from far to near, fading where they near a surface.
 void drawStrokes(const Shot& shot, const Grid<float>& depths, Film& film);
 

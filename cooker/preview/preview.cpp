@@ -73,7 +73,9 @@ public:
                         camera_.orbited(settings_.target.value_or(environment.subject.center()), take.turn)};
         Film film(camera_.width, camera_.height);
         if (scene_.pictures.empty()) {
-            drawStrokes(shot, drawSurfaces(shot, film), film);
+            Grid<float> depths = drawSurfaces(shot, film);
+            drawClouds(shot, depths, film);
+            drawStrokes(shot, depths, film);
         } else {
             drawPictures(scene_.pictures, film);
         }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "kiln/runtime.h"
+#include "preview/cloud.h"
 #include "preview/texture.h"
 
 namespace kiln::preview {
@@ -63,6 +64,7 @@ struct Scene {
     std::vector<PlacedMesh> meshes;
     std::vector<Stroke> strokes;
     std::vector<Light> lights;
+    std::vector<Cloud> clouds;
     std::vector<TexturePtr> pictures;  ///< Shown flat, if there is nothing else.
     Legend legend;
 };

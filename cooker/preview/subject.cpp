@@ -206,8 +206,8 @@ std::size_t Subject::busiestFrame() const {
         std::vector<double> counts(scores.size());
         for (std::size_t at = 0; at < counts.size() && layer.output->animated; ++at) {
             const runtime::FramePtr frame = layer.frameAt(static_cast<double>(at * stride) / fps_, 0);
-            counts[at] =
-                static_cast<double>(frame->shapes.empty() ? frame->points.rows : frame->shapes[0].instances.rows);
+            counts[at] = static_cast<double>(frame->shapes.empty() ? frame->points.rows + frame->bricks.size()
+                                                                   : frame->shapes[0].instances.rows);
         }
         std::ranges::transform(
             scores, counts, scores.begin(),

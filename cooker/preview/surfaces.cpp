@@ -168,10 +168,16 @@ SurfacePoint Surfaces::at(const Hit& hit, vec3 direction, float pixelWidth) cons
 }
 
 float Surfaces::transmission(vec3 origin, vec3 direction, float distance) const {
-    if (!rays_->blocked(origin, direction, distance)) {
-        return 1;
+    const bool isBlocked = rays_->blocked(origin, direction, distance);
+    float passed = isBlocked && allOpaque_ ? 0 : 1;
+    for (const Cloud& cloud : passed > 0 ? std::span(scene_->clouds) : std::span<const Cloud>()) {
+        // Its own glow comes from all over it, so it does not shade that.
+        const bool isToItsGlow = glm::distance(origin + direction, cloud.shineFrom) < cloud.grid.cell && distance <= 1;
+        passed *= isToItsGlow ? 1 : cloud.transmission(origin, direction, distance);
     }
-    float passed = allOpaque_ ? 0 : 1;
+    if (!isBlocked) {
+        return passed;
+    }
     float from = 0;
     for (int layer = 0; layer < 16 && passed > 0.01F; ++layer) {
         const auto hit = rays_->trace(origin, direction, from, distance);

@@ -6,6 +6,7 @@
 #include "values/geometry.h"
 #include "values/image.h"
 #include "values/terrain.h"
+#include "values/volume.h"
 
 namespace kiln {
 
@@ -23,6 +24,9 @@ public:
 
     Value(Field field) : held_(std::make_shared<const Field>(std::move(field))) {}
 
+    Value(Volume volume) : held_(std::make_shared<const Volume>(std::move(volume))) {}
+    Value(Voxels voxels) : held_(std::make_shared<const Voxels>(std::move(voxels))) {}
+
     /// With the node's other results, in the order of its spec.
     Value with(std::vector<Value> results) && {
         results_ = std::make_shared<const std::vector<Value>>(std::move(results));
@@ -35,18 +39,24 @@ public:
     ImagePtr image() const { return as<ImagePtr>(); }
     TerrainPtr terrain() const { return as<TerrainPtr>(); }
     FieldPtr field() const { return as<FieldPtr>(); }
+    VolumePtr volume() const { return as<VolumePtr>(); }
+    VoxelsPtr voxels() const { return as<VoxelsPtr>(); }
 
     graphs::Contents contents() const {
         return geometry()  ? geometry()->contents()
                : image()   ? graphs::holds::image
                : terrain() ? graphs::holds::terrain
                : field()   ? graphs::holds::field
+               : volume()  ? graphs::holds::volume
+               : voxels()  ? graphs::holds::voxels
                            : 0;
     }
     std::size_t bytes() const {
         return geometry()  ? geometry()->bytes()
                : image()   ? image()->color.size() * 16
                : terrain() ? terrain()->layers.bytes()
+               : volume()  ? volume()->layers.bytes()
+               : voxels()  ? voxels()->slots.size()
                            : 0;
     }
 
@@ -59,7 +69,7 @@ private:
         return std::holds_alternative<Pointer>(held_) ? std::get<Pointer>(held_) : nullptr;
     }
 
-    std::variant<GeometryPtr, ImagePtr, TerrainPtr, FieldPtr> held_;
+    std::variant<GeometryPtr, ImagePtr, TerrainPtr, FieldPtr, VolumePtr, VoxelsPtr> held_;
     std::shared_ptr<const std::vector<Value>> results_;
 };
 

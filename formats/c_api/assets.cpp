@@ -115,6 +115,12 @@ kiln_output_info kiln_output_describe(const kiln_output* output) {
     std::ranges::copy(from.grid ? std::array{from.grid->columns, 1U, from.grid->rows}
                                 : from.lattice.value_or(runtime::Lattice()).samples,
                       info.samples);
+    if (from.cells) {
+        info.cell_edge = from.cells->edge;
+        std::ranges::copy(from.cells->corner, info.cell_corner);
+        std::ranges::transform(from.cells->size, info.samples,
+                               [](std::int32_t count) { return static_cast<std::uint32_t>(count); });
+    }
     return info;
 }
 
@@ -146,6 +152,13 @@ kiln_material kiln_output_material(const kiln_output* output, size_t index) {
             textureOf(from.emissionTexture)};
 }
 
+float kiln_output_palette(const kiln_output* output, uint8_t slot, float color[4]) {
+    const runtime::PaletteEntry entry =
+        slot < own(output).palette.size() ? own(output).palette[slot] : runtime::PaletteEntry();
+    std::ranges::copy(entry.color, color);
+    return entry.glow;
+}
+
 size_t kiln_output_level_at(const kiln_output* output, float distance) { return own(output).levelAt(distance); }
 
 void kiln_output_sample_field(const kiln_output* output, const kiln_frame* frame, const float place[3], float wind[3]) {
@@ -153,6 +166,17 @@ void kiln_output_sample_field(const kiln_output* output, const kiln_frame* frame
 }
 
 const kiln_table* kiln_frame_points(const kiln_frame* frame) { return lend(&own(frame).points); }
+kiln_bricks kiln_frame_bricks(const kiln_frame* frame) {
+    const runtime::Frame& from = own(frame);
+    kiln_bricks bricks{from.bricks.size(),
+                       reinterpret_cast<const int32_t*>(from.bricks.data()),
+                       lend(&from.cells),
+                       from.slots.data(),
+                       {}};
+    std::ranges::copy(from.dirty.max, std::ranges::copy(from.dirty.min, bricks.dirty).out);
+    return bricks;
+}
+
 size_t kiln_frame_shape_count(const kiln_frame* frame) { return own(frame).shapes.size(); }
 
 kiln_shape kiln_frame_shape(const kiln_frame* frame, size_t index) {

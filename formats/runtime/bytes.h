@@ -43,6 +43,7 @@ public:
         std::memcpy(&value, take(sizeof value).data(), sizeof value);
         return value;
     }
+    bool isDone() const { return rest_.empty(); }
     std::string text() { return std::string(textOf(take(read<std::uint32_t>()))); }
 
 private:

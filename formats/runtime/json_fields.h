@@ -17,7 +17,7 @@ namespace kiln::runtime {
 using Json = nlohmann::ordered_json;
 
 constexpr auto namesOf(OutputKind /*tag*/) {
-    return std::to_array<std::string_view>({"model", "points", "image", "terrain", "field"});
+    return std::to_array<std::string_view>({"model", "points", "image", "terrain", "field", "volume", "voxels"});
 }
 
 template <class Visitor>

@@ -65,6 +65,20 @@ void fields(Visitor& visit, Lattice& lattice) {
 }
 
 template <class Visitor>
+void fields(Visitor& visit, Cells& cells) {
+    visit("edge", cells.edge);
+    visit("corner", cells.corner);
+    visit("size", cells.size);
+    visit("band", cells.band);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, PaletteEntry& entry) {
+    visit("color", entry.color);
+    visit("glow", entry.glow);
+}
+
+template <class Visitor>
 void fields(Visitor& visit, Level& level) {
     visit("distance", level.distance);
     visit("triangles", level.triangles);
@@ -119,6 +133,8 @@ void fields(Visitor& visit, StoredOutput& stored) {
     visit("levels", output.levels);
     visit("grid", output.grid);
     visit("lattice", output.lattice);
+    visit("cells", output.cells);
+    visit("palette", output.palette);
     visit("layouts", stored.layouts);
 }
 

@@ -16,7 +16,7 @@ std::size_t bytesIn(const Table& table) {
 }
 
 std::size_t bytesIn(const Frame& frame) {
-    std::size_t bytes = sizeof frame + bytesIn(frame.points);
+    std::size_t bytes = sizeof frame + bytesIn(frame.points) + bytesIn(frame.cells) + frame.slots.size();
     for (const Shape& shape : frame.shapes) {
         bytes += bytesIn(shape.mesh.vertices) + shape.mesh.indexBytes.size() + bytesIn(shape.instances);
     }

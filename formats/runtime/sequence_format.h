@@ -17,6 +17,9 @@
 // and its other columns are predicted from the row that had the same id. Equal blocks are stored once.
 //
 // Points are the table "points". Shape n of a model is "n.vertices", "n.indices", "n.parts" and "n.instances".
+// A volume is "bricks", with the int columns x, y and z, and "cells". Voxels are "changed.bricks", with those that
+// differ from the frame before, or at the start of a group all that are not empty; "changed.slots", with four slots
+// in each word, lowest first; and "dirty", whose two rows are the corners of a box.
 #pragma once
 
 #include <cstdint>
@@ -26,6 +29,7 @@
 #include <vector>
 
 #include "bytes.h"
+#include "kiln/runtime/cells.h"
 
 namespace kiln::runtime::sequence {
 
@@ -38,9 +42,23 @@ constexpr std::size_t largestInlineResiduals = 2048;
 constexpr std::int8_t lossless = 127;  ///< In place of an exponent.
 
 constexpr std::string_view pointsTable = "points";
+constexpr std::string_view bricksTable = "bricks";
+constexpr std::string_view cellsTable = "cells";
+constexpr std::string_view changedBricksTable = "changed.bricks";
+constexpr std::string_view changedSlotsTable = "changed.slots";
+constexpr std::string_view dirtyTable = "dirty";
 constexpr std::string_view instanceShapeColumn = "#shape";
 
 inline std::string shapeTable(std::size_t shape, const char* table) { return std::to_string(shape) + "." + table; }
+
+struct BrickOrder {
+    bool operator()(const Cell& a, const Cell& b) const {
+        return std::lexicographical_compare(a.rbegin(), a.rend(), b.rbegin(), b.rend());
+    }
+};
+
+/// Those that are not empty, by their first cells.
+using VoxelBricks = std::map<Cell, std::array<std::uint8_t, brickCells>, BrickOrder>;
 
 enum class Predictor : std::uint8_t {
     Zero,

@@ -136,6 +136,60 @@ void SequenceReader::decodeFrame(std::uint32_t frame) {
     for (auto tables = directory.read<std::uint32_t>(); tables > 0; --tables) {
         decodeTable(directory, frame);
     }
+    applyChangedBricks(frame);
+}
+
+std::vector<Cell> SequenceReader::cellsIn(std::string_view table) const {
+    const auto found = tables_.find(table);
+    std::vector<Cell> cells(found != tables_.end() ? found->second.rows : 0);
+    for (std::size_t axis = 0; axis < 3 && !cells.empty(); ++axis) {
+        expectIntact(found->second.columns.size() == 3 &&
+                         found->second.columns[axis].components[0]->value.size() == cells.size(),
+                     "its bricks are malformed");
+        for (std::size_t row = 0; row < cells.size(); ++row) {
+            cells[row][axis] = static_cast<std::int32_t>(found->second.columns[axis].components[0]->value[row]);
+        }
+    }
+    return cells;
+}
+
+void SequenceReader::applyChangedBricks(std::uint32_t frame) {
+    if (frame % groupLength_ == 0) {
+        voxels_.clear();
+    }
+    const std::vector<Cell> changed = cellsIn(changedBricksTable);
+    if (changed.empty()) {
+        return;
+    }
+    const auto slots = tables_.find(changedSlotsTable);
+    expectIntact(slots != tables_.end() && slots->second.columns.size() == 1, "its voxels are malformed");
+    ByteReader bytes(std::as_bytes(std::span(slots->second.columns[0].components[0]->value)));
+    for (const Cell& first : changed) {
+        if ((voxels_[first] = bytes.read<VoxelBricks::mapped_type>()) == VoxelBricks::mapped_type{}) {
+            voxels_.erase(first);
+        }
+    }
+}
+
+void SequenceReader::addBricks(Frame& frame) const {
+    struct Storage {
+        std::shared_ptr<const void> tables;
+        std::vector<Cell> bricks;
+        std::vector<std::uint8_t> slots;
+    };
+    const auto storage = std::make_shared<Storage>(Storage{frame.storage, cellsIn(bricksTable), {}});
+    expectIntact(
+        frame.cells.rows == storage->bricks.size() * brickCells && (storage->bricks.empty() || voxels_.empty()),
+        "its cells do not fill its bricks");
+    for (const auto& [first, slots] : voxels_) {
+        storage->bricks.push_back(first);
+        storage->slots.insert(storage->slots.end(), slots.begin(), slots.end());
+    }
+    const std::vector<Cell> dirty = cellsIn(dirtyTable);
+    frame.dirty = dirty.size() == 2 ? CellBox{dirty[0], dirty[1]} : CellBox();
+    frame.bricks = storage->bricks;
+    frame.slots = storage->slots;
+    frame.storage = storage;
 }
 
 void SequenceReader::decodeTable(ByteReader& directory, std::uint32_t frame) {
@@ -208,7 +262,10 @@ Frame SequenceReader::assemble() const {
         return table;
     };
 
-    Frame frame{{}, take(pointsTable), storage};
+    Frame frame{.points = take(pointsTable), .storage = storage, .cells = take(cellsTable)};
+    if (tables_.contains(bricksTable) || tables_.contains(changedBricksTable)) {
+        addBricks(frame);
+    }
     for (std::size_t index = 0; tables_.contains(shapeTable(index, "vertices")); ++index) {
         Shape& shape = frame.shapes.emplace_back();
         shape.mesh.vertices = take(shapeTable(index, "vertices"));

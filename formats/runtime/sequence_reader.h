@@ -35,7 +35,11 @@ private:
     void decodeTable(ByteReader& directory, std::uint32_t frame);
     void decodeComponent(ByteReader& directory, std::uint32_t frame, std::size_t rows, const sequence::RowMatch& match,
                          sequence::Track& track);
+    /// The rows of a table of x, y and z; none if the frame lacks it.
+    std::vector<Cell> cellsIn(std::string_view table) const;
+    void applyChangedBricks(std::uint32_t frame);
     Frame assemble() const;
+    void addBricks(Frame& frame) const;
 
     FileBytes file_;
     std::vector<sequence::BlockReference> index_;
@@ -44,6 +48,7 @@ private:
     std::optional<std::uint32_t> current_;
     sequence::Tracks tracks_;
     std::map<std::string, TableTracks, std::less<>> tables_;
+    sequence::VoxelBricks voxels_;
     std::vector<std::byte> directory_;
     std::vector<std::byte> residuals_;
     std::vector<std::uint32_t> words_;

@@ -57,6 +57,22 @@ ColumnView intColumn(std::string_view name, std::span<const std::uint32_t> words
     return {std::string(name), ColumnType::Int, {words.data()}};
 }
 
+/// Places as three columns.
+class Places {
+public:
+    void add(const runtime::Cell& cell) {
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            axes_[axis].push_back(static_cast<std::uint32_t>(cell[axis]));
+        }
+    }
+    TableView view() const {
+        return {axes_[0].size(), {intColumn("x", axes_[0]), intColumn("y", axes_[1]), intColumn("z", axes_[2])}};
+    }
+
+private:
+    std::array<std::vector<std::uint32_t>, 3> axes_;
+};
+
 }  // namespace
 
 SequenceWriter::SequenceWriter(Sink sink, ForEach forEach) : sink_(std::move(sink)), forEach_(std::move(forEach)) {
@@ -90,6 +106,42 @@ void SequenceWriter::addModel(std::span<const ShapeView> shapes) {
         tables.push_back({shapeTable(index, "instances"), instances, true});
     }
     addFrame(std::move(tables));
+}
+
+void SequenceWriter::addVolume(std::span<const runtime::Cell> bricks, const TableView& cells) {
+    Places firsts;
+    std::ranges::for_each(bricks, [&](const runtime::Cell& first) { firsts.add(first); });
+    addFrame({{std::string(bricksTable), firsts.view()}, {std::string(cellsTable), cells}});
+}
+
+void SequenceWriter::addVoxels(VoxelBricks bricks) {
+    constexpr VoxelBricks::mapped_type empty{};
+    // With an empty brick wherever the other frame has one, the two can be walked side by side.
+    VoxelBricks now = bricks;
+    std::ranges::for_each(voxels_, [&](const auto& brick) { now.try_emplace(brick.first); });
+    Places changed;
+    std::vector<std::uint32_t> words;
+    runtime::CellBox dirty;
+    for (const auto& [first, slots] : now) {
+        const auto& before = voxels_[first];
+        for (std::size_t index = 0; index < slots.size(); ++index) {
+            slots[index] != before[index] ? dirty.add(runtime::cellOfBrick(first, index)) : void();
+        }
+        if (slots != (frames_ % groupLength == 0 ? empty : before)) {
+            changed.add(first);
+            const auto packed = std::bit_cast<std::array<std::uint32_t, runtime::brickCells / 4>>(slots);
+            words.insert(words.end(), packed.begin(), packed.end());
+        }
+    }
+    voxels_ = std::move(bricks);
+    Places corners;
+    for (const runtime::Cell& corner :
+         dirty.empty() ? std::vector<runtime::Cell>() : std::vector{dirty.min, dirty.max}) {
+        corners.add(corner);
+    }
+    addFrame({{std::string(changedBricksTable), changed.view()},
+              {std::string(changedSlotsTable), {words.size(), {intColumn("slots", words)}}},
+              {std::string(dirtyTable), corners.view()}});
 }
 
 void SequenceWriter::addFrame(std::vector<NamedTable> tables) {

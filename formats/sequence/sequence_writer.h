@@ -18,6 +18,9 @@ public:
 
     void addPoints(const TableView& points);
     void addModel(std::span<const ShapeView> shapes);
+    /// `cells` has 512 rows for each brick.
+    void addVolume(std::span<const runtime::Cell> bricks, const TableView& cells);
+    void addVoxels(runtime::sequence::VoxelBricks bricks);
     void finish();
 
     /// Names the compressor's version, which shapes the bytes.
@@ -39,6 +42,7 @@ private:
     std::uint32_t frames_ = 0;
     runtime::ByteWriter index_;
     runtime::sequence::Tracks tracks_;
+    runtime::sequence::VoxelBricks voxels_;
     std::map<std::string, std::uint64_t> blockOffsets_;  ///< By fingerprint.
 };
 

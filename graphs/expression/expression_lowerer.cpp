@@ -334,7 +334,8 @@ Operand ExpressionLowerer::expand(const Statement& definition, const std::vector
 }
 
 Operand ExpressionLowerer::member(const Operand& owner, const std::string& name) {
-    if (owner.is(Operand::Kind::Nearest) || (owner.is(Type::Float) && owner.sampled == Sampled::Terrain)) {
+    if (owner.is(Operand::Kind::Nearest) ||
+        (owner.is(Type::Float) && (owner.sampled == Sampled::Terrain || owner.sampled == Sampled::Volume))) {
         return attributeAt(owner, name);
     }
     std::vector<Real> components;
@@ -383,6 +384,8 @@ Operand ExpressionLowerer::attributeAt(const Operand& place, const std::string& 
         result.regs.at(component) =
             place.is(Operand::Kind::Nearest)
                 ? tape.read({NodeRead::Kind::Attribute, place.text, name, component}, {regs[0], regs[1], regs[2]})
+            : place.sampled == Sampled::Volume
+                ? tape.read({NodeRead::Kind::Sample, place.text, name, component}, {regs[1], regs[2], regs[3]})
                 : tape.read({NodeRead::Kind::Sample, place.text, name, component}, {regs[1], regs[2]});
     }
     return result;

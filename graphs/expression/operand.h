@@ -29,8 +29,8 @@ struct Operand {
     const std::vector<std::string>* choices = nullptr;  ///< Of an enum input.
     std::shared_ptr<const std::vector<Operand>> items;
 
-    Sampled sampled = Sampled::Unknown;  ///< Of a node. On a number: it is a terrain's height, and its next two
-                                         ///< registers are x and z.
+    Sampled sampled = Sampled::Unknown;  ///< Of a node. On a number: it is a terrain's height or a volume's value, and
+                                         ///< its next registers are the place.
 
     static Operand scalar(Type type, Reg reg) { return {Kind::Number, type, {reg}}; }
     static Operand of(const std::vector<Real>& components);

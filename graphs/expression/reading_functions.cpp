@@ -29,8 +29,9 @@ Operand lowerSample(const Call& call) {
     const std::string& node = nodeOf(call);
     const Sampled sampled = call.arguments[0].sampled;
     if (sampled == Sampled::Nothing) {
-        throw TypeError(fmt::format("`sample` reads an image, a terrain or a field, and `{}` is none of these", node),
-                        "`nearest` reads geometry");
+        throw TypeError(
+            fmt::format("`sample` reads an image, a terrain, a field or a volume, and `{}` is none of these", node),
+            "`nearest` reads geometry");
     }
     if (sampled == Sampled::Unknown) {
         return {};
@@ -42,6 +43,14 @@ Operand lowerSample(const Call& call) {
                         call.tape->read({NodeRead::Kind::Wind, node, "", axis}, {p[0].reg, p[1].reg, p[2].reg})};
         };
         return Operand::of({along(0), along(1), along(2)});
+    }
+    if (sampled == Sampled::Volume) {
+        const std::vector<Real> p = call.floats(1, 3);
+        return {.kind = Operand::Kind::Number,
+                .regs = {call.tape->read({NodeRead::Kind::Sample, node}, {p[0].reg, p[1].reg, p[2].reg}), p[0].reg,
+                         p[1].reg, p[2].reg},
+                .text = node,
+                .sampled = sampled};
     }
     if (sampled == Sampled::Terrain) {
         const std::vector<Real> place = call.floats(1, call.arguments[1].is(Type::Vec3) ? 3 : 2);
@@ -69,7 +78,8 @@ constexpr auto functions = std::to_array<Function>({
      "The nearest place on a mesh or path, or the nearest point: take any attribute there, as in `.position`.",
      lowerNearest},
     {"sample", "@node, p",
-     "A field's wind at a position. Or an image's colour at a UV; the image repeats. Or a terrain's height under a "
+     "A field's wind, a level set's distance or a volume's density at a position. Or an image's colour at a UV; the "
+     "image repeats. Or a terrain's height under a "
      "position or a vec2 of x and z; take "
      "any other layer as in `.flow`.",
      lowerSample},

@@ -73,8 +73,9 @@ struct NodeRead {
         NearestElement,  ///< (x, y, z) to the nearest point, segment or triangle.
         NearestWeight,   ///< (element, x, y, z) to the weight of the element's second or third corner.
         Attribute,       ///< (element, weight, weight)
-        Sample,          ///< (u, v) on an image, or (x, z) on a terrain, of the layer that `attribute` names.
-        Wind,            ///< (x, y, z) in a field.
+        Sample,  ///< (u, v) on an image, (x, z) on a terrain or (x, y, z) in a volume, of the layer that `attribute`
+                 ///< names.
+        Wind,    ///< (x, y, z) in a field.
     };
 
     Kind kind = Kind::BoundsMin;

@@ -18,7 +18,7 @@ constexpr Type floatsOfWidth(std::size_t width) { return static_cast<Type>(width
 std::string_view nameOf(Type type);
 
 /// What `sample` finds in a node's value.
-enum class Sampled : std::uint8_t { Unknown, Nothing, Image, Terrain, Field };
+enum class Sampled : std::uint8_t { Unknown, Nothing, Image, Terrain, Field, Volume };
 
 /// An attribute with a meaning. It reads as its default until something writes it.
 struct StandardAttribute {

@@ -134,7 +134,7 @@ private:
         }
         const Node& node = graph_->nodes[found->second];
         if (node.spec != nullptr && node.spec->resultIndex(source.result()) < node.spec->results.size()) {
-            return {holds::points};
+            return {node.spec->results[node.spec->resultIndex(source.result())].makes};
         }
         const Output* result = node.callee ? resultOf(node, source) : nullptr;
         return result != nullptr ? Forecast{result->contents} : forecasts_[found->second];
@@ -242,7 +242,8 @@ private:
             checkAttribute(name.text, name.location, value.attributes);
         }
         for (const Argument* forPoints : {&output.draw, &output.material}) {
-            if (forPoints->given && (value.contents & (holds::points | holds::paths)) == 0) {
+            const Contents suits = holds::points | holds::paths | (forPoints == &output.material ? holds::volume : 0);
+            if (forPoints->given && (value.contents & suits) == 0) {
                 diagnostics_->error(forPoints->location,
                                     fmt::format("`{}` is for points, and this output is {}", forPoints->port->name,
                                                 describeContents(value.contents)),

@@ -26,6 +26,8 @@ const std::vector<PortSpec>& inputTypes() {
         port::value("image", holds::image, ""),
         port::value("terrain", holds::terrain, ""),
         port::value("field", holds::field, ""),
+        port::value("volume", holds::volume, ""),
+        port::value("voxels", holds::voxels, ""),
     };
     return types;
 }

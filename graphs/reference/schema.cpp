@@ -50,7 +50,6 @@ Schema valueSchema(const PortSpec& port) {
         case PortType::Value: return matching("^[@$]");
         case PortType::Values: return arrayOf(matching("^[@$]"));
         case PortType::With: return typed("object");
-        case PortType::Effect: return typed("string");
         default: return typed("string");
     }
 }

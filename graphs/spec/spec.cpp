@@ -29,7 +29,8 @@ std::string describeContents(Contents contents) {
         return contents == holds::geometry ? "geometry"
                                            : "geometry or " + describeContents(contents & ~holds::geometry);
     }
-    constexpr std::array names{"a mesh", "points", "paths", "instances", "an image", "a terrain", "a field"};
+    constexpr std::array names{"a mesh",    "points",  "paths",    "instances", "an image",
+                               "a terrain", "a field", "a volume", "voxels"};
     std::string text;
     for (std::size_t bit = 0; bit < names.size(); ++bit) {
         if ((contents >> bit & 1U) != 0) {

@@ -23,10 +23,12 @@ constexpr Contents instances = 8;
 constexpr Contents image = 16;
 constexpr Contents terrain = 32;
 constexpr Contents field = 64;
+constexpr Contents volume = 128;
+constexpr Contents voxels = 256;
 constexpr Contents model = mesh | instances;
 constexpr Contents geometry = model | points | paths;
-constexpr Contents sampled = image | terrain | field;
-constexpr Contents anything = geometry | sampled;
+constexpr Contents sampled = image | terrain | field | volume;
+constexpr Contents anything = geometry | sampled | voxels;
 }  // namespace holds
 
 /// "a mesh or instances"
@@ -37,6 +39,7 @@ constexpr Sampled sampledIn(Contents contents) {
         case holds::image: return Sampled::Image;
         case holds::terrain: return Sampled::Terrain;
         case holds::field: return Sampled::Field;
+        case holds::volume: return Sampled::Volume;
         default: return (contents & holds::sampled) != 0 ? Sampled::Unknown : Sampled::Nothing;
     }
 }
@@ -121,10 +124,11 @@ PortSpec values(std::string name, Contents accepts, std::string doc);
 PortSpec numbers(std::string name, Type type, std::string doc);
 }  // namespace port
 
-/// Points that a node makes beside its own value, read as `@node.name`.
+/// What a node makes beside its own value, read as `@node.name`.
 struct ResultSpec {
     std::string name;
     std::string doc;
+    Contents makes = holds::points;
 };
 
 struct NodeSpec {

@@ -119,6 +119,7 @@ int main(int count, char** arguments) {
             {"hills", [] { againstBlender("hills", 15); }},
             {"rocks", [] { againstBlender("rocks", 15); }},
             {"sparks", [] { againstBlender("sparks", 10); }},
+            {"smoke", [] { againstBlender("smoke", 8); }},
             {"fbm", noise},
             {"preview", preview},
             {"lods", levelsOfDetail},

@@ -124,10 +124,11 @@ TEST_CASE("fragments are closed, add up to the whole, and have their own materia
         for (const std::string sites : {R"("count": 1)", R"("count": 40)", R"("at": "@lattice")"}) {
             CAPTURE(solid + sites);
             const Project project;
-            const Cooked broken = project.cook(
-                graphOf(R"("solid": {)" + solid + R"(}, "lattice": { "op": "points.grid", "count": 2, "size": 0.5 },
+            const Cooked broken =
+                project.cook(graphOf(std::string(R"("solid": {)").append(solid) +
+                                     R"(}, "lattice": { "op": "points.grid", "count": 2, "size": 0.5 },
                 "out": { "op": "mesh.fracture", "in": "@solid", "inner": "raw", )" +
-                        sites + "}"));
+                                     (sites + "}")));
             const auto frame = broken.frame();
             CHECK(Surface(*frame).volume() == Approx(whole.volume()).epsilon(1e-5));
             CHECK(Surface(*frame).worstNormal > 0);

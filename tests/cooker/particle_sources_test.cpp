@@ -35,7 +35,7 @@ TEST_CASE("particles are born on a surface by area, on paths by length, and on p
     const auto onBox = born(R"("source": { "op": "mesh.cube", "size": [2, 1, 4] })", 7000);
     CHECK(std::ranges::all_of(
         onBox, [](Point p) { return std::max({std::abs(p.x), std::abs(p.y) * 2, std::abs(p.z) / 2}) == Approx(1); }));
-    CHECK(std::ranges::count(onBox, 0.5, &Point::y) == Approx(7000 * 8 / 28).epsilon(0.06));
+    CHECK(std::ranges::count(onBox, 0.5, &Point::y) == Approx(7000.0 * 8 / 28).epsilon(0.06));
     const auto onPath =
         born(R"("source": { "op": "path.polyline", "points": [[0, 0, 0], [1, 0, 0], [1, 3, 0]] })", 4000);
     CHECK(std::ranges::count(onPath, 0.0, &Point::y) == Approx(1000).epsilon(0.1));
@@ -118,11 +118,10 @@ TEST_CASE("a pre-roll reaches what a simulation reads") {
 
 TEST_CASE("a loop's first frame follows its last, also for particles that outlive it and for their children") {
     const std::string parents =
-        R"x("op": "particles.simulate", "loop": true, "rate": 20, "birth": "velocity = vec3(rand(id), 1, 0); life = 0.4 + 2 * rand(id, 1)")x";
+        R"x("parents": { "op": "particles.simulate", "loop": true, "rate": 20, "birth": "velocity = vec3(rand(id), 1, 0); life = 0.4 + 2 * rand(id, 1)" },)x";
     const std::string children =
-        R"x("op": "particles.simulate", "from": "@parents.deaths", "burst": 2, "birth": "velocity = vec3(rand(id), 1, 0); life = 0.57")x";
-    for (const std::string& nodes :
-         {R"("out": {)" + parents + "}", R"("parents": {)" + parents + R"(}, "out": {)" + children + "}"}) {
+        R"x("out": { "op": "particles.simulate", "from": "@parents.deaths", "burst": 2, "birth": "velocity = vec3(rand(id), 1, 0); life = 0.57" })x";
+    for (const std::string& nodes : {parents + R"("out": { "op": "geo.set", "in": "@parents" })", parents + children}) {
         const Project project;
         const Cooked loop = play(project, nodes, 10, 10);
         const auto last = loop.frame(9);

@@ -55,15 +55,16 @@ public:
     std::size_t vertexCount() const { return sources_.size(); }
 
     /// Goes on from the last reduction, which is much cheaper than starting over.
-    Reduction reduceTo(std::size_t triangles) {
+    Reduction reduceTo(std::size_t triangles, std::optional<float> distance = {}) {
         if (triangles * 3 < indices_.size()) {
             std::vector<std::uint32_t> reduced(indices_.size());
+            const float scale = meshopt_simplifyScale(&positions_[0].x, vertexCount(), sizeof(vec3));
             float error = 0;
-            reduced.resize(collapse(reduced.data(), triangles * 3, error));
+            reduced.resize(collapse(reduced.data(), triangles * 3, distance ? *distance / scale : 1, error));
             if (!reduced.empty()) {
                 indices_ = std::move(reduced);
                 unfoldSlivers(indices_, positions_, normals_);
-                error_ += error * meshopt_simplifyScale(&positions_[0].x, vertexCount(), sizeof(vec3));
+                error_ += error * scale;
             }
         }
         Reduction reduction{Indices(indices_.size()), Array<std::uint16_t>(indices_.size() / 3), error_};
@@ -77,17 +78,16 @@ public:
     }
 
 private:
-    std::size_t collapse(std::uint32_t* out, std::size_t target, float& error) const {
-        constexpr float anyError = 1;
+    std::size_t collapse(std::uint32_t* out, std::size_t target, float mostError, float& error) const {
 #if MESHOPTIMIZER_VERSION >= 220
         constexpr std::array normalWeights{0.01F, 0.01F, 0.01F};
         return meshopt_simplifyWithAttributes(out, indices_.data(), indices_.size(), &positions_[0].x, vertexCount(),
                                               sizeof(vec3), &normals_[0].x, sizeof(vec3), normalWeights.data(),
-                                              normalWeights.size(), nullptr, target, anyError,
+                                              normalWeights.size(), nullptr, target, mostError,
                                               meshopt_SimplifyLockBorder, &error);
 #else
         return meshopt_simplify(out, indices_.data(), indices_.size(), &positions_[0].x, vertexCount(), sizeof(vec3),
-                                target, anyError, meshopt_SimplifyLockBorder, &error);
+                                target, mostError, meshopt_SimplifyLockBorder, &error);
 #endif
     }
 
@@ -155,6 +155,10 @@ std::vector<Reduction> simplify(const Mesh& mesh, std::span<const float> shares,
         });
     }
     return best;
+}
+
+Mesh simplifiedWithin(const Mesh& mesh, float distance) {
+    return applyReduction(mesh, WeldedMesh(mesh, {"position"}).reduceTo(4, distance));
 }
 
 Mesh applyReduction(const Mesh& mesh, const Reduction& reduction) {

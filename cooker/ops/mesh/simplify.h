@@ -16,6 +16,9 @@ struct Reduction {
 /// Where hard edges stop it, it gives them up and shades anew; then, unless `keepUvSeams`, it gives up UV seams too.
 std::vector<Reduction> simplify(const Mesh& mesh, std::span<const float> shares, bool keepUvSeams);
 
+/// As few triangles as stay within about that distance of the surface. Only positions and materials are looked at.
+Mesh simplifiedWithin(const Mesh& mesh, float distance);
+
 Mesh applyReduction(const Mesh& mesh, const Reduction& reduction);
 
 /// Names the library that shapes reductions and index orders.

@@ -25,7 +25,15 @@ typedef struct kiln_generator kiln_generator;
 typedef struct kiln_hold kiln_hold;
 
 typedef enum { KILN_OK, KILN_NOT_FOUND, KILN_BAD_ARGUMENT, KILN_DAMAGED, KILN_TOO_NEW, KILN_SYSTEM } kiln_status;
-typedef enum { KILN_MODEL, KILN_POINTS, KILN_IMAGE, KILN_TERRAIN, KILN_FIELD } kiln_output_kind;
+typedef enum {
+    KILN_MODEL,
+    KILN_POINTS,
+    KILN_IMAGE,
+    KILN_TERRAIN,
+    KILN_FIELD,
+    KILN_VOLUME,
+    KILN_VOXELS
+} kiln_output_kind;
 typedef enum { KILN_SPRITE, KILN_STREAK, KILN_RIBBON, KILN_LIGHT } kiln_draw;
 typedef enum { KILN_OPAQUE, KILN_MASK, KILN_ALPHA, KILN_ADD } kiln_blend;
 typedef enum { KILN_FLOAT, KILN_VEC2, KILN_VEC3, KILN_VEC4, KILN_INT, KILN_BOOL } kiln_column_type;
@@ -53,7 +61,9 @@ typedef struct {
     float bounds[6]; /* The low corner, then the high one. */
     size_t levels;
     size_t materials;
-    uint32_t samples[3]; /* Of a field; of a terrain the first and the last. */
+    uint32_t samples[3]; /* Of a field or of voxels; of a terrain the first and the last. */
+    float cell_edge;
+    float cell_corner[3];
 } kiln_output_info;
 
 typedef struct {
@@ -104,6 +114,15 @@ typedef struct {
     const int32_t* instance_shapes;
 } kiln_shape;
 
+/* Each brick has 512 rows of `cells` in a volume, or 512 `slots` in voxels. */
+typedef struct {
+    size_t count;
+    const int32_t* firsts; /* Three for each. */
+    const kiln_table* cells;
+    const uint8_t* slots;
+    int32_t dirty[6]; /* The low corner, then the high one, which is lower if nothing has changed. */
+} kiln_bricks;
+
 /* All zeros plays on load, and fails for parameters that were not baked. */
 typedef struct {
     int manual;
@@ -141,10 +160,13 @@ void kiln_hold_free(kiln_hold* hold);
 kiln_output_info kiln_output_describe(const kiln_output* output);
 kiln_level kiln_output_level(const kiln_output* output, size_t index);
 kiln_material kiln_output_material(const kiln_output* output, size_t index);
+/* Gives the slot's glow. */
+float kiln_output_palette(const kiln_output* output, uint8_t slot, float color[4]);
 size_t kiln_output_level_at(const kiln_output* output, float distance);
 void kiln_output_sample_field(const kiln_output* output, const kiln_frame* frame, const float place[3], float wind[3]);
 
 const kiln_table* kiln_frame_points(const kiln_frame* frame);
+kiln_bricks kiln_frame_bricks(const kiln_frame* frame);
 size_t kiln_frame_shape_count(const kiln_frame* frame);
 kiln_shape kiln_frame_shape(const kiln_frame* frame, size_t index);
 /* Visits each copy of each mesh, with its three axes and its translation. */

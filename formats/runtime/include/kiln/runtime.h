@@ -10,3 +10,4 @@
 #include "kiln/runtime/output.h"
 #include "kiln/runtime/params.h"
 #include "kiln/runtime/result.h"
+#include "kiln/runtime/voxels.h"

@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "kiln/runtime/cells.h"
+
 namespace kiln::runtime {
 
 /// Every component takes four bytes. A bool is an int that is 0 or 1.
@@ -70,6 +72,12 @@ struct Frame {
     std::vector<Shape> shapes;  ///< A model; the first shape is its root.
     Table points;
     std::shared_ptr<const void> storage;
+
+    /// Of a volume or voxels: the first cell of each brick that is not empty, ordered by Z, Y and X.
+    std::span<const Cell> bricks;
+    Table cells;                          ///< A volume's layers, with 512 rows for each brick.
+    std::span<const std::uint8_t> slots;  ///< Of voxels, likewise.
+    CellBox dirty;  ///< Around the voxels that differ from the frame before; in frame 0, around all.
 };
 
 using FramePtr = std::shared_ptr<const Frame>;

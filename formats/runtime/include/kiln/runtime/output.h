@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "kiln/runtime/cells.h"
+
 namespace kiln::runtime {
 
 /// A stored file.
@@ -58,7 +60,7 @@ struct Level {
     Blob file;                    ///< A GLB for a still model, a PNG for an image, else a sequence.
 };
 
-enum class OutputKind : std::uint8_t { Model, Points, Image, Terrain, Field };
+enum class OutputKind : std::uint8_t { Model, Points, Image, Terrain, Field, Volume, Voxels };
 enum class Draw : std::uint8_t { Sprite, Streak, Ribbon, Light };
 
 /// A terrain's samples are a frame's points, row by row along X from the corner at -X, -Z.
@@ -76,6 +78,23 @@ struct Lattice {
     Bounds box;
 };
 
+/// Where the cells of a volume or of voxels stand.
+struct Cells {
+    float edge = 0;
+    std::array<float, 3> corner{};  ///< The low one of cell (0, 0, 0).
+    Cell size{};                    ///< Of a voxel grid. A volume has no end.
+    float band = 0;                 ///< Of a level set: where its `distance` stops.
+
+    bool operator==(const Cells&) const = default;
+};
+
+struct PaletteEntry {
+    std::array<float, 4> color{1, 1, 1, 1};
+    float glow = 0;  ///< It gives off this many times its colour.
+
+    bool operator==(const PaletteEntry&) const = default;
+};
+
 /// One layer of an asset.
 struct Output {
     std::string name;
@@ -87,11 +106,13 @@ struct Output {
     bool loop = false;
     std::array<double, 3> origin{};
     std::optional<Bounds> bounds;  ///< Over the whole timeline, relative to `origin`. None if empty.
-    Draw draw = Draw::Sprite;      ///< Points use this and the first material.
+    Draw draw = Draw::Sprite;      ///< Points use this, and they and volumes the first material.
     std::vector<Material> materials;
     std::vector<Level> levels;
     std::optional<Grid> grid;        ///< Of a terrain.
     std::optional<Lattice> lattice;  ///< Of a field.
+    std::optional<Cells> cells;
+    std::vector<PaletteEntry> palette;  ///< Of voxels, by slot. Those past its end are white.
 
     /// The level to draw for a viewer `distance` metres from the bounds.
     std::size_t levelAt(float distance) const;

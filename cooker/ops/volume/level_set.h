@@ -1,0 +1,23 @@
+#pragma once
+
+#include "expr/code.h"
+#include "values/volume.h"
+
+namespace kiln {
+
+enum class Boolean : std::uint8_t { Union, Subtract, Intersect };
+
+Volume levelSetOf(const Mesh& mesh, float cell);
+/// A ball of its `size` around each point, and a tube along each path.
+Volume levelSetAround(const Geometry& geometry, float cell);
+/// Where an expression of `position` is below 0, within a box.
+Volume levelSetWhere(const Code& distance, const Box& box, float cell);
+
+/// On the finest of their grids. `blend` is the width over which they melt into each other.
+Volume combine(std::span<const VolumePtr> levelSets, Boolean mode, float blend);
+Volume offset(const Volume& levelSet, float distance);
+Volume smoothed(const Volume& levelSet, int steps);
+/// Moves the surface outward by an expression of `position` and `normal`, by at most `reach` either way.
+Volume displaced(const Volume& levelSet, const Code& amount, float reach);
+
+}  // namespace kiln
