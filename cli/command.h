@@ -58,6 +58,7 @@ Command sweepCommand();
 Command checkCommand();
 Command inspectCommand();
 Command previewCommand();
+Command exportCommand();
 Command packCommand();
 Command watchCommand();
 Command cacheCommand();

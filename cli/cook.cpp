@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "copies.h"
+#include "exports.h"
 #include "pipeline/depfile.h"
 #include "pipeline/lock_file.h"
 #include "pipeline/slurm.h"
@@ -47,6 +48,7 @@ Status run(const CookArguments& arguments, const Common& common) {
     then(work.package && !arguments.isFrozen && !isShard, [&] { writeLockFile(work.package.value(), report); });
     then(arguments.writeMaterials, [&] { writeMissingMaterials(report); });
     then(true, [&] { writeCopies(arguments.folder, report, work.package && !isShard); });
+    then(!arguments.folder.empty(), [&] { writeListedExports(work, arguments.folder, report); });
     then(!arguments.depfile.file.empty(), [&] { arguments.depfile.write(sources.workspace, report); });
     report.print(common);
     return report.status;

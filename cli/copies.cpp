@@ -93,24 +93,6 @@ std::string forFileName(const graphs::Constant& value) {
                : name;
 }
 
-/// `rock_field/count=100,seed=2`
-fs::path folderOf(const CookedAsset& asset) {
-    constexpr std::size_t longestName = 200;
-    std::string name;
-    for (const auto& [input, value] : asset.params) {
-        if (std::ranges::count(asset.varied, input) > 0) {
-            name += fmt::format("{}{}={}", name.empty() ? "" : ",", input, forFileName(value));
-        }
-    }
-    if (name.size() > longestName) {
-        std::size_t cut = longestName - 17;
-        for (; (static_cast<unsigned char>(name[cut]) & 0xC0U) == 0x80U && cut > 0; --cut) {
-        }
-        name = name.substr(0, cut) + "~" + sha256(name).substr(0, 16);
-    }
-    return name.empty() ? fs::path(asset.name) : fs::path(asset.name) / name;
-}
-
 /// Returns the files of each output.
 std::vector<std::vector<std::string>> copyAsset(const CookedAsset& asset, const fs::path& root) {
     const Store store(asset.cache);
@@ -149,6 +131,23 @@ void removeUnlisted(const fs::path& root, const Report& report) {
 }
 
 }  // namespace
+
+fs::path folderOf(const CookedAsset& asset) {
+    constexpr std::size_t longestName = 200;
+    std::string name;
+    for (const auto& [input, value] : asset.params) {
+        if (std::ranges::count(asset.varied, input) > 0) {
+            name += fmt::format("{}{}={}", name.empty() ? "" : ",", input, forFileName(value));
+        }
+    }
+    if (name.size() > longestName) {
+        std::size_t cut = longestName - 17;
+        for (; (static_cast<unsigned char>(name[cut]) & 0xC0U) == 0x80U && cut > 0; --cut) {
+        }
+        name = name.substr(0, cut) + "~" + sha256(name).substr(0, 16);
+    }
+    return name.empty() ? fs::path(asset.name) : fs::path(asset.name) / name;
+}
 
 void writeCopies(const fs::path& root, Report& report, bool isBakeList) {
     if (root.empty()) {

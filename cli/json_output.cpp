@@ -54,6 +54,10 @@ Json toJson(const CookedAsset& asset, const Report& report) {
     for (const runtime::StoredOutput& stored : asset.outputs) {
         const auto files = report.files.find({&asset, stored.output.name});
         json["outputs"][stored.output.name] = toJson(stored, files != report.files.end() ? &files->second : nullptr);
+        if (const auto exported = report.exported.find({&asset, stored.output.name});
+            exported != report.exported.end()) {
+            std::ranges::copy(exported->second, std::back_inserter(json["outputs"][stored.output.name]["files"]));
+        }
     }
     return json;
 }

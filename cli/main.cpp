@@ -54,9 +54,9 @@ Status runCommand(const Command& command, const Common& common) {
 }
 
 Status run(int count, char** arguments) {
-    const std::vector<Command> commands{cookCommand(),    sweepCommand(),   checkCommand(),
-                                        inspectCommand(), previewCommand(), packCommand(),
-                                        watchCommand(),   cacheCommand(),   nodesCommand()};
+    const std::vector<Command> commands{cookCommand(),    sweepCommand(),  checkCommand(), inspectCommand(),
+                                        previewCommand(), exportCommand(), packCommand(),  watchCommand(),
+                                        cacheCommand(),   nodesCommand()};
     CLI::App app("Kiln cooks procGraph files into glTF models, LOD chains and frame sequences.", "kiln");
     app.set_version_flag("--version", "kiln " KILN_VERSION);
     app.require_subcommand(1);

@@ -120,14 +120,20 @@ std::string Report::summary() const {
     std::string text;
     std::size_t cooked = 0;
     std::size_t reused = 0;
-    std::size_t written = otherFiles.size();
+    std::set<std::string> distinct(otherFiles.begin(), otherFiles.end());
+    std::ranges::for_each(exported,
+                          [&](const auto& output) { distinct.insert(output.second.begin(), output.second.end()); });
+    std::size_t written = distinct.size();
     for (const CookedAsset& asset : assets) {
         text +=
             fmt::format("{}{}{}\n", asset.name, describe(asset.params), asset.cookedNodes.empty() ? ": cached" : "");
         for (const runtime::StoredOutput& stored : asset.outputs) {
             const auto copies = files.find({&asset, stored.output.name});
+            const auto exports = exported.find({&asset, stored.output.name});
             text += fmt::format("  {}: {}{}\n", stored.output.name, describe(stored.output),
-                                copies != files.end() ? " -> " + copies->second.front() : "");
+                                copies != files.end()       ? " -> " + copies->second.front()
+                                : exports != exported.end() ? " -> " + exports->second.front()
+                                                            : "");
             written += copies != files.end() ? copies->second.size() : 0;
         }
         cooked += asset.cookedNodes.size();

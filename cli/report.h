@@ -17,6 +17,7 @@ struct Report {
     bool isDryRun = false;
     /// The copies under `-o`, by entry of `assets` and output.
     std::map<std::pair<const CookedAsset*, std::string>, std::vector<std::string>> files;
+    decltype(files) exported;
     std::vector<std::string> otherFiles;
     std::chrono::steady_clock::time_point started = std::chrono::steady_clock::now();
 

@@ -37,8 +37,8 @@ void cookWork(const Work& work, const Common& common, CookOptions options, Sourc
     options.onProgress = bar.callback();
     std::vector<CookedAsset> cooked = cook(sources, work.requests, options);
     for (std::size_t index = 0; index < cooked.size(); ++index) {
-        if (work.budgets[index]) {
-            checkBudget(cooked[index], *work.budgets[index], report);
+        if (work.rules[index]) {
+            checkBudget(cooked[index], work.rules[index]->budget, report);
         }
     }
     report.add(std::move(cooked));

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "export/export.h"
 #include "procgraph/params.h"
 #include "variants.h"
 
@@ -69,7 +70,7 @@ void addGraph(const GraphPtr& graph, std::vector<GraphPtr>& found) {
 void addGraphs(const std::string& word, bool cookableOnly, Sources& sources, std::vector<GraphPtr>& found,
                Report& report) {
     if (std::error_code absent; !fs::is_directory(word, absent)) {
-        if (graphs::hasExtension(word, graphs::graphExtension)) {
+        if (graphs::isGraphFile(word)) {
             sources.workspace.depend(word);
         }
         addGraph(sources.workspace.graph(graphs::findGraph("", word, {})), found);
@@ -77,7 +78,7 @@ void addGraphs(const std::string& word, bool cookableOnly, Sources& sources, std
     }
     const std::vector<fs::path> files = sources.workspace.graphsIn(word);
     if (files.empty()) {
-        throw InputError({}, fmt::format("there is no .procGraph file in `{}`", word));
+        throw InputError({}, fmt::format("there is no .procGraph or .lpg file in `{}`", word));
     }
     for (const fs::path& file : files) {
         report.attempt([&] {
@@ -112,7 +113,8 @@ void addBakeList(const fs::path& package, const Common& common, Sources& sources
         std::ranges::transform(entry.variants, std::back_inserter(work.requests), [&](const graphs::Literals& params) {
             return Request{entry.graph, params, cache, entry.varied};
         });
-        work.budgets.resize(work.requests.size(), entry.budget);
+        work.rules.resize(work.requests.size(), entry.rules);
+        std::ranges::for_each(entry.rules->exports, exports::readRequest);
     }
 }
 
@@ -199,10 +201,11 @@ Work selectWork(const Selection& selection, bool cookableOnly, const Common& com
                                    [&](const GraphPtr& graph) { return requestFor(graph, common); });
             setParams(work.requests, selection, sources);
             work.requests = withVariants(work.requests, selection, sources);
-            work.budgets.resize(work.requests.size());
+            work.rules.resize(work.requests.size());
         }
         keepDistinct(work, parseShard(selection.shard));
     });
+    std::ranges::for_each(work.graphs, [&](const GraphPtr& graph) { report.diagnostics.add(graph->warnings); });
     work.requests.resize(isRead ? work.requests.size() : 0);
     return work;
 }

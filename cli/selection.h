@@ -34,8 +34,8 @@ struct Selection {
 struct Work {
     std::vector<graphs::GraphPtr> graphs;  ///< Those that could be read.
     std::vector<Request> requests;
-    std::vector<std::shared_ptr<const graphs::Budget>> budgets;  ///< For each request; null where there is none.
-    std::optional<std::filesystem::path> package;                ///< If this is its bake list, or a shard of it.
+    std::vector<std::shared_ptr<const graphs::BakeRules>> rules;  ///< For each request; null where there is none.
+    std::optional<std::filesystem::path> package;                 ///< If this is its bake list, or a shard of it.
 };
 
 /// Reports what is wrong. Each graph gets the parameters that it has inputs for; one that no graph has is an error.

@@ -165,7 +165,12 @@ std::vector<Request> withVariants(const std::vector<Request>& requests, const Se
 void keepDistinct(Work& work, Shard shard) {
     std::map<std::string, std::size_t> firsts;
     for (std::size_t index = 0; index < work.requests.size(); ++index) {
-        firsts.emplace(identityOf(work.requests[index]), index);
+        auto& rules = work.rules[firsts.emplace(identityOf(work.requests[index]), index).first->second];
+        if (rules != work.rules[index]) {
+            graphs::BakeRules both = *rules;
+            std::ranges::copy(work.rules[index]->exports, std::back_inserter(both.exports));
+            rules = std::make_shared<const graphs::BakeRules>(std::move(both));
+        }
     }
     // Dealt out in the order of their hashes, so that no shard gets all the dear values of one input.
     std::vector<std::pair<std::string, std::size_t>> dealt;
@@ -180,7 +185,7 @@ void keepDistinct(Work& work, Shard shard) {
     Work kept{work.graphs, {}, {}, work.package};
     for (const std::size_t index : own) {
         kept.requests.push_back(std::move(work.requests[index]));
-        kept.budgets.push_back(work.budgets[index]);
+        kept.rules.push_back(work.rules[index]);
     }
     work = std::move(kept);
 }

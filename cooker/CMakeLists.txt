@@ -1,6 +1,6 @@
 find_package(glm REQUIRED)
 find_package(TBB REQUIRED)
-find_package(meshoptimizer REQUIRED GLOBAL)
+
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 # Only SHA-256 is used, and relocating all of the shared library would slow down every start.
 find_library(CRYPTO NAMES libcrypto.a crypto REQUIRED)
@@ -30,6 +30,11 @@ target_compile_definitions(kiln_cooker PRIVATE KILN_PROCESSOR="${CMAKE_SYSTEM_PR
 set_property(SOURCE ops/volume/vdb_grids.cpp PROPERTY COMPILE_DEFINITIONS KILN_OPENVDB_VERSION="${openvdb_version}")
 target_compile_options(kiln_cooker PUBLIC -fopenmp-simd)
 set_property(SOURCE ops/bodies/body_system.cpp PROPERTY COMPILE_DEFINITIONS KILN_BULLET_VERSION="${bullet_VERSION}")
+
+file(READ export/vat.glsl vat_shader)
+file(CONFIGURE OUTPUT vat_shader.inc CONTENT "R\"glsl(@vat_shader@)glsl\"" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS export/vat.glsl)
+set_property(SOURCE export/vat.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
 # See system/module.h.
 function(kiln_module name)

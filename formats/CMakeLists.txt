@@ -5,6 +5,7 @@ pkg_check_modules(tinygltf REQUIRED IMPORTED_TARGET GLOBAL tinygltf)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET GLOBAL stb)
 pkg_check_modules(webp REQUIRED IMPORTED_TARGET GLOBAL libwebp libwebpmux)
 pkg_check_modules(tinyobjloader REQUIRED IMPORTED_TARGET GLOBAL tinyobjloader)
+find_package(meshoptimizer REQUIRED GLOBAL)
 find_package(PNG REQUIRED)
 find_library(TINYEXR tinyexr REQUIRED)
 
@@ -16,7 +17,7 @@ target_include_directories(kiln_formats PUBLIC .)
 target_link_libraries(kiln_formats
   PUBLIC kiln::runtime
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::tinygltf PkgConfig::tinyobjloader PkgConfig::zstd PkgConfig::stb PkgConfig::webp PNG::PNG
-          ${TINYEXR})
+          ${TINYEXR} meshoptimizer::meshoptimizer)
 # These libraries shape results, so their versions go into cache keys. stb has none, so its header's hash stands in.
 find_file(STB_IMAGE_HEADER stb_image.h HINTS ${stb_INCLUDE_DIRS} REQUIRED)
 file(SHA256 ${STB_IMAGE_HEADER} stb_hash)

@@ -117,7 +117,9 @@ formats::TableView viewOf(const Attributes& elements, const BakeSettings& settin
             table.columns.emplace_back(formats::ColumnView{name, static_cast<formats::ColumnType>(column.type)});
         std::ranges::transform(column.components, view.components.begin(), &Words::data);
         if (settings.timeline) {
-            view.precision = settings.precision.contains(name) ? settings.precision.at(name)
+            // Tangents that the bake made are as exact as their normals.
+            const std::string rule = name == "tangent" && !settings.precision.contains(name) ? "normal" : name;
+            view.precision = settings.precision.contains(rule) ? settings.precision.at(rule)
                              : name == "position"              ? defaultPositionPrecision
                                                                : 0;
         }

@@ -157,6 +157,9 @@ const Binding& Expander::bind(const Argument& argument, const Scope& scope, cons
     binding.index = index;
     binding.count = count;
     const Binding* input = argument.input.empty() ? nullptr : scope.inputs.at(argument.input);
+    if (input != nullptr && !port.takesText()) {
+        return binding = *input;
+    }
     if (input != nullptr) {
         binding.constant = input->constant;
     }
@@ -181,6 +184,9 @@ const Binding& Expander::bind(const Argument& argument, const Scope& scope, cons
             graphs::pathFrom(*(binding.writtenIn ? binding.writtenIn : scope.graph->source), binding.constant->text);
         binding.file = sources_->file(path, *reader, argument.location);
         binding.identity = sha256(binding.file->fingerprint);
+    } else if (argument.recipe) {
+        binding.recipe = argument.recipe;
+        binding.identity = sha256(binding.identity + nameOf(*scope.graph) + "\n" + scope.graph->spelling);
     } else if (argument.effect) {
         binding.effect = argument.effect;
         binding.identity = sha256(argument.effect->spelling);
@@ -267,7 +273,9 @@ std::vector<const PlanNode*> Expander::withResults(const graphs::Node& node, con
 
 std::vector<const PlanNode*> Expander::callOnce(const graphs::Node& node, const Scope& scope, const std::string& name,
                                                 std::uint32_t index, std::uint32_t count) {
-    const double start = constant(node.arguments[node.spec->portIndex("start")], scope, index, count).decimal();
+    const std::size_t startPort = node.spec->portIndex("start");
+    const double start =
+        startPort < node.arguments.size() ? constant(node.arguments[startPort], scope, index, count).decimal() : 0;
     Scope inner{node.callee.get(), scope.prefix + name + "/", scope.start + start};
     for (const Argument& argument : node.arguments[node.spec->portIndex("with")].items) {
         inner.inputs[argument.port->name] = &bind(argument, scope, nullptr, index, count);

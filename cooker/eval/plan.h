@@ -21,6 +21,7 @@ struct Binding {
     std::vector<const Binding*> items;
     InputFilePtr file;
     graphs::VectorFieldPtr effect;
+    graphs::RecipePtr recipe;
     graphs::SourcePtr writtenIn;  ///< For text, the graph that spells it out, if one does.
 
     std::shared_ptr<Script> script;

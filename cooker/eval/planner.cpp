@@ -5,6 +5,7 @@
 #include "bake/baker.h"
 #include "eval/expander.h"
 #include "eval/inputs.h"
+#include "recipe/program.h"
 
 namespace kiln {
 namespace {
@@ -23,6 +24,21 @@ std::vector<const PlanNode*> nodesLeadingTo(const PlanNode* last, const Plan& pl
     }
     std::ranges::reverse(nodes);
     return nodes;
+}
+
+/// Those that an imported model or a recipe on the port may name.
+std::vector<std::string> materialsOfFile(const Binding& port) {
+    if (!port.recipe) {
+        return port.file ? port.file->materials : std::vector<std::string>();
+    }
+    std::vector<std::string> names{""};
+    std::ranges::copy(port.recipe->materials, std::back_inserter(names));
+    for (const Binding* input : port.items) {
+        if (port.recipe->computesMaterials && input->port->takesText()) {
+            names.push_back(input->constant->text);
+        }
+    }
+    return names;
 }
 
 void describeSettings(const BakeSettings& settings, Transcript& transcript) {
@@ -132,7 +148,9 @@ private:
             product.settings.timeline = plan_->timeline;
         }
         const auto bare = std::ranges::find_if(product.settings.lods, [](const LodSetting& lod) { return !lod.share; });
-        const auto authorsLevels = [](const PlanNode* node) { return node->type == &nodeType("mesh.lod"); };
+        const auto authorsLevels = [](const PlanNode* node) {
+            return node->type == &nodeType("mesh.lod") || node->type == &recipeRunner();
+        };
         if (bare != product.settings.lods.end() && std::ranges::none_of(product.nodes, authorsLevels)) {
             throw InputError(bare->location, "this level has no `auto`, and no `mesh.lod` leads to the output",
                              R"(give it a share, as in "auto": 0.5)");
@@ -159,7 +177,7 @@ private:
                 if (port->port->type == graphs::PortType::Material && port->constant) {
                     named.emplace(node->graph, port->constant->text);
                 }
-                for (const std::string& name : port->file ? port->file->materials : std::vector<std::string>()) {
+                for (const std::string& name : materialsOfFile(*port)) {
                     named.emplace(node->graph, name);
                 }
             }

@@ -56,7 +56,7 @@ void Player::advanceTo(std::int64_t frame) {
     const Instant now{static_cast<double>(frame) / timeline_.fps, timeline_.fps,
                       [this](const PlanNode& node) { return valueOf(node); }};
     for (const auto& wave : waves_) {
-        parallelEach(wave.size(), [&](std::size_t at) {
+        parallelSteps(wave.size(), [&](std::size_t at) {
             const PlanNode& node = *wave[at];
             if (node.type->start != nullptr) {
                 onBehalfOf(node, [&] { simulate(node, frame); });

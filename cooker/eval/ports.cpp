@@ -31,7 +31,8 @@ PortValue valueAt(const Binding& binding, const Instant& instant) {
                     {},
                     binding.file,
                     binding.effect,
-                    std::ranges::any_of(binding.values, &PlanNode::simulated)};
+                    std::ranges::any_of(binding.values, &PlanNode::simulated),
+                    binding.recipe};
     if (port.type == PortType::Code || port.type == PortType::Expression) {
         value.code = codeAt(binding, instant);
     } else if (binding.script) {

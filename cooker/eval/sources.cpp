@@ -6,6 +6,7 @@
 
 #include "bake/materials.h"
 #include "common/format_error.h"
+#include "recipe/program.h"
 #include "runtime/checksum.h"
 
 namespace kiln {
@@ -102,6 +103,11 @@ struct Sources::Revision {
     }
 
     void addArgument(const graphs::Graph& graph, const graphs::Argument& argument, const graphs::NodeSpec* spec) {
+        if (argument.recipe) {
+            addMaterial(graph, "");
+            std::ranges::for_each(argument.recipe->materials,
+                                  [&](const std::string& name) { addMaterial(graph, name); });
+        }
         for (const std::string& text : textsOf(graph, argument)) {
             if (argument.port->type == graphs::PortType::Material) {
                 addMaterial(graph, text);

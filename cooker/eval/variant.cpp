@@ -312,8 +312,8 @@ std::vector<Baked> Variant::bake(const std::vector<const Product*>& group, std::
         std::ranges::transform(group, std::back_inserter(shown),
                                [&](const Product* product) { return player.valueOf(*product->from); });
         // The next frame is made while this one is written.
-        parallelEach(group.size() + (frame + 1 < timeline.frames ? 1 : 0),
-                     [&](std::size_t at) { at < group.size() ? bakers[at].add(shown[at]) : advanceTo(frame + 1); });
+        parallelSteps(group.size() + (frame + 1 < timeline.frames ? 1 : 0),
+                      [&](std::size_t at) { at < group.size() ? bakers[at].add(shown[at]) : advanceTo(frame + 1); });
     }
     std::ranges::for_each(animated, [&](const PlanNode* node) { batch_->noteRun(*node); });
     std::ranges::for_each(recordings, [&](auto& recording) {

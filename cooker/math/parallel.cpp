@@ -9,8 +9,58 @@
 #include <atomic>
 #include <future>
 #include <mutex>
+#include <utility>
 
 namespace kiln {
+namespace {
+
+/// What this thread is in the middle of.
+enum class Within : std::uint8_t { Nothing, Step, Loop };
+
+Within& within() {
+    thread_local Within state = Within::Nothing;
+    return state;
+}
+
+template <class Work>
+void runWithin(Within state, const Work& work) {
+    const std::unique_ptr<Within, std::function<void(Within*)>> restore(
+        &within(), [before = std::exchange(within(), state)](Within* own) { *own = before; });
+    work();
+}
+
+/// Keeps a thread that waits from wandering off into another node's long task. Steps share that fence with their loops.
+void fenced(const std::function<void()>& work) {
+    within() == Within::Step ? work() : tbb::this_task_arena::isolate(work);
+}
+
+/// Runs numbered calls from any thread, and keeps the exception of the lowest.
+class Calls {
+public:
+    Calls(std::size_t count, const std::function<void(std::size_t)>& body) : firstFailed_(count), body_(&body) {}
+
+    void run(std::size_t index, Within state) {
+        try {
+            index < firstFailed_ ? runWithin(state, [&] { (*body_)(index); }) : void();
+        } catch (...) {
+            const std::lock_guard lock(mutex_);
+            if (index < firstFailed_) {
+                firstFailed_ = index;
+                failure_ = std::current_exception();
+            }
+        }
+    }
+
+    void finish() const { failure_ ? std::rethrow_exception(failure_) : void(); }
+
+private:
+    std::mutex mutex_;
+    std::atomic<std::size_t> firstFailed_;
+    std::exception_ptr failure_;
+    const std::function<void(std::size_t)>* body_;
+};
+
+}  // namespace
 
 void withThreads(int threads, const std::function<void()>& work) {
     if (threads <= 0) {
@@ -30,29 +80,37 @@ void parallelEach(std::size_t count, const std::function<void(std::size_t)>& bod
         }
         return;
     }
-    std::mutex mutex;
-    std::atomic<std::size_t> firstFailed = count;
-    std::exception_ptr failure;
-    // Isolated, so that a thread that waits here does not wander off into another node's long task.
-    tbb::this_task_arena::isolate([&] {
-        tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
-            try {
-                if (index < firstFailed) {
-                    body(index);
-                }
-            } catch (...) {
-                const std::lock_guard lock(mutex);
-                if (index < firstFailed) {
-                    firstFailed = index;
-                    failure = std::current_exception();
-                }
+    Calls calls(count, body);
+    fenced([&] {
+        runWithin(Within::Loop, [&] {
+            tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) { calls.run(index, Within::Loop); });
+        });
+    });
+    calls.finish();
+}
+
+void parallelSteps(std::size_t count, const std::function<void(std::size_t)>& body) {
+    if (count <= 1 || within() == Within::Loop) {
+        parallelEach(count, body);
+        return;
+    }
+    Calls calls(count, body);
+    std::atomic<std::size_t> next = 0;
+    fenced([&] {
+        tbb::parallel_for(std::size_t{0}, count, [&](std::size_t) {
+            // A thread that waits in a loop must not start a whole step. The caller takes whatever is left.
+            for (std::size_t index = 0; within() != Within::Loop && (index = next++) < count;) {
+                calls.run(index, Within::Step);
             }
         });
     });
-    if (failure) {
-        std::rethrow_exception(failure);
+    for (std::size_t index = next; index < count; ++index) {
+        calls.run(index, Within::Loop);
     }
+    calls.finish();
 }
+
+void undistracted(const std::function<void()>& work) { runWithin(Within::Loop, work); }
 
 void parallelRanges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body) {
     parallelEach((count + grain - 1) / grain,

@@ -14,6 +14,12 @@ std::size_t threadCount();
 /// Calls `body` once with each number below `count`. An exception from the lowest number wins.
 void parallelEach(std::size_t count, const std::function<void(std::size_t)>& body);
 
+/// As `parallelEach`, for a few unequal steps with loops of their own, which a thread helps with once its step is done.
+void parallelSteps(std::size_t count, const std::function<void(std::size_t)>& body);
+
+/// For loops that run under a lock: while this thread waits in them, it takes on no other step's work.
+void undistracted(const std::function<void()>& work);
+
 /// Calls `body(first, last)` on consecutive ranges of `grain` items.
 void parallelRanges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body);
 

@@ -20,6 +20,9 @@ SineCosine ofQuarters(float rest, std::int32_t quarters) {
             hn::GetLane(sineFromQuarters(splat(rest), splatInt(quarters + 1)))};
 }
 
+float oneSin(float x) { return hn::GetLane(sine(splat(x))); }
+float oneCos(float x) { return hn::GetLane(cosine(splat(x))); }
+float oneLog(float x) { return hn::GetLane(logarithm(splat(x))); }
 float oneExp(float x) { return hn::GetLane(exponential(splat(x))); }
 float onePow(float x, float y) { return hn::GetLane(power(splat(x), splat(y))); }
 float oneAtan2(float y, float x) { return hn::GetLane(arcTangent(splat(y), splat(x))); }
@@ -54,6 +57,9 @@ SineCosine sineCosineOfTurns(double turns) {
                                      static_cast<std::int32_t>(whole));
 }
 
+float portableSin(float radians) { return KILN_DISPATCH(oneSin)(radians); }
+float portableCos(float radians) { return KILN_DISPATCH(oneCos)(radians); }
+float portableLog(float x) { return KILN_DISPATCH(oneLog)(x); }
 float portableExp(float x) { return KILN_DISPATCH(oneExp)(x); }
 float portablePow(float x, float y) { return KILN_DISPATCH(onePow)(x, y); }
 float portableAtan2(float y, float x) { return KILN_DISPATCH(oneAtan2)(y, x); }

@@ -12,6 +12,9 @@ struct SineCosine {
 
 /// Exact at every quarter turn.
 SineCosine sineCosineOfTurns(double turns);
+float portableSin(float radians);
+float portableCos(float radians);
+float portableLog(float x);
 float portableExp(float x);
 float portablePow(float x, float y);
 float portableAtan2(float y, float x);

@@ -26,6 +26,25 @@ Function chooseVersion(const std::array<Function, 4>& versions) {
     return versions[kind];
 }
 
+#if defined(__x86_64__)
+template <class Work>
+[[gnu::target("avx2"), gnu::flatten]] void withAvx2(const Work& work) {
+    work();
+}
+#endif
+
+/// Runs plain loops as the compiler has vectorised them for this CPU. They must not add across elements.
+template <class Work>
+void vectorised(const Work& work) {
+#if defined(__x86_64__)
+    if (chosenSimd() >= Simd::Avx2) {
+        withAvx2(work);
+        return;
+    }
+#endif
+    work();
+}
+
 }  // namespace kiln
 
 #define KILN_DISPATCH(name)                              \

@@ -21,6 +21,7 @@ struct PortValue {
     InputFilePtr file;
     graphs::VectorFieldPtr effect;
     bool isSimulated = false;  ///< Its values come from a simulation, so they stand as at the frame's end at any time.
+    graphs::RecipePtr recipe;
 };
 
 struct TimeSpan {
@@ -131,5 +132,7 @@ const NodeType& nodeType(std::string_view op);
 graphs::NodeSpecs nodeSpecs();
 /// What `@node.result` expands to. No graph can name it.
 const NodeType& resultPicker();
+/// The one node in a recipe's graph. No graph can name it either.
+const NodeType& recipeRunner();
 
 }  // namespace kiln

@@ -20,6 +20,7 @@ NodeList particleNodes();
 NodeList pathEditNodes();
 NodeList pathShapeNodes();
 NodeList pointNodes();
+NodeList recipeNodes();
 NodeList smokeNodes();
 NodeList terrainNodes();
 NodeList volumeNodes();
@@ -28,10 +29,11 @@ NodeList voxelNodes();
 const NodeList& nodeTypes() {
     static const NodeList all = [] {
         NodeList types;
-        for (const auto family : {arrangeNodes,   bodyNodes,     fieldNodes,    geometryNodes,     graphNodes,
-                                  imageNodes,     instanceNodes, meshEditNodes, meshFromPathNodes, meshImportNodes,
-                                  meshShapeNodes, meshTagNodes,  particleNodes, pathEditNodes,     pathShapeNodes,
-                                  pointNodes,     smokeNodes,    terrainNodes,  volumeNodes,       voxelNodes}) {
+        for (const auto family :
+             {arrangeNodes,  bodyNodes,     fieldNodes,        geometryNodes,   graphNodes,     imageNodes,
+              instanceNodes, meshEditNodes, meshFromPathNodes, meshImportNodes, meshShapeNodes, meshTagNodes,
+              particleNodes, pathEditNodes, pathShapeNodes,    pointNodes,      recipeNodes,    smokeNodes,
+              terrainNodes,  volumeNodes,   voxelNodes}) {
             std::ranges::move(family(), std::back_inserter(types));
         }
         std::ranges::sort(types, {}, [](const NodeType& type) -> const std::string& { return type.spec.op; });
@@ -41,6 +43,9 @@ const NodeList& nodeTypes() {
 }
 
 const NodeType& nodeType(std::string_view op) {
+    if (op == recipeRunner().spec.op) {
+        return recipeRunner();
+    }
     return *std::ranges::lower_bound(nodeTypes(), op, {},
                                      [](const NodeType& type) { return std::string_view(type.spec.op); });
 }

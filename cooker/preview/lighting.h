@@ -22,7 +22,8 @@ struct Environment {
     float fogDistance;
     std::optional<float> groundHeight;
     vec3 groundColor;
-    Box subject;  ///< What the picture is of.
+    std::optional<vec3> backdrop;  ///< Shown in place of the sky, which still gives light.
+    Box subject;                   ///< What the picture is of.
 };
 
 /// How much of the sun and of the sky a place sees.

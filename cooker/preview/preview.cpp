@@ -5,92 +5,12 @@
 #include "image/webp_animation.h"
 #include "math/parallel.h"
 #include "preview/label.h"
-#include "preview/passes.h"
-#include "preview/subject.h"
-#include "values/array.h"
+#include "preview/studio.h"
 
 namespace kiln::preview {
 namespace {
 
 using formats::Pixels8;
-
-/// One picture of a sheet or an animation.
-struct Take {
-    std::size_t frame = 0;
-    std::size_t level = 0;
-    float turn = 0;  ///< In degrees around the subject.
-    std::string label;
-};
-
-std::optional<float> groundUnder(const Subject& subject, const Box& everything, const Settings& settings) {
-    if (!settings.isLit() || !settings.ground.value_or(settings.groundHeight || !subject.solidBounds().empty())) {
-        return std::nullopt;
-    }
-    if (settings.groundHeight) {
-        return subject.fromWorld({0, *settings.groundHeight, 0}).y;
-    }
-    const Box& box = subject.solidBounds().empty() ? everything : subject.solidBounds();
-    const float zero = subject.fromWorld(vec3(0)).y;
-    const bool isSunk = box.min.y < zero && zero - box.min.y < 0.35F * box.size().y;
-    return (isSunk ? zero : box.min.y) -
-           2e-4F * glm::length(box.size());  // Just under a floor, so that they do not fight.
-}
-
-class Studio {
-public:
-    Studio(const Subject& subject, const Settings& settings, std::size_t width, std::size_t height, bool turns)
-        : subject_(&subject),
-          settings_(settings),
-          environment_(settings, settings.night.value_or(subject.onlyGlows())) {
-        constexpr double bytesInPixel = 180;
-        expectMemory(static_cast<double>(width * height * settings.samples * settings.samples) * bytesInPixel);
-        std::vector<vec3> outline = subject.outline();
-        Box& box = environment_.subject;
-        std::ranges::for_each(outline, [&](vec3 point) { box.add(point); });
-        environment_.groundHeight = groundUnder(subject, box, settings);
-        for (std::size_t at = 0, count = turns ? outline.size() : 0; at < count; at += count / 20'000 + 1) {
-            for (int step = 1; step < 12; ++step) {
-                outline.push_back(turnedAbout(outline[at], box.center(), static_cast<float>(step) * 30));
-            }
-        }
-        for (std::optional<vec3>* place : {&settings_.camera, &settings_.target}) {
-            *place = *place ? std::optional(subject.fromWorld(**place)) : std::nullopt;
-        }
-        camera_ = frameCamera(settings_, outline, static_cast<int>(width * settings.samples),
-                              static_cast<int>(height * settings.samples));
-    }
-
-    Pixels8 shoot(const Take& take) {
-        if (shown_ != std::pair(take.frame, take.level)) {
-            shown_ = {take.frame, take.level};
-            scene_ = subject_->sceneAt(take.frame, take.level);
-            surfaces_.build(scene_, settings_);
-        }
-        // The sun goes round with the camera, so that the subject seems to turn.
-        Environment environment = environment_;
-        environment.sunDirection = turnedAbout(environment.sunDirection, vec3(0), take.turn);
-        const Shot shot{&scene_, &surfaces_, &environment,
-                        camera_.orbited(settings_.target.value_or(environment.subject.center()), take.turn)};
-        Film film(camera_.width, camera_.height);
-        if (scene_.pictures.empty()) {
-            Grid<float> depths = drawSurfaces(shot, film);
-            drawClouds(shot, depths, film);
-            drawStrokes(shot, depths, film);
-        } else {
-            drawPictures(scene_.pictures, film);
-        }
-        return develop(film, settings_, settings_.isLit() && scene_.pictures.empty());
-    }
-
-private:
-    const Subject* subject_;
-    Settings settings_;
-    Environment environment_;
-    Camera camera_;
-    std::optional<std::pair<std::size_t, std::size_t>> shown_;
-    Scene scene_;
-    Surfaces surfaces_;
-};
 
 std::vector<Take> takesForSheet(const Subject& subject, const Settings& settings) {
     std::vector<Take> takes;
@@ -192,8 +112,13 @@ std::string drawAnimation(const Subject& subject, const Settings& settings, cons
     for (std::size_t frame = 0; frame < frames; frame += stride) {
         progress(frame, frames);
         const Pixels8 picture = std::exchange(next, {});
-        parallelBoth([&] { animation.add(picture, static_cast<double>(std::min(stride, frames - frame)) / fps); },
-                     [&] { next = frame + stride < frames ? shoot(frame + stride) : Pixels8(); });
+        parallelSteps(2, [&](std::size_t step) {
+            if (step == 0) {
+                animation.add(picture, static_cast<double>(std::min(stride, frames - frame)) / fps);
+            } else if (frame + stride < frames) {
+                next = shoot(frame + stride);
+            }
+        });
     }
     return animation.finish();
 }

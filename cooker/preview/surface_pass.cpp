@@ -199,7 +199,8 @@ private:
     vec3 colorOf(const Sight& sight, vec2 pixel, Visibility visibility) const {
         const vec3 direction = glm::normalize(shot_.camera.ray(pixel));
         const bool overGround = environment_->groundHeight || environment_->fogDistance > 0;
-        const vec3 beyond = !isLit_                         ? vec3(0.015F)
+        const vec3 beyond = environment_->backdrop          ? *environment_->backdrop
+                            : !isLit_                       ? vec3(0.015F)
                             : overGround && direction.y < 0 ? environment_->horizon
                                                             : environment_->sky(direction);
         const vec3 light =

@@ -25,6 +25,13 @@ Attributes attributesIn(const runtime::Table& table) {
     return attributes;
 }
 
+Terrain terrainIn(const runtime::Output& output, const runtime::Frame& frame) {
+    const runtime::Grid& grid = output.grid.value();
+    Terrain terrain{grid.columns, grid.rows, grid.cell, 0, attributesIn(frame.points)};
+    terrain.layers.columns.erase("position");
+    return terrain;
+}
+
 Voxels voxelsIn(const runtime::Output& output, const runtime::Frame& frame) {
     const runtime::Cells& cells = output.cells.value();
     const CellGrid grid{cornerOf(cells), cells.edge, CellGrid::checkedCounts(placeOf(cells.size), 1)};

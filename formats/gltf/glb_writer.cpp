@@ -1,27 +1,15 @@
 #include "gltf/glb_writer.h"
 
-#include <tiny_gltf.h>
-
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <map>
-#include <sstream>
 
-#include "common/format_error.h"
 #include "gltf/binary_chunk.h"
+#include "gltf/writing.h"
 #include "runtime/bytes.h"
 
 namespace kiln::formats {
 namespace {
-
-using runtime::Blend;
-
-template <class T>
-int append(std::vector<T>& list, T item) {
-    list.push_back(std::move(item));
-    return static_cast<int>(list.size()) - 1;
-}
 
 std::pair<float, float> rangeOf(const float* values, std::size_t count) {
     // Eight running values, so that the loop vectorises.
@@ -96,39 +84,18 @@ public:
     }
 
     runtime::ModelLayout write(const Sink& sink) {
-        const std::string text = json();
-        const std::size_t total = 12 + 8 + text.size() + (chunk_.size() > 0 ? 8 + chunk_.size() : 0);
-        if (total > std::numeric_limits<std::uint32_t>::max()) {
-            throw FormatError("the model needs " + std::to_string(total >> 20U) + " MiB, and a GLB file ends at 4 GiB");
-        }
-        runtime::ByteWriter front;
-        front.append(runtime::bytesOf("glTF"));
-        front.write<std::uint32_t>(2);
-        front.write<std::uint32_t>(static_cast<std::uint32_t>(total));
-        front.write<std::uint32_t>(static_cast<std::uint32_t>(text.size()));
-        front.append(runtime::bytesOf("JSON" + text));
-        if (chunk_.size() > 0) {
-            front.write<std::uint32_t>(static_cast<std::uint32_t>(chunk_.size()));
-            front.append(runtime::bytesOf({"BIN\0", 4}));
-        }
-        sink(front.bytes());
+        sink(runtime::bytesOf(glbFront(json(), chunk_.size())));
         chunk_.write(sink);
         return layout_;
     }
 
 private:
     std::string json() {
-        std::ostringstream stream;
-        tinygltf::TinyGLTF writer;
-        writer.SetImageWriter(nullptr, nullptr);
-        writer.WriteGltfSceneToStream(&gltf_, stream, false, false);
-        std::string text = std::move(stream).str();
-        text.erase(text.rfind('}') + 1);
+        std::string text = jsonOf(gltf_);
         // tinygltf can only describe a buffer that it holds, and this one is streamed.
         if (chunk_.size() > 0) {
             text.insert(text.size() - 1, R"(,"buffers":[{"byteLength":)" + std::to_string(chunk_.size()) + "}]");
         }
-        text.append((4 - text.size() % 4) % 4, ' ');
         return text;
     }
 
@@ -192,7 +159,7 @@ private:
             accessor.byteOffset = std::size_t{part.firstIndex} * stored.indexSize;
             accessor.count = part.indexCount;
             primitive.indices = append(gltf_.accessors, accessor);
-            primitive.material = materialIndex(part.material);
+            primitive.material = materials_.indexOf(part.material);
             mesh.primitives.push_back(primitive);
         }
         return append(gltf_.meshes, std::move(mesh));
@@ -224,70 +191,13 @@ private:
         return index;
     }
 
-    int textureIndex(const std::optional<runtime::Blob>& blob) {
-        if (!blob) {
-            return -1;
-        }
-        if (!textures_.contains(blob->digest)) {
-            const auto bytes = source_->texture(*blob);
-            tinygltf::Image image;
-            image.mimeType = runtime::textOf(bytes).starts_with("\x89PNG") ? "image/png" : "image/jpeg";
-            image.bufferView = addView(chunk_.addBytes(bytes), 0);
-            tinygltf::Texture texture;
-            texture.source = append(gltf_.images, std::move(image));
-            textures_[blob->digest] = append(gltf_.textures, std::move(texture));
-        }
-        return textures_.at(blob->digest);
-    }
-
-    void setEmission(const runtime::Material& source, tinygltf::Material& material) {
-        const float strength = std::max(1.0F, std::ranges::max(source.emission));
-        material.emissiveFactor = {source.emission[0] / strength, source.emission[1] / strength,
-                                   source.emission[2] / strength};
-        if (strength > 1) {
-            const std::string extension = "KHR_materials_emissive_strength";
-            material.extensions[extension] =
-                tinygltf::Value(tinygltf::Value::Object{{"emissiveStrength", tinygltf::Value(double{strength})}});
-            gltf_.extensionsUsed = {extension};
-        }
-    }
-
-    int materialIndex(std::uint32_t index) {
-        if (materials_.contains(index)) {
-            return materials_.at(index);
-        }
-        const runtime::Material& source = source_->materials[index];
-        tinygltf::Material material;
-        material.name = source.name;
-        auto& pbr = material.pbrMetallicRoughness;
-        std::ranges::transform(source.color, pbr.baseColorFactor.begin(),
-                               [](float value) { return std::min(value, 1.0F); });
-        pbr.metallicFactor = source.metallic;
-        pbr.roughnessFactor = source.roughness;
-        pbr.baseColorTexture.index = textureIndex(source.colorTexture);
-        pbr.metallicRoughnessTexture.index = textureIndex(source.metallicRoughnessTexture);
-        material.normalTexture.index = textureIndex(source.normalTexture);
-        material.normalTexture.scale = source.normalScale;
-        material.occlusionTexture.index = textureIndex(source.occlusionTexture);
-        material.emissiveTexture.index = textureIndex(source.emissionTexture);
-        material.doubleSided = source.doubleSided;
-        if (source.blend == Blend::Mask) {
-            material.alphaMode = "MASK";
-            material.alphaCutoff = source.cutoff;
-        } else if (source.blend != Blend::Opaque) {
-            material.alphaMode = "BLEND";
-        }
-        setEmission(source, material);
-        return materials_[index] = append(gltf_.materials, std::move(material));
-    }
-
     const GlbModel* source_;
     tinygltf::Model gltf_;
     BinaryChunk chunk_;
     runtime::ModelLayout layout_;
     std::vector<int> meshes_;
-    std::map<std::uint32_t, int> materials_;
-    std::map<std::string, int> textures_;
+    GltfMaterials materials_{gltf_, source_->materials, source_->texture,
+                             [this](std::span<const std::byte> image) { return addView(chunk_.addBytes(image), 0); }};
 };
 
 }  // namespace

@@ -38,7 +38,11 @@ struct Scanned {
     std::size_t length;
 };
 
-Scanned scanNumber(std::string_view rest, bool negated) {
+Scanned scanNumber(std::string_view rest, double largestInt) {
+    if (const std::size_t digits = rest.find_first_not_of("0123456789");
+        digits < rest.size() && rest.substr(digits).starts_with("..")) {
+        rest = rest.substr(0, digits);
+    }
     double number = 0;
     const auto [stop, problem] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
     auto length = static_cast<std::size_t>(stop - rest.data());
@@ -48,8 +52,7 @@ Scanned scanNumber(std::string_view rest, bool negated) {
     if (const std::size_t letters = nameLength(rest.substr(length)); letters > 0) {
         return {{Kind::Bad, fmt::format("`{}` is not a number", rest.substr(0, length + letters))}, length + letters};
     }
-    if (problem != std::errc() ||
-        number > (whole ? INT32_MAX + (negated ? 1.0 : 0.0) : double{std::numeric_limits<float>::max()})) {
+    if (problem != std::errc() || number > (whole ? largestInt : double{std::numeric_limits<float>::max()})) {
         return {{Kind::Bad, fmt::format("`{}` does not fit a 32-bit {}", spelling,
                                         whole ? "int; end it with `.0` to make it a float" : "float")},
                 length};
@@ -69,10 +72,10 @@ Scanned scanReference(std::string_view rest) {
     return {{isNode ? Kind::Node : Kind::Input, std::string(rest.substr(1, length - 1))}, length};
 }
 
-Scanned scan(std::string_view rest, bool negated) {
+Scanned scan(std::string_view rest, double largestInt) {
     const char first = rest.front();
     if (isDigit(first) || (first == '.' && rest.size() > 1 && isDigit(rest[1]))) {
-        return scanNumber(rest, negated);
+        return scanNumber(rest, largestInt);
     }
     if (const std::size_t length = nameLength(rest); length > 0) {
         return {{Kind::Name, std::string(rest.substr(0, length))}, length};
@@ -86,7 +89,7 @@ Scanned scan(std::string_view rest, bool negated) {
                    ? Scanned{{Kind::Text, std::string(rest.substr(1, close - 1))}, close + 1}
                    : Scanned{{Kind::Bad, "this quote is never closed"}, close};
     }
-    constexpr std::array pairs{"==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "<<", ">>"};
+    constexpr std::array pairs{"==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "<<", ">>", ".."};
     if (std::ranges::find(pairs, rest.substr(0, 2)) != pairs.end()) {
         return {{Kind::Symbol, std::string(rest.substr(0, 2))}, 2};
     }
@@ -105,7 +108,7 @@ Scanned scan(std::string_view rest, bool negated) {
 
 }  // namespace
 
-std::vector<Token> tokenize(std::string_view text) {
+std::vector<Token> tokenize(std::string_view text, double largestInt) {
     std::vector<Token> tokens;
     int openBrackets = 0;
     for (std::size_t at = 0; at < text.size();) {
@@ -120,7 +123,7 @@ std::vector<Token> tokenize(std::string_view text) {
         } else if (std::string_view(" \t\r\n").find(rest.front()) != std::string_view::npos) {
             ++at;
         } else {
-            auto [token, length] = scan(rest, !tokens.empty() && tokens.back().text == "-");
+            auto [token, length] = scan(rest, largestInt + (!tokens.empty() && tokens.back().text == "-" ? 1 : 0));
             token.offset = at;
             openBrackets += rest.front() == '(' || rest.front() == '[' ? 1 : 0;
             openBrackets -= rest.front() == ')' || rest.front() == ']' ? 1 : 0;

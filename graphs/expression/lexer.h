@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -28,7 +29,7 @@ struct Token {
 };
 
 /// The last token is always End.
-std::vector<Token> tokenize(std::string_view text);
+std::vector<Token> tokenize(std::string_view text, double largestInt = INT32_MAX);
 
 bool isIdentifier(std::string_view text);
 

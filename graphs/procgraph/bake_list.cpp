@@ -138,16 +138,19 @@ private:
     void readItem(const Json& item, const Budget& common) {
         const Json* name = item.is(Kind::Object) ? item.find("graph") : &item;
         if (item.is(Kind::Object)) {
-            rejectUnknownKeys(item, {"graph", "with", "vary", "table", "chunks", "budget", "doc"}, "key", "a bake",
-                              diagnostics_);
+            rejectUnknownKeys(item, {"graph", "with", "vary", "table", "chunks", "budget", "export", "doc"}, "key",
+                              "a bake", diagnostics_);
         }
         if (name == nullptr || !name->is(Kind::String)) {
             throw InputError(item.location,
                              "a bake is the name of a graph or folder, or an object with one as its `graph`");
         }
-        const auto budget = std::make_shared<const Budget>(readBudget(item, common));
+        const auto rules = std::make_shared<BakeRules>(BakeRules{readBudget(item, common), {}});
+        if (const Json* exports = item.find("export")) {
+            rules->exports = exports->is(Kind::Array) ? exports->items : std::vector{*exports};
+        }
         for (const GraphPtr& graph : graphsFor(*name)) {
-            entries_.emplace_back(readVariants(item, graph)).budget = budget;
+            entries_.emplace_back(readVariants(item, graph)).rules = rules;
         }
     }
 

@@ -14,11 +14,17 @@ struct Limit {
 /// For each variant, by `triangles`, `bytes` and `lod_error`.
 using Budget = std::map<std::string, Limit>;
 
+/// What an entry asks of each of its variants.
+struct BakeRules {
+    Budget budget;
+    std::vector<Json> exports;  ///< Not yet checked: the cooker knows the formats.
+};
+
 struct BakeEntry {
     GraphPtr graph;
     ParamSets variants;
     std::vector<std::string> varied;  ///< The inputs that tell its variants from each other and from other entries'.
-    std::shared_ptr<const Budget> budget;
+    std::shared_ptr<const BakeRules> rules;
 };
 
 /// Throws InputError with everything that is wrong in the list and in its graphs.

@@ -13,6 +13,10 @@
 namespace kiln::graphs {
 
 struct Graph;
+namespace recipe {
+struct Program;
+}
+using RecipePtr = std::shared_ptr<const recipe::Program>;
 
 /// Where a node's value comes from.
 struct Source {
@@ -38,6 +42,7 @@ struct Argument {
     std::vector<Source> sources;  ///< The values on the port, or those that its code reads.
     Usage usage;
     VectorFieldPtr effect;
+    RecipePtr recipe;  ///< With the parameters of its `main` as `items`.
 };
 
 struct Node {
@@ -86,6 +91,8 @@ struct Graph {
     std::optional<Json> preview;
     std::string spelling;  ///< All that can change a cook, free of comments, docs, layout and key order.
     int callDepth = 0;     ///< Of the longest chain of calls below it.
+
+    Diagnostics warnings;  ///< From reading it.
 
     const PortSpec* input(std::string_view name) const;
     const Output* output(std::string_view name) const;

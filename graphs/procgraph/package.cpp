@@ -31,7 +31,7 @@ void findSources(const fs::path& folder, std::string_view name, std::vector<fs::
             if (!fs::exists(item.path() / packageFile, problem)) {
                 findSources(folder / leaf, name.substr(leaf.string().size() + 1), found);
             }
-        } else if (leaf.stem() == name && hasExtension(leaf, graphExtension)) {
+        } else if (leaf.stem() == name && isGraphFile(leaf)) {
             found.push_back((folder / leaf).lexically_normal());
         }
     }
@@ -51,6 +51,10 @@ std::optional<fs::path> findSource(const fs::path& folder, const std::string& na
 }
 
 }  // namespace
+
+bool isGraphFile(const fs::path& file) {
+    return hasExtension(file, ".procGraph") || hasExtension(file, recipeExtension);
+}
 
 std::optional<fs::path> findPackage(const fs::path& folder) {
     std::error_code problem;
@@ -80,7 +84,7 @@ fs::path findGraph(const fs::path& folder, std::string pathOrName, const Locatio
         std::ranges::replace(pathOrName, '\\', '/');
     }
     fs::path path = (folder / pathOrName).lexically_normal();
-    if (fs::is_regular_file(path, problem) || hasExtension(path, graphExtension)) {
+    if (fs::is_regular_file(path, problem) || isGraphFile(path)) {
         expectFile(path, namedAt);
         return path;
     }
@@ -105,7 +109,7 @@ std::vector<fs::path> graphsIn(const fs::path& folder) {
     for (fs::recursive_directory_iterator item(orHere(folder)), end; item != end; ++item) {
         if (item->path().filename().string().starts_with('.')) {
             item.disable_recursion_pending();
-        } else if (hasExtension(item->path(), graphExtension) && item->is_regular_file()) {
+        } else if (isGraphFile(item->path()) && item->is_regular_file()) {
             files.push_back(item->path().lexically_normal());
         }
     }

@@ -9,8 +9,11 @@
 
 namespace kiln::graphs {
 
-constexpr std::string_view graphExtension = ".procGraph";
+constexpr std::string_view recipeExtension = ".lpg";
 constexpr std::string_view packageFile = "kiln.json";
+
+/// Whether its extension is that of a graph or a recipe.
+bool isGraphFile(const std::filesystem::path& file);
 
 struct AssetName {
     std::string name;

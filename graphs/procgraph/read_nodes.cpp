@@ -29,12 +29,13 @@ void readWith(const Json& json, std::span<const PortSpec> ports, const std::stri
 }
 
 void readCall(const Json& json, Node& node, Reading& reading) {
-    const Json* named = json.find("graph");
-    if (named == nullptr || !expectKind(*named, Json::Kind::String, "`graph`", *reading.diagnostics)) {
+    const PortSpec& port = node.spec->ports.front();
+    const Json* named = json.find(port.name);
+    if (named == nullptr || !expectKind(*named, Json::Kind::String, "`" + port.name + "`", *reading.diagnostics)) {
         return;
     }
     const auto folder = reading.graph->source->path.parent_path();
-    if (hasExtension(named->text, graphExtension)) {
+    if (isGraphFile(named->text)) {
         reading.workspace->depend(pathFrom(*reading.graph->source, named->text));
     }
     node.callee = reading.workspace->graph(findGraph(folder, named->text, named->location), named->location);

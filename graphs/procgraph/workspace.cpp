@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "procgraph/read_graph.h"
+#include "recipe/recipe_graph.h"
 
 namespace kiln::graphs {
 
@@ -58,7 +59,8 @@ GraphPtr Workspace::graph(const fs::path& file, const Location& namedAt) {
             if (asset.package) {
                 checkPackage(*asset.package);
             }
-            loaded.graph = readGraph(source, std::move(asset), *this, loaded.diagnostics);
+            loaded.graph = (hasExtension(file, recipeExtension) ? readRecipe : readGraph)(source, std::move(asset),
+                                                                                          *this, loaded.diagnostics);
         });
         calling_.pop_back();
         loaded.diagnostics.sort();

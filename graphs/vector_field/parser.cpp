@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "expression/token_reader.h"
 #include "text/suggest.h"
 #include "vector_field/functions.h"
-#include "vector_field/token_reader.h"
 #include "vector_field/vector_field.h"
 
 namespace kiln::graphs {
@@ -25,9 +25,19 @@ struct Members {
     std::string wind = "wind";
 };
 
+void refuseForeignToken(const Token& token, const Location& location) {
+    if (token.kind == Token::Kind::Bad && location.file->text[token.offset] == '#') {
+        throw InputError(location, "a vector field has no preprocessor", "name a value with `const float4`");
+    }
+    if (token.kind == Token::Kind::Input || token.kind == Token::Kind::Node || token.kind == Token::Kind::Text) {
+        throw InputError(location, "a vector field cannot read text, inputs or nodes",
+                         "declare a `const float4`, and set it in the node's `with`");
+    }
+}
+
 class Parser {
 public:
-    explicit Parser(const SourcePtr& source) : tokens_(source) {}
+    explicit Parser(const SourcePtr& source) : tokens_(source, refuseForeignToken) {}
 
     VectorField parse() {
         while (tokens_.peek().kind != Token::Kind::End) {

@@ -24,8 +24,7 @@ constexpr std::string_view blender = "PATH=$(getconf PATH) blender -b --factory-
 void againstBlender(const std::string& job, double target) {
     const Run kiln = median(
         fmt::format("{} cook --json {}", program(), test::quoted(sourcePath("tests/examples/" + job + ".procGraph"))));
-    const Run peer = median(
-        fmt::format("{} -P {} -- {} out", blender, test::quoted(sourcePath("tests/bench/blender_jobs.py")), job), 1);
+    const Run peer = blenderJob(job);
     const std::size_t line = peer.out.find("RESULT ") + 7;
     const auto result = nlohmann::json::parse(peer.out.substr(line, peer.out.find('\n', line) - line));
     const double bytes = nlohmann::json::parse(kiln.out)["assets"][0]["outputs"].front()["bytes"];
@@ -109,6 +108,12 @@ void erosion() {
 }
 
 }  // namespace
+
+Run blenderJob(const std::string& job) {
+    return median(
+        fmt::format("{} -P {} -- {} out", blender, test::quoted(sourcePath("tests/bench/blender_jobs.py")), job), 1);
+}
+
 }  // namespace kiln::test
 
 int main(int count, char** arguments) {
@@ -131,6 +136,9 @@ int main(int count, char** arguments) {
             {"hit", cacheHit},
             {"whirl", whirl},
             {"boxes", manyBoxes},
+            {"recipes", recipes},
+            {"sizes", exportSizes},
+            {"samples", gallery},
         };
         std::vector<std::string> chosen(arguments + 1, arguments + count);
         if (chosen.size() == 1) {

@@ -13,7 +13,13 @@ double fastestOf(const std::function<void()>& work, int runs = 7);
 void printRatio(std::string_view job, double kiln, std::string_view peer, double theirs, double target,
                 const std::string& note = "");
 
-// The jobs in playback.cpp, pipelines.cpp and wind.cpp.
+/// One run of a job in blender_jobs.py.
+Run blenderJob(const std::string& job);
+
+// The jobs in the other files.
+void recipes();
+void exportSizes();
+void gallery();
 void decoding();
 void longSequence();
 void mixedScene();

@@ -1,15 +1,49 @@
-#include "support/report.h"
+#include "support/samples.h"
+
+#include <set>
+
+#include "cache/key.h"
+#include "nodes/node.h"
 #include "support/surface.h"
 
 namespace kiln::test {
 
-TEST_CASE("every sample cooks without a warning") {
+TEST_CASE("every sample cooks without a warning, to what it always has") {
+    CHECK(cookedSamples()["diagnostics"] == Json::array());
+    const Json golden = Json::parse(readFile(sourcePath("tests/samples/golden.json")));
+    const bool hasSameLibraries = golden["libraries"] == nodeType("sdf.mesh").libraries;
+    Json made = golden;
+    for (const Json& asset : cookedSamples()["assets"]) {
+        const std::string name = asset["name"];
+        std::string contents;
+        for (const auto& [output, about] : asset["outputs"].items()) {
+            contents += golden["shapedByBullet"].get<std::set<std::string>>().contains(name + "/" + output)
+                            ? ""
+                            : about["content"].get<std::string>();
+        }
+        if (hasSameLibraries || !golden["shapedByLibraries"].get<std::set<std::string>>().contains(name)) {
+            made["assets"][name] = sha256(contents).substr(0, 16);
+        }
+    }
+    CHECK_MESSAGE(made == golden, "they now make ", made.dump(2));
+}
+
+TEST_CASE("one pack of the samples plays by itself") {
     const Project project;
-    const Json cooked = report(project, "cook --cache cache " + test::quoted(sourcePath("samples")));
-    CHECK(cooked["diagnostics"] == Json::array());
-    CHECK(cooked["assets"][0]["name"] == "effects.blast.wall_blast");
-    CHECK(report(project, "pack -o all.kpack --cache cache " + test::quoted(sourcePath("samples/kiln.json")))["assets"]
-              .size() == 20);
+    cookedSamples();
+    onSamples("pack . -o " + test::quoted(project.path("all.kpack")));
+    const runtime::Library library = *runtime::Library::open(project.path("all.kpack"));
+    for (const Json& asset : cookedSamples()["assets"]) {
+        auto player = runtime::Generator::create(library, asset["name"].get<std::string>());
+        REQUIRE_MESSAGE(player, player.error().message);
+        for (const runtime::Output& output : player->asset()->outputs()) {
+            for (std::size_t index = 0; index < output.frames && output.kind != runtime::OutputKind::Image; ++index) {
+                REQUIRE(player->asset()->frame(output.name, index));
+            }
+        }
+    }
+    CHECK(onSamples("pack -o " + test::quoted(project.path("listed.kpack")))["assets"].size() == 20);
+    std::filesystem::copy(samplesCache(), project.path("to validate"), std::filesystem::copy_options::recursive);
 }
 
 TEST_CASE("the rock field is copies of one stone over 24 metres") {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "math/parallel.h"
+#include "math/simd.h"
 #include "values/voxels.h"
 
 namespace kiln {
@@ -25,9 +26,11 @@ struct GasGrid {
     template <class Body>
     void forEachRow(ivec3 last, const Body& body) const {
         forEachLayer(last, [&](int z) {
-            for (int y = 1; y <= last.y; ++y) {
-                body(indexOf({1, y, z}), static_cast<std::size_t>(last.x));
-            }
+            vectorised([&] {
+                for (int y = 1; y <= last.y; ++y) {
+                    body(indexOf({1, y, z}), static_cast<std::size_t>(last.x));
+                }
+            });
         });
     }
 

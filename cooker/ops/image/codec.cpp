@@ -6,20 +6,33 @@
 
 namespace kiln {
 
+namespace {
+
+std::uint8_t byteOf(float value, bool isLinear) {
+    static const std::array<float, 255> thresholds = [] {
+        std::array<float, 255> between{};
+        for (std::size_t code = 0; code < between.size(); ++code) {
+            const auto low = static_cast<std::uint8_t>(code);
+            between[code] =
+                (graphs::linearFromSrgb(low) + graphs::linearFromSrgb(static_cast<std::uint8_t>(low + 1))) / 2;
+        }
+        return between;
+    }();
+    value = std::clamp(value, 0.0F, 1.0F);
+    return isLinear ? static_cast<std::uint8_t>(std::floor(value * 255 + 0.5F))
+                    : static_cast<std::uint8_t>(std::ranges::upper_bound(thresholds, value) - thresholds.begin());
+}
+
+}  // namespace
+
+std::array<std::uint8_t, 4> srgbBytes(vec4 color) {
+    return {byteOf(color.r, false), byteOf(color.g, false), byteOf(color.b, false), byteOf(color.a, true)};
+}
+
 std::string encodeImage(const Image& image, bool asData) {
-    std::array<float, 255> thresholds{};
-    for (std::size_t code = 0; code < thresholds.size(); ++code) {
-        const auto low = static_cast<std::uint8_t>(code);
-        thresholds[code] =
-            (graphs::linearFromSrgb(low) + graphs::linearFromSrgb(static_cast<std::uint8_t>(low + 1))) / 2;
-    }
     formats::Pixels8 pixels{image.width, image.height, std::vector<std::uint8_t>(image.color.size() * 4)};
     parallelFor(pixels.rgba.size(), [&](std::size_t at) {
-        const float value = std::clamp(image.color.floats(at % 4)[at / 4], 0.0F, 1.0F);
-        pixels.rgba[at] =
-            asData || at % 4 == 3
-                ? static_cast<std::uint8_t>(std::floor(value * 255 + 0.5F))
-                : static_cast<std::uint8_t>(std::ranges::upper_bound(thresholds, value) - thresholds.begin());
+        pixels.rgba[at] = byteOf(image.color.floats(at % 4)[at / 4], asData || at % 4 == 3);
     });
     return formats::encodePng(pixels);
 }

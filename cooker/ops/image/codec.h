@@ -7,6 +7,9 @@ namespace kiln {
 /// An 8-bit PNG. Colours become sRGB; data stays as it is. Both are clamped to [0, 1].
 std::string encodeImage(const Image& image, bool asData);
 
+/// A linear colour as such a PNG holds it.
+std::array<std::uint8_t, 4> srgbBytes(vec4 color);
+
 float linearFromSrgb(float encoded);
 
 /// From a PNG or JPEG. Throws FormatError.

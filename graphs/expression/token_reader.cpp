@@ -1,4 +1,4 @@
-#include "vector_field/token_reader.h"
+#include "expression/token_reader.h"
 
 #include <fmt/core.h>
 
@@ -6,18 +6,13 @@ namespace kiln::graphs {
 
 using Kind = Token::Kind;
 
-TokenReader::TokenReader(SourcePtr source) : source_(std::move(source)), tokens_(tokenize(source_->text)) {
+TokenReader::TokenReader(SourcePtr source, void (*refuse)(const Token&, const Location&), double largestInt)
+    : source_(std::move(source)), tokens_(tokenize(source_->text, largestInt)) {
     std::erase_if(tokens_, [](const Token& token) { return token.kind == Kind::LineEnd; });
     for (const Token& token : tokens_) {
-        if (token.kind == Kind::Bad && source_->text[token.offset] == '#') {
-            throw InputError(at(token), "a vector field has no preprocessor", "name a value with `const float4`");
-        }
+        refuse(token, at(token));
         if (token.kind == Kind::Bad) {
             throw InputError(at(token), token.text);
-        }
-        if (token.kind == Kind::Input || token.kind == Kind::Node || token.kind == Kind::Text) {
-            throw InputError(at(token), "a vector field cannot read text, inputs or nodes",
-                             "declare a `const float4`, and set it in the node's `with`");
         }
     }
 }
@@ -28,7 +23,17 @@ const Token& TokenReader::take() {
     return token;
 }
 
-bool TokenReader::sees(std::string_view text) const { return peek().text == text; }
+bool TokenReader::sees(std::string_view text) const { return peek().text == text && peek().kind != Kind::Text; }
+
+bool TokenReader::skipFirstOf(std::string_view text) {
+    Token& token = tokens_[next_];
+    if (token.kind != Kind::Symbol || token.text.size() <= text.size() || !token.text.starts_with(text)) {
+        return skip(text);
+    }
+    token.text.erase(0, text.size());
+    token.offset += text.size();
+    return true;
+}
 
 bool TokenReader::skip(std::string_view text) {
     const bool found = sees(text);
@@ -57,7 +62,7 @@ void TokenReader::failExpecting(const std::string& what, const std::string& hint
 std::string TokenReader::spelling() const {
     std::string text;
     for (const Token& token : tokens_) {
-        text += token.text + " ";
+        text += token.kind == Kind::Text ? fmt::format("'{}'{} ", token.text.size(), token.text) : token.text + " ";
     }
     return text;
 }

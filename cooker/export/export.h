@@ -1,0 +1,41 @@
+// Cooked assets as files that other tools read. They are made from what the runtime loader returns.
+#pragma once
+
+#include "cache/store.h"
+#include "kiln/runtime.h"
+#include "spec/literal.h"
+
+namespace kiln::exports {
+
+struct Request {
+    std::string format;
+    std::string output;  ///< Empty for all that suit the format.
+    graphs::Literals options;
+    graphs::Location location;
+};
+
+std::vector<std::string> formatNames();
+/// The options of all formats, which are flags of `kiln export` and keys in a bake list.
+const std::vector<graphs::PortSpec>& optionPorts();
+
+/// Throws InputError for an unknown format, or an option that it does not have.
+void check(const Request& request);
+/// A format's name, or an object with `as`, `output` and options. Throws InputError.
+Request readRequest(const graphs::Json& json);
+
+/// The files for one output, or for a whole asset.
+struct Exported {
+    std::vector<std::string> outputs;
+    std::vector<std::pair<std::string, std::span<const std::byte>>> files;  ///< The last is the JSON about the others.
+    std::shared_ptr<const void> storage;
+};
+
+/// Takes them from the store if they are there. `look` is the graph's `preview` block. Warns of outputs that are left
+/// out, and throws InputError if all are.
+std::vector<Exported> exportAsset(const runtime::Asset& asset, const Request& request, const graphs::Literals& look,
+                                  const Store& store, graphs::Diagnostics& diagnostics);
+
+/// The SHA-256 of each file that an export's JSON lists, by name. Nothing if it is no such JSON.
+std::map<std::string, std::string> filesListedIn(std::string_view sidecar);
+
+}  // namespace kiln::exports

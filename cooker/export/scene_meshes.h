@@ -1,0 +1,38 @@
+#pragma once
+
+#include "export/movers.h"
+#include "gltf/scene.h"
+
+namespace kiln::exports {
+
+/// Adds the meshes of one output to a glTF scene, with their materials.
+class SceneMeshes {
+public:
+    struct Added {
+        std::size_t index = 0;
+        Pose unpack;  ///< From quantized positions back to metres.
+    };
+
+    SceneMeshes(formats::Scene& scene, const Job& job);
+
+    /// Call these for all meshes first, since those of one material share the range of their quantized UVs.
+    void expect(const Mesh& mesh);
+    /// The first form is the mesh, and any others are its morph targets.
+    const Added& add(const std::vector<MeshPtr>& forms);
+
+private:
+    std::uint32_t materialFor(const MaterialRef& material);
+    Pose quantize(formats::SceneMesh& mesh, const std::vector<MeshPtr>& forms) const;
+    std::array<float, 4> uvTransform() const;
+
+    formats::Scene* scene_;
+    const Job* job_;
+    Box uvRange_;
+    std::map<std::string, std::uint32_t> materials_;
+    std::map<std::vector<MeshPtr>, Added> added_;
+};
+
+/// An empty scene that can read the asset's textures.
+formats::Scene sceneFor(const Job& job);
+
+}  // namespace kiln::exports

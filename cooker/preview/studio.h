@@ -1,0 +1,40 @@
+#pragma once
+
+#include "preview/passes.h"
+#include "preview/subject.h"
+
+namespace kiln::preview {
+
+/// One picture of a sheet or an animation.
+struct Take {
+    std::size_t frame = 0;
+    std::size_t level = 0;
+    float turn = 0;  ///< In degrees around the subject.
+    std::string label;
+};
+
+/// A subject with its lights and camera set up.
+class Studio {
+public:
+    /// With `turns`, the camera stands back far enough for every side.
+    Studio(const Subject& subject, const Settings& settings, std::size_t width, std::size_t height, bool turns);
+
+    formats::Pixels8 shoot(const Take& take);
+    /// With straight alpha in place of the sky. Light that only adds is as opaque as it is bright.
+    formats::Pixels8 cutOut(const Take& take);
+    const Camera& camera() const { return camera_; }
+    vec3 centre() const { return environment_.subject.center(); }
+
+private:
+    Film expose(const Take& take, const std::optional<vec3>& backdrop);
+
+    const Subject* subject_;
+    Settings settings_;
+    Environment environment_;
+    Camera camera_;
+    std::optional<std::pair<std::size_t, std::size_t>> shown_;
+    Scene scene_;
+    Surfaces surfaces_;
+};
+
+}  // namespace kiln::preview

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "recipe/program.h"
+#include "text/diagnostics.h"
+
+namespace kiln::graphs::recipe {
+
+/// The levels of detail that a `.lpg.meta` file lists in lines of `key = value`. Any other key gives a warning.
+std::vector<Level> readMeta(const SourcePtr& source, Diagnostics& diagnostics);
+
+}  // namespace kiln::graphs::recipe

@@ -1,0 +1,27 @@
+#include "support/samples.h"
+
+namespace kiln::test {
+
+const std::filesystem::path& samplesCache() {
+    static const ScratchFolder folder;
+    return folder.path;
+}
+
+Json onSamples(const std::string& arguments) {
+    const Run run =
+        shell(program() + " " + arguments + " --json --cache " + test::quoted(samplesCache()), sourcePath("samples"));
+    REQUIRE_MESSAGE(run.status == 0, run.err);
+    return Json::parse(run.out);
+}
+
+const Json& cookedSamples() {
+    static const Json cooked = onSamples("cook .");
+    return cooked;
+}
+
+runtime::Asset sample(const std::string& name) {
+    onSamples("cook " + name);
+    return *runtime::Library::open(samplesCache())->find(name);
+}
+
+}  // namespace kiln::test
