@@ -3,6 +3,7 @@ project(kiln VERSION 0.1.0 DESCRIPTION "A headless, deterministic asset cooker" 
 
 option(KILN_TESTS "Build the tests and the benchmark" ON)
 option(KILN_WERROR "Treat warnings in the source as errors" OFF)
+option(KILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer, and with Clang the fuzzer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -31,6 +32,15 @@ endif()
 
 # The same bits everywhere: no fused multiply-add. Columns are words that are read as floats or ints.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
+
+if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  add_compile_definitions(HWY_COMPILE_ONLY_STATIC)
+endif()
+if(KILN_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all $<$<CXX_COMPILER_ID:Clang>:-fsanitize=fuzzer-no-link>)
+  add_link_options(-fsanitize=address,undefined)
+  add_compile_definitions(KILN_SANITIZED)
+endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
@@ -74,3 +84,12 @@ if(KILN_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Kiln project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libxxhash-dev, libzstd-dev, pkg-config")
+include(CPack)

@@ -5,6 +5,7 @@
 #include "pipeline/depfile.h"
 #include "pipeline/lock_file.h"
 #include "pipeline/slurm.h"
+#include "pipeline/verify.h"
 
 namespace kiln::cli {
 namespace {
@@ -17,6 +18,7 @@ struct CookArguments {
     CookOptions options;
     bool writeMaterials = false;
     bool isFrozen = false;
+    bool verifies = false;
 };
 
 void explain(const Report& report) {
@@ -34,9 +36,16 @@ Status run(const CookArguments& arguments, const Common& common) {
     if (arguments.isFrozen && !arguments.selection.isBakeList()) {
         throw UsageError("--frozen is for a bake list, so it takes no GRAPH");
     }
+    if (arguments.verifies && arguments.farm.usesSlurm) {
+        throw UsageError("--verify compares two cooks on this machine, so it does not go with --slurm");
+    }
     Sources sources;
     Report report;
-    const Work work = arguments.farm.cook("cook", arguments.selection, common, arguments.options, sources, report);
+    Trace trace;
+    CookOptions options = arguments.options;
+    options.force = options.force || arguments.verifies;
+    options.trace = arguments.verifies ? &trace : nullptr;
+    const Work work = arguments.farm.cook("cook", arguments.selection, common, options, sources, report);
     if (arguments.options.explain) {
         explain(report);
     }
@@ -44,6 +53,7 @@ Status run(const CookArguments& arguments, const Common& common) {
     const auto then = [&](bool isWanted, const std::function<void()>& step) {
         isWanted&& report.ok() && report.attempt(step);
     };
+    then(arguments.verifies, [&] { verifyCook(work, trace, sources, report); });
     then(arguments.isFrozen, [&] { checkLockFile(work.package.value(), isShard, sources, report); });
     then(work.package && !arguments.isFrozen && !isShard, [&] { writeLockFile(work.package.value(), report); });
     then(arguments.writeMaterials, [&] { writeMissingMaterials(report); });
@@ -64,6 +74,7 @@ Command cookCommand() {
                 {{"-o,--out", &arguments->folder, "DIR", "Also copy the results to DIR/<asset name>/"},
                  {"--force", &arguments->options.force, "", "Cook even what the cache holds"},
                  {"--explain", &arguments->options.explain, "", "Say why each node ran"},
+                 {"--verify", &arguments->verifies, "", "Cook twice, and name the first node that differs"},
                  {"--write-materials", &arguments->writeMaterials, "", "Create missing .mat files beside their graphs"},
                  {"--frozen", &arguments->isFrozen, "", "Fail if any result of the bake list is not as in kiln.lock"},
                  arguments->selection.shardOption()},

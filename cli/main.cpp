@@ -3,8 +3,10 @@
 
 #include "command.h"
 #include "math/parallel.h"
+#include "math/simd.h"
 #include "report.h"
 #include "system/memory.h"
+#include "system/process.h"
 #include "text/size.h"
 #include "text/suggest.h"
 
@@ -48,6 +50,12 @@ Status runCommand(const Command& command, const Common& common) {
         throw UsageError("`" + common.maxMemory + "` is not a size; write it as in 512M or 4G");
     }
     setMemoryLimit(memory);
+    if (const std::string simd = system::environment("KILN_SIMD"); !simd.empty()) {
+        const std::vector<std::string> kinds{"baseline", "sse4", "avx2", "avx512"};
+        const auto kind = std::ranges::find(kinds, simd);
+        limitSimd(kind != kinds.end() ? static_cast<Simd>(kind - kinds.begin())
+                                      : throw UsageError("KILN_SIMD is " + graphs::listOf(kinds, "or")));
+    }
     Status status = Status::Done;
     withThreads(common.threads.value_or(0), [&] { status = command.run(common); });
     return status;

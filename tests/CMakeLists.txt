@@ -6,13 +6,22 @@ target_compile_definitions(kiln_test_support PUBLIC KILN_SOURCE="${PROJECT_SOURC
 target_link_libraries(kiln_test_support PUBLIC kiln_cooker nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-list(FILTER sources EXCLUDE REGEX "^(bench/|fuzz/|installed/|support/process)")
+list(FILTER sources EXCLUDE REGEX "^(bench/|cross/|fuzz/(damage|fuzzer)|installed/|support/process)")
 add_executable(kiln_tests ${sources})
 # The tests spend their time in the product, so their own code builds quickly rather than runs quickly.
 target_compile_options(kiln_tests PRIVATE -O0)
 target_link_libraries(kiln_tests PRIVATE kiln_test_support doctest::doctest meshoptimizer::meshoptimizer ${TINYEXR})
-add_dependencies(kiln_tests kiln kiln_c_api kiln_damage read_asset fly_planet bench_mixed stamp_explosion)
+add_dependencies(kiln_tests kiln kiln_c_api kiln_damage kiln_kernels read_asset fly_planet bench_mixed stamp_explosion)
 add_test(NAME kiln COMMAND kiln_tests)
+
+add_executable(kiln_kernels cross/kernels.cpp)
+target_link_libraries(kiln_kernels PRIVATE kiln_cooker)
+
+# Only Clang links it. Elsewhere the target just gives clang-tidy its flags.
+add_executable(kiln_fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
+target_link_libraries(kiln_fuzz PRIVATE kiln_test_support)
+target_link_options(kiln_fuzz PRIVATE -fsanitize=fuzzer
+                    LINKER:--wrap=XXH3_64bits,--wrap=XXH3_64bits_digest,--wrap=ZSTD_compress2,--wrap=ZSTD_decompressDCtx)
 
 set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
 file(GLOB sources CONFIGURE_DEPENDS ../formats/runtime/*.cpp)

@@ -19,7 +19,9 @@ Attributes readLayers(runtime::ByteReader& reader, std::size_t size) {
     Attributes layers{size, {}};
     for (auto count = reader.read<std::uint32_t>(); count > 0; --count) {
         Column& column = layers.columns[reader.text()];
-        column = Column::make(reader.read<Type>(), size);
+        const auto type = reader.read<Type>();
+        runtime::expectIntact(type <= Type::Bool, "a stored value has an unknown type");
+        column = Column::make(type, size);
         for (std::size_t component = 0; component < column.width(); ++component) {
             std::memcpy(column.editFloats(component), reader.take(size * 4).data(), size * 4);
         }
@@ -57,8 +59,10 @@ Value decodeValue(runtime::ByteSpan bytes) {
     if (reader.read<std::uint8_t>() == 1) {
         const auto cell = reader.read<float>();
         const auto origin = reader.read<vec3>();
-        std::vector<ivec3> bricks(reader.read<std::uint32_t>());
-        std::ranges::generate(bricks, [&] { return reader.read<ivec3>(); });
+        std::vector<ivec3> bricks;
+        for (auto count = reader.read<std::uint32_t>(); count > 0; --count) {
+            bricks.push_back(reader.read<ivec3>());
+        }
         return Volume(cell, origin, bricks, readLayers(reader, bricks.size() * brickCells));
     }
     Terrain terrain{.columns = reader.read<std::uint32_t>(), .rows = reader.read<std::uint32_t>()};

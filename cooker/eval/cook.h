@@ -11,6 +11,8 @@
 
 namespace kiln {
 
+class Trace;
+
 struct Request {
     graphs::GraphPtr graph;
     graphs::Literals params;
@@ -34,6 +36,7 @@ struct CookOptions {
     const std::atomic<bool>* stop = nullptr;  ///< Once set, unfinished requests fail.
     std::shared_ptr<Remote> remote;
     Misses misses = Misses::Cook;
+    Trace* trace = nullptr;  ///< If set, it gets the value of each node that runs.
 };
 
 struct CookedAsset {

@@ -3,6 +3,7 @@
 #include "bake/baker.h"
 #include "cache/stored_value.h"
 #include "eval/inputs.h"
+#include "eval/trace.h"
 #include "runtime/bytes.h"
 
 namespace kiln {
@@ -46,6 +47,12 @@ void Batch::tick() {
 void Batch::noteRun(const PlanNode& node) {
     const std::lock_guard lock(mutex_);
     ran_.insert(node.key);
+}
+
+void Batch::noteValue(const PlanNode& node, std::uint32_t frame, const Value& value) const {
+    if (options.trace != nullptr) {
+        options.trace->add(node, frame, value);
+    }
 }
 
 WarningSink Batch::warningSink() {
@@ -232,6 +239,7 @@ Value Variant::valueOf(const PlanNode& node, const std::map<const PlanNode*, Job
                      {0, plan_->timeline.fps, [&](const PlanNode& read) { return reads.at(&read)->value; },
                       [this] { batch_->throwIfStopped(); }},
                      batch_->warningSink());
+    batch_->noteValue(node, 0, value);
     batch_->noteRun(node);
     if (node.type->isStored) {
         recordStep(store_, node.key, encodeValue(value).bytes());
@@ -302,6 +310,8 @@ std::vector<Baked> Variant::bake(const std::vector<const Product*>& group, std::
         std::ranges::for_each(
             replays, [&](const auto& replay) { player.setValue(*replay.first, decodeValue(replay.second.at(frame))); });
         player.advanceTo(frame);
+        std::ranges::for_each(animated,
+                              [&](const PlanNode* node) { batch_->noteValue(*node, frame, player.valueOf(*node)); });
         std::ranges::for_each(
             recordings, [&](auto& recording) { recordFrame(recording.second, player.valueOf(*recording.first)); });
     };

@@ -17,6 +17,7 @@ public:
     void tick();
     void throwIfStopped() const;
     void noteRun(const PlanNode& node);
+    void noteValue(const PlanNode& node, std::uint32_t frame, const Value& value) const;
     bool hasRun(const PlanNode& node) const { return ran_.contains(node.key); }
     WarningSink warningSink();
     std::vector<Warning> warningsOf(const Product& product);

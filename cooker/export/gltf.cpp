@@ -20,11 +20,15 @@ void append(std::vector<float>& values, glm::vec<Width, float> vector) {
 
 /// Calls `key(time, value, isThere)` for each frame, and just before and after those where it comes and goes.
 template <class Value, class Key>
-void forEachKey(const std::map<std::size_t, Value>& frames, const runtime::Output& output, const Key& key) {
+void forEachKey(const std::map<std::size_t, Value>& frames, const runtime::Output& output, bool isCoarse,
+                const Key& key) {
     constexpr double instant = 0.02;
+    // Round times compress better. None is late, so a reader that asks for a frame's own time gets that frame.
+    const double tick = std::ldexp(1.0, std::ilogb(instant / 2 / std::max(output.fps, 1e-3)));
     for (const auto& [frame, value] : frames) {
         const auto timeOf = [&, at = static_cast<double>(frame)](double later) {
-            return output.animated ? static_cast<float>((at + later) / output.fps) : 0;
+            const double time = output.animated ? (at + later) / output.fps : 0;
+            return static_cast<float>(isCoarse ? std::floor(time / tick) * tick : time);
         };
         if (frame > 0 && !frames.contains(frame - 1)) {
             key(timeOf(-instant), value, false);
@@ -94,7 +98,7 @@ private:
     SceneNode posed(const std::map<std::size_t, Pose>& poses, const Pose& inner) const {
         SceneNode node;
         vec4 before = noRotation;
-        forEachKey(poses, *output_, [&](float time, const Pose& own, bool isThere) {
+        forEachKey(poses, *output_, scene_->isCompressed, [&](float time, const Pose& own, bool isThere) {
             const Pose pose = composed(own, inner);
             before = glm::dot(before, pose.rotation) < 0 ? -pose.rotation : pose.rotation;
             append(node.tracks["translation"].values, pose.translation);
@@ -208,10 +212,11 @@ private:
             SceneTrack& track =
                 scene_->lights.emplace_back(formats::SceneLight{{color.r, color.g, color.b}, lamp.range, mean})
                     .intensity;
-            forEachKey(lamp.intensities, *output_, [&](float time, float intensity, bool isThere) {
-                track.times.push_back(time);
-                track.values.push_back(isThere ? intensity : 0);
-            });
+            forEachKey(lamp.intensities, *output_, scene_->isCompressed,
+                       [&](float time, float intensity, bool isThere) {
+                           track.times.push_back(time);
+                           track.values.push_back(isThere ? intensity : 0);
+                       });
             root.children.push_back(push(std::move(node)));
         }
         return root;

@@ -5,11 +5,12 @@
 #include <numeric>
 
 #include "common/imported_model.h"
+#include "ops/mesh/select.h"
 
 namespace kiln::exports {
 namespace {
 
-using formats::SceneMesh;
+using formats::ScenePrimitive;
 using formats::widthOfAttribute;
 
 std::vector<float> interleaved(const Column& column) {
@@ -33,33 +34,40 @@ std::vector<float> directionsOf(const Column& column) {
     return values;
 }
 
-bool anyMaterial(const Mesh& mesh, bool (*has)(const runtime::Material&)) {
-    std::vector<bool> isUsed(mesh.materials.size());
-    isUsed[0] = mesh.triangleMaterials.empty();
-    std::ranges::for_each(mesh.triangleMaterials, [&](std::uint16_t slot) { isUsed[slot] = true; });
-    return std::ranges::any_of(mesh.materials, [&, slot = std::size_t{0}](const MaterialRef& material) mutable {
-        return isUsed[slot++] && material.imported && has(material.imported->values);
+/// The triangles of each material, over only their own vertices.
+std::map<std::uint16_t, Mesh> byMaterial(const Mesh& mesh) {
+    std::map<std::uint16_t, std::vector<std::uint32_t>> triangles;
+    for (std::uint32_t triangle = 0; triangle < mesh.triangleCount(); ++triangle) {
+        triangles[mesh.materialOf(triangle)].push_back(triangle);
+    }
+    std::map<std::uint16_t, Mesh> parts;
+    std::ranges::for_each(triangles, [&](const auto& part) {
+        parts[part.first] = withoutUnusedVertices(withTriangles(mesh, part.second));
     });
+    return parts;
 }
 
-bool isBumpy(const runtime::Material& material) { return material.normalTexture.has_value(); }
+runtime::Material valuesOf(const MaterialRef& material) {
+    return material.imported ? material.imported->values : runtime::Material();
+}
+
 bool isTextured(const runtime::Material& material) {
     return material.colorTexture || material.metallicRoughnessTexture || material.normalTexture ||
            material.occlusionTexture || material.emissionTexture;
 }
 
-/// A lean mesh has no UVs or tangents that its materials do not use.
-formats::SceneAttributes attributesOf(const Mesh& mesh, bool isLean) {
+/// A lean mesh has no UVs or tangents that its material does not use.
+formats::SceneAttributes attributesOf(const Mesh& mesh, const runtime::Material& material, bool isLean) {
     const Attributes& vertices = mesh.vertices;
     formats::SceneAttributes attributes{{"POSITION", interleaved(vertices.at("position"))}};
     if (vertices.has("normal")) {
         attributes["NORMAL"] = directionsOf(vertices.at("normal"));
     }
     if (vertices.has("normal") && vertices.has("tangent") && vertices.at("tangent").type == Type::Vec4 &&
-        (!isLean || anyMaterial(mesh, isBumpy))) {
+        (!isLean || material.normalTexture)) {
         attributes["TANGENT"] = directionsOf(vertices.at("tangent"));
     }
-    if (anyMaterial(mesh, isTextured) || (vertices.has("uv") && !isLean) || vertices.has("second uv")) {
+    if (isTextured(material) || (vertices.has("uv") && !isLean) || vertices.has("second uv")) {
         attributes["TEXCOORD_0"] = interleaved(vertices.get("uv"));
     }
     if (vertices.has("second uv")) {
@@ -73,7 +81,7 @@ formats::SceneAttributes attributesOf(const Mesh& mesh, bool isLean) {
 }
 
 /// Joins the vertices that rounding has made equal, and puts all in the order that compresses best.
-void compact(SceneMesh& mesh) {
+void compact(ScenePrimitive& mesh) {
     std::vector<std::pair<std::vector<float>*, std::size_t>> arrays;
     for (auto& [name, values] : mesh.attributes) {
         arrays.emplace_back(&values, widthOfAttribute(name));
@@ -106,10 +114,7 @@ void compact(SceneMesh& mesh) {
         renumber(meshopt_generateVertexRemapMulti(numbers.data(), mesh.indices.data(), mesh.indices.size(),
                                                   numbers.size(), streams.data(), streams.size()));
     }
-    for (const runtime::Part& part : mesh.parts) {
-        meshopt_optimizeVertexCacheStrip(&mesh.indices[part.firstIndex], &mesh.indices[part.firstIndex],
-                                         part.indexCount, numbers.size());
-    }
+    meshopt_optimizeVertexCacheStrip(mesh.indices.data(), mesh.indices.data(), mesh.indices.size(), numbers.size());
     renumber(
         meshopt_optimizeVertexFetchRemap(numbers.data(), mesh.indices.data(), mesh.indices.size(), numbers.size()));
 }
@@ -132,11 +137,14 @@ formats::Scene sceneFor(const Job& job) {
 SceneMeshes::SceneMeshes(formats::Scene& scene, const Job& job) : scene_(&scene), job_(&job) {}
 
 void SceneMeshes::expect(const Mesh& mesh) {
-    if (scene_->isQuantized && anyMaterial(mesh, isTextured)) {
-        Column uvs = mesh.vertices.get("uv");
-        uvs.components[2] = uvs.components[0];
-        uvs.type = Type::Vec3;
-        uvRange_.add(boundsOf(uvs));
+    const Column uvs = mesh.vertices.get("uv");
+    std::vector<bool> hasTexture;
+    std::ranges::transform(mesh.materials, std::back_inserter(hasTexture),
+                           [](const MaterialRef& material) { return isTextured(valuesOf(material)); });
+    for (std::size_t corner = 0; scene_->isQuantized && corner < mesh.indices.size(); ++corner) {
+        if (hasTexture[mesh.materialOf(corner / 3)]) {
+            uvRange_.add(vec3(view<2>(uvs)[mesh.indices[corner]], 0));
+        }
     }
 }
 
@@ -145,9 +153,9 @@ std::array<float, 4> SceneMeshes::uvTransform() const {
     return {uvRange_.min.x, uvRange_.min.y, step.x, step.y};
 }
 
-std::uint32_t SceneMeshes::materialFor(const MaterialRef& material) {
+std::optional<std::uint32_t> SceneMeshes::materialFor(const MaterialRef& material) {
     if (!material.imported) {
-        return UINT32_MAX;
+        return std::nullopt;
     }
     const auto [known, isNew] =
         materials_.emplace(material.name + "/" + material.imported->identity, scene_->materials.size());
@@ -159,54 +167,60 @@ std::uint32_t SceneMeshes::materialFor(const MaterialRef& material) {
     return known->second;
 }
 
-Pose SceneMeshes::quantize(SceneMesh& mesh, const std::vector<MeshPtr>& forms) const {
+Pose SceneMeshes::unpackingOf(const std::vector<MeshPtr>& forms) const {
     Box box;
     std::ranges::for_each(forms, [&](const MeshPtr& form) { box.add(boundsOf(form->vertices.at("position"))); });
     // A morph target's offsets need a bit for their sign.
     const std::size_t bits = std::min<std::size_t>(job_->number("position_bits"), forms.size() > 1 ? 15 : 16);
-    const float step = std::max({box.size().x, box.size().y, box.size().z, 1e-6F}) / stepsIn(bits);
+    return {box.min, noRotation, vec3(std::max({box.size().x, box.size().y, box.size().z, 1e-6F}) / stepsIn(bits))};
+}
+
+void SceneMeshes::quantize(ScenePrimitive& mesh, const Pose& unpack) const {
+    const float step = unpack.scale.x;
     const auto snap = [](std::vector<float>& values, std::span<const float> lows, std::span<const float> steps) {
         for (std::size_t at = 0; at < values.size(); ++at) {
             values[at] = std::round((values[at] - lows[at % lows.size()]) / steps[at % steps.size()]) + 0.0F;
         }
     };
-    snap(mesh.attributes.at("POSITION"), {&box.min.x, 3}, {&step, 1});
+    snap(mesh.attributes.at("POSITION"), {&unpack.translation.x, 3}, {&step, 1});
     std::ranges::for_each(mesh.targets, [&](formats::SceneAttributes& target) {
         snap(target.at("POSITION"), std::array{0.0F}, {&step, 1});
     });
     if (const auto uv = uvTransform(); mesh.attributes.contains("TEXCOORD_0")) {
         snap(mesh.attributes.at("TEXCOORD_0"), std::span(uv).first(2), std::span(uv).last(2));
     }
-    return {box.min, noRotation, vec3(step)};
+    compact(mesh);
 }
 
 const SceneMeshes::Added& SceneMeshes::add(const std::vector<MeshPtr>& forms) {
     if (added_.contains(forms)) {
         return added_.at(forms);
     }
-    const Mesh& first = *forms[0];
-    SceneMesh mesh{"", attributesOf(first, scene_->isQuantized)};
-    std::map<std::uint16_t, std::vector<std::uint32_t>> bySlot;
-    for (std::size_t triangle = 0; triangle < first.triangleCount(); ++triangle) {
-        std::copy_n(&first.indices[triangle * 3], 3, std::back_inserter(bySlot[first.materialOf(triangle)]));
-    }
-    for (const auto& [slot, indices] : bySlot) {
-        mesh.parts.push_back({materialFor(first.materials[slot]), static_cast<std::uint32_t>(mesh.indices.size()),
-                              static_cast<std::uint32_t>(indices.size())});
-        mesh.indices.insert(mesh.indices.end(), indices.begin(), indices.end());
-    }
     expectMemory(static_cast<double>(forms.size()) *
-                 (100.0 * static_cast<double>(first.vertices.size) + 16.0 * static_cast<double>(forms.size())));
+                 (100.0 * static_cast<double>(forms[0]->vertices.size) + 16.0 * static_cast<double>(forms.size())));
+    const Pose unpack = scene_->isQuantized ? unpackingOf(forms) : Pose();
+    formats::SceneMesh mesh;
+    for (const auto& [slot, part] : byMaterial(*forms[0])) {
+        const MaterialRef& material = part.materials[slot];
+        mesh.push_back({attributesOf(part, valuesOf(material), scene_->isQuantized),
+                        {part.indices.begin(), part.indices.end()},
+                        materialFor(material),
+                        {}});
+    }
     for (const MeshPtr& form : std::span(forms).subspan(1)) {
-        formats::SceneAttributes& target = mesh.targets.emplace_back(attributesOf(*form, true));
-        std::erase_if(
-            target, [](const auto& attribute) { return attribute.first != "POSITION" && attribute.first != "NORMAL"; });
-        for (auto& [name, values] : target) {
-            std::ranges::transform(values, mesh.attributes.at(name), values.begin(), std::minus());
+        for (auto primitive = mesh.begin(); const auto& [slot, part] : byMaterial(*form)) {
+            formats::SceneAttributes& target = primitive->targets.emplace_back(attributesOf(part, {}, true));
+            std::erase_if(target, [](const auto& attribute) {
+                return attribute.first != "POSITION" && attribute.first != "NORMAL";
+            });
+            for (auto& [name, values] : target) {
+                std::ranges::transform(values, primitive->attributes.at(name), values.begin(), std::minus());
+            }
+            ++primitive;
         }
     }
-    const Pose unpack = scene_->isQuantized ? quantize(mesh, forms) : Pose();
-    scene_->isQuantized ? compact(mesh) : void();
+    std::ranges::for_each(
+        mesh, [&](ScenePrimitive& primitive) { scene_->isQuantized ? quantize(primitive, unpack) : void(); });
     scene_->meshes.push_back(std::move(mesh));
     return added_[forms] = {scene_->meshes.size() - 1, unpack};
 }

@@ -21,8 +21,9 @@ public:
     const Added& add(const std::vector<MeshPtr>& forms);
 
 private:
-    std::uint32_t materialFor(const MaterialRef& material);
-    Pose quantize(formats::SceneMesh& mesh, const std::vector<MeshPtr>& forms) const;
+    std::optional<std::uint32_t> materialFor(const MaterialRef& material);
+    Pose unpackingOf(const std::vector<MeshPtr>& forms) const;
+    void quantize(formats::ScenePrimitive& primitive, const Pose& unpack) const;
     std::array<float, 4> uvTransform() const;
 
     formats::Scene* scene_;

@@ -56,7 +56,7 @@ struct Call {
 };
 
 template <auto Function>
-Datum native(Machine& machine, std::span<Datum> arguments, const Code& site) {
+Datum run(Machine& machine, std::span<Datum> arguments, const Code& site) {
     constexpr std::uint64_t workOfCall = 200;
     auto result = Function(Call{&machine, arguments, &site});
     if constexpr (std::is_same_v<decltype(result), Parts>) {
@@ -66,6 +66,9 @@ Datum native(Machine& machine, std::span<Datum> arguments, const Code& site) {
         return result;
     }
 }
+
+template <auto Function>
+constexpr Native native{run<Function>};
 
 /// Takes +Y to +Z.
 const mat3 ontoZ{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}};

@@ -33,7 +33,11 @@ double convert(double number, Kind from, Kind to) {
 }  // namespace
 
 Machine::Machine(const Program& program, std::function<void()> poll)
-    : strings(program.strings), program_(&program), poll_(std::move(poll)), slots_(program.globals.size()) {}
+    : strings(program.strings),
+      program_(&program),
+      natives_(natives().data()),
+      poll_(std::move(poll)),
+      slots_(program.globals.size()) {}
 
 Model Machine::run(std::span<const graphs::Constant> inputs) {
     std::ranges::for_each(program_->globals, [&](const Code& global) { execute(global); });
@@ -139,6 +143,11 @@ void Machine::assign(const Code& statement) {
         const double value = scalar(source);
         double& variable = slots_[base_ + target.slot].numbers[0];
         variable = op == Op::Constant ? value : arithmetic(op, kind, variable, value, statement);
+    } else if (const Datum* through = pointerOf(target); through != nullptr && through->model) {
+        const double value = scalar(source);
+        through = pointerOf(target);
+        float& number = through->model->edit(work).vertices[through->index()].numbers[through->offset() + target.slot];
+        number = static_cast<float>(op == Op::Constant ? value : arithmetic(op, kind, number, value, statement));
     } else if (Datum value = evaluate(source); statement.op == Op::Declare) {
         slots_[(target.op == Op::Local ? base_ : 0) + target.slot] = std::move(value);
     } else {
@@ -177,7 +186,7 @@ Machine::Flow Machine::execute(const Code& statement) {
     }
 }
 
-double Machine::arithmetic(Op op, Kind kind, double a, double b, const Code& where) const {
+inline double Machine::arithmetic(Op op, Kind kind, double a, double b, const Code& where) const {
     if (isInteger(kind) && op >= Op::Multiply) {
         const auto left = static_cast<std::int64_t>(a);
         const auto right = static_cast<std::int64_t>(b);
@@ -221,6 +230,20 @@ double Machine::scalar(const Code& code) {
         case Op::And: return scalar(operands[0]) != 0 ? scalar(operands[1]) : 0;
         case Op::Or: return scalar(operands[0]) != 0 ? 1 : scalar(operands[1]);
         case Op::Choice: return scalar(operands[scalar(operands[0]) != 0 ? 1 : 2]);
+        case Op::Field:
+            if (const Datum* through = pointerOf(code); through != nullptr && through->model) {
+                return through->model->read(work).vertices[through->index()].numbers[through->offset() + code.slot];
+            }
+            return operands[0].op == Op::Local ? slots_[base_ + operands[0].slot].numbers[code.slot]
+                                               : evaluate(code).numbers[0];
+        case Op::Builtin:
+            if (const auto function = natives_[code.slot].ofNumbers) {
+                std::array<double, 3> numbers{};
+                std::ranges::transform(code.operands, numbers.begin(),
+                                       [&](const Code& operand) { return scalar(operand); });
+                return narrowed(function(numbers), code.type.kind);
+            }
+            break;
         default: break;
     }
     if (code.op < Op::Add || code.op > Op::AtLeast) {
@@ -230,13 +253,26 @@ double Machine::scalar(const Code& code) {
         const Datum a = evaluate(operands[0]);
         return (a.numbers == evaluate(operands[1]).numbers) == (code.op == Op::Equal) ? 1 : 0;
     }
-    const double a = scalar(operands[0]);
-    const double b = scalar(operands[1]);
+    const auto operand = [&](const Code& part) {
+        return part.op == Op::Constant ? part.number
+               : part.op == Op::Local  ? slots_[base_ + part.slot].numbers[0]
+                                       : scalar(part);
+    };
+    const double a = operand(operands[0]);
+    const double b = operand(operands[1]);
     if (code.op <= Op::Remainder) {
         return arithmetic(code.op, code.type.kind, a, b, code);
     }
     const std::array answers{a == b, a != b, (a < b), (a > b), a <= b, a >= b};
     return answers[static_cast<std::size_t>(code.op) - static_cast<std::size_t>(Op::Equal)] ? 1 : 0;
+}
+
+inline const Datum* Machine::pointerOf(const Code& field) const {
+    const Code* owner = field.operands.data();
+    return field.op == Op::Field && field.type.kind == Kind::F32 && owner->op == Op::Deref &&
+                   owner->operands[0].op == Op::Local
+               ? &slots_[base_ + owner->operands[0].slot]
+               : nullptr;
 }
 
 Datum Machine::addressOf(const Code& place) {
@@ -285,7 +321,7 @@ Datum Machine::load(const Datum& pointer, Kind kind) {
 }
 
 void Machine::store(const Datum& pointer, Kind kind, Datum value) {
-    const auto first = static_cast<std::size_t>(pointer.numbers[1]);
+    const std::size_t first = pointer.offset();
     if (pointer.model && kind == Kind::Vertex) {
         pointer.model->edit(work).vertices[pointer.index()] = value.model->read(work).vertices[0];
     } else if (pointer.model) {
@@ -317,7 +353,7 @@ Datum Machine::evaluateBuiltin(const Code& code) {
         std::ranges::transform(code.operands, arguments.begin(),
                                [&](const Code& operand) { return evaluate(operand); });
         try {
-            return natives()[code.slot](*this, arguments, code);
+            return natives_[code.slot].run(*this, arguments, code);
         } catch (const CookError& error) {
             fail(code, error.what(), error.suggestion);
         }
@@ -352,7 +388,7 @@ Datum Machine::evaluate(const Code& code) {
             return {{scalar(operands[0]), scalar(operands[1]), kind == Kind::Vec3 ? scalar(operands[2]) : 0}};
         case Op::Choice: return evaluate(operands[scalar(operands[0]) != 0 ? 1 : 2]);
         case Op::Call: return evaluateCall(code);
-        case Op::Builtin: return evaluateBuiltin(code);
+        case Op::Builtin: return natives_[code.slot].run != nullptr ? evaluateBuiltin(code) : Datum{{scalar(code)}};
         default: break;
     }
     if (!isVector(kind)) {

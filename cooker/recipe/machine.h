@@ -19,7 +19,16 @@ struct Datum {
     static Datum of(Model made) { return {{}, std::make_shared<Model>(std::move(made))}; }
     float real() const { return static_cast<float>(numbers[0]); }
     vec3 vector() const { return {numbers[0], numbers[1], numbers[2]}; }
-    std::size_t index() const { return static_cast<std::size_t>(numbers[0]); }
+    std::size_t index() const { return static_cast<std::size_t>(static_cast<std::int64_t>(numbers[0])); }
+    std::size_t offset() const { return static_cast<std::size_t>(static_cast<std::int64_t>(numbers[1])); }
+};
+
+class Machine;
+
+/// A built-in function has one of these.
+struct Native {
+    Datum (*run)(Machine& machine, std::span<Datum> arguments, const Code& call) = nullptr;  ///< Throws CookError.
+    double (*ofNumbers)(const std::array<double, 3>& arguments) = nullptr;
 };
 
 class Machine {
@@ -57,6 +66,8 @@ private:
     double arithmetic(Op op, Kind kind, double a, double b, const Code& where) const;
     Datum combined(Op op, const Code& left, Datum a, const Code& right, const Datum& b, const Code& where) const;
 
+    /// For `p.x` of a pointer variable, which `map` spends its time on: that pointer.
+    const Datum* pointerOf(const Code& field) const;
     Datum addressOf(const Code& place);
     Datum load(const Datum& pointer, Kind kind);
     void store(const Datum& pointer, Kind kind, Datum value);
@@ -64,6 +75,7 @@ private:
     Datum enter(const Function& function, std::size_t first, const Code& site);
 
     const Program* program_;
+    const Native* natives_;
     std::function<void()> poll_;
     std::vector<Datum> slots_;  ///< The globals, and then the variables of each call.
     std::size_t base_ = 0;
@@ -73,8 +85,6 @@ private:
     Datum result_;
 };
 
-/// A built-in function. It throws CookError.
-using Native = Datum (*)(Machine& machine, std::span<Datum> arguments, const Code& call);
 using Natives = std::map<std::string_view, Native>;
 
 Natives geometryNatives();

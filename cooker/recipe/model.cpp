@@ -35,6 +35,10 @@ struct Model::Piece {
                 parts = std::move(piece->parts);
             } else {
                 work += piece->vertexCount();
+                if (parts.vertices.capacity() < vertices) {
+                    parts.vertices.reserve(std::max(vertices, 2 * parts.vertices.size()));
+                    parts.triangles.reserve(std::max(triangles, 2 * parts.triangles.size()));
+                }
                 parts.append(piece->parts);
             }
         }
@@ -142,16 +146,20 @@ Parts partsOf(const Paths& paths, bool isRound) {
 
 Mesh meshOf(const Parts& parts) {
     Mesh mesh{{parts.vertices.size(), {}}, Indices(parts.triangles.size() * 3)};
-    for (std::size_t slot = 0; slot < vertexFloats; slot += 3) {
-        const char* name = std::array{"position", "normal", "direction", "uv"}.at(slot / 3);
-        Column& column = mesh.vertices.columns[name] =
-            Column::make(graphs::floatsOfWidth(slot == uvSlot ? 2 : 3), parts.vertices.size());
-        for (std::size_t component = 0; component < column.width(); ++component) {
-            std::ranges::transform(parts.vertices, column.editFloats(component),
-                                   [&](const Vertex& vertex) { return vertex.numbers[slot + component]; });
-        }
-        expectFinite(column, slot == tangentSlot ? "tangent" : name);
+    std::array<float*, vertexFloats> columns{};
+    for (std::size_t slot = 0; slot < vertexFloats; ++slot) {
+        Column& column = mesh.vertices.columns[std::array{"position", "normal", "tangent", "uv"}.at(slot / 3)];
+        column = slot % 3 == 0 ? Column::make(graphs::floatsOfWidth(slot == uvSlot ? 2 : 3), parts.vertices.size())
+                               : std::move(column);
+        columns[slot] = column.editFloats(slot % 3);
     }
+    for (std::size_t row = 0; row < parts.vertices.size(); ++row) {
+        for (std::size_t slot = 0; slot < vertexFloats; ++slot) {
+            columns[slot][row] = parts.vertices[row].numbers[slot];
+        }
+    }
+    std::ranges::for_each(mesh.vertices.columns, [](const auto& column) { expectFinite(column.second, column.first); });
+    mesh.vertices.columns["direction"] = mesh.vertices.columns.extract("tangent").mapped();
     for (std::uint32_t* out = mesh.indices.edit(); const Triangle& triangle : parts.triangles) {
         out = std::ranges::copy(triangle.corners, out).out;
     }

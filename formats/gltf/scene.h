@@ -14,13 +14,14 @@ using SceneAttributes = std::map<std::string, std::vector<float>>;
 
 std::size_t widthOfAttribute(const std::string& name);
 
-struct SceneMesh {
-    std::string name;
+struct ScenePrimitive {
     SceneAttributes attributes;
     std::vector<std::uint32_t> indices;
-    std::vector<runtime::Part> parts;  ///< A material past the scene's is none.
+    std::optional<std::uint32_t> material;
     std::vector<SceneAttributes> targets;
 };
+
+using SceneMesh = std::vector<ScenePrimitive>;
 
 /// Values that are blended linearly from one time to the next.
 struct SceneTrack {

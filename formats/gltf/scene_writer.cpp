@@ -11,17 +11,27 @@ namespace {
 using nlohmann::json;
 using Use = SceneBuffers::Use;
 
-/// Drops the keys within runs of equal values. What never changes has one left.
-SceneTrack thinned(const SceneTrack& track) {
-    const std::size_t count = track.times.size();
-    const std::size_t width = track.values.size() / count;
+/// Notes the keys that differ from one next to them. Returns whether there are any.
+bool markChanges(const SceneTrack& track, std::vector<bool>& isNeeded) {
+    const std::size_t width = track.values.size() / track.times.size();
     const auto key = [&](std::size_t at) { return std::span(track.values).subspan(at * width, width); };
+    isNeeded.resize(track.times.size());
+    bool changes = false;
+    for (std::size_t at = 1; at < track.times.size(); ++at) {
+        if (!std::ranges::equal(key(at), key(at - 1))) {
+            isNeeded[at - 1] = isNeeded[at] = changes = true;
+        }
+    }
+    return changes;
+}
+
+SceneTrack thinned(const SceneTrack& track, const std::vector<bool>& isNeeded) {
+    const std::size_t width = track.values.size() / track.times.size();
     SceneTrack kept;
-    for (std::size_t at = 0; at < count; ++at) {
-        if ((at > 0 && !std::ranges::equal(key(at), key(at - 1))) ||
-            (at + 1 < count && !std::ranges::equal(key(at), key(at + 1))) || (at + 1 == count && kept.times.empty())) {
+    for (std::size_t at = 0; at < track.times.size(); ++at) {
+        if (isNeeded[at]) {
             kept.times.push_back(track.times[at]);
-            std::ranges::copy(key(at), std::back_inserter(kept.values));
+            std::copy_n(&track.values[at * width], width, std::back_inserter(kept.values));
         }
     }
     return kept;
@@ -69,30 +79,23 @@ private:
     }
 
     void addMesh(const SceneMesh& mesh) {
-        json primitive{{"attributes", accessorsOf(mesh.attributes, Use::Vertices)}};
-        std::ranges::for_each(mesh.targets, [&](const SceneAttributes& target) {
-            primitive["targets"].push_back(accessorsOf(target, Use::Target));
-        });
         json& added = gltf_["meshes"].emplace_back();
-        for (const runtime::Part& part : mesh.parts) {
-            json& own = added["primitives"].emplace_back(primitive);
-            own["indices"] = buffers_.addIndices(std::span(mesh.indices).subspan(part.firstIndex, part.indexCount),
-                                                 mesh.attributes.at("POSITION").size() / 3);
-            if (part.material < scene_->materials.size()) {
-                own["material"] = materials_.indexOf(part.material);
-                sourceOfMaterial_[own["material"]] = part.material;
+        for (const ScenePrimitive& source : mesh) {
+            json primitive{
+                {"attributes", accessorsOf(source.attributes, Use::Vertices)},
+                {"indices", buffers_.addIndices(source.indices, source.attributes.at("POSITION").size() / 3)}};
+            std::ranges::for_each(source.targets, [&](const SceneAttributes& target) {
+                primitive["targets"].push_back(accessorsOf(target, Use::Target));
+            });
+            if (source.material) {
+                primitive["material"] = materials_.indexOf(*source.material);
+                sourceOfMaterial_[primitive["material"]] = *source.material;
             }
-        }
-        if (!mesh.name.empty()) {
-            added["name"] = mesh.name;
+            added["primitives"].push_back(std::move(primitive));
         }
     }
 
-    void animate(const std::string& path, const SceneTrack& whole, json target) {
-        SceneTrack track = thinned(whole);
-        if (track.times.size() < 2) {
-            return;
-        }
+    void animate(const std::string& path, SceneTrack track, json target) {
         json& animation = gltf_["animations"][0];
         // An animation lasts as long as its longest track.
         if (animation.empty() && track.times.back() < scene_->seconds) {
@@ -110,12 +113,19 @@ private:
         static const std::map<std::string, json> usual{
             {"translation", {0, 0, 0}}, {"rotation", {0, 0, 0, 1}}, {"scale", {1, 1, 1}}};
         json node = json::object();
+        // Translation, rotation and scale keep the same keys, so that they share their times.
+        std::map<bool, std::vector<bool>> neededKeys;
+        std::vector<std::string> moving;
         for (const auto& [path, track] : source.tracks) {
             if (const json rest = numbersOf(std::span(track.values).first(track.values.size() / track.times.size()));
                 usual.contains(path) && rest != usual.at(path)) {
                 node[path] = rest;
             }
-            animate(path, track, {{"node", gltf_["nodes"].size()}, {"path", path}});
+            moving.insert(moving.end(), markChanges(track, neededKeys[usual.contains(path)]) ? 1 : 0, path);
+        }
+        for (const std::string& path : moving) {
+            animate(path, thinned(source.tracks.at(path), neededKeys[usual.contains(path)]),
+                    {{"node", gltf_["nodes"].size()}, {"path", path}});
         }
         for (const auto& [key, value] : {std::pair("name", source.name.empty() ? json() : json(source.name)),
                                          std::pair("children", json(source.children)),
@@ -147,10 +157,10 @@ private:
         if (light.range > 0) {
             lights.back()["range"] = numbersOf({&light.range, 1})[0];
         }
-        if (thinned(light.intensity).times.size() > 1) {
+        if (std::vector<bool> isNeeded; markChanges(light.intensity, isNeeded)) {
             json target{{"path", "pointer"}};
             extend(target, "KHR_animation_pointer")["pointer"] = pointer;
-            animate("intensity", light.intensity, std::move(target));
+            animate("intensity", thinned(light.intensity, isNeeded), std::move(target));
         }
     }
 

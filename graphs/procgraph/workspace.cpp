@@ -20,6 +20,21 @@ SourcePtr Workspace::text(const fs::path& file, const Location& namedAt) {
     return known;
 }
 
+SourcePtr Workspace::textIfAny(const fs::path& file) {
+    depend(file);
+    std::string extension = file.extension().string();
+    for (const std::size_t capitals : {std::size_t{0}, std::size_t{2}, extension.size()}) {
+        std::for_each_n(extension.begin(), capitals, [](char& letter) {
+            letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+        });
+        const fs::path spelt = fs::path(file).replace_extension(extension);
+        if (std::error_code absent; fs::exists(spelt, absent)) {
+            return text(spelt, {});
+        }
+    }
+    return nullptr;
+}
+
 std::vector<fs::path> Workspace::graphsIn(const fs::path& folder) {
     std::vector<fs::path> files = graphs::graphsIn(folder);
     listed_.insert(folder.lexically_normal());
@@ -75,9 +90,8 @@ std::shared_ptr<const MaterialFile> Workspace::material(const Graph& graph, cons
         return known->second;
     }
     for (const fs::path& candidate : materialCandidates(graph, name)) {
-        depend(candidate);
-        if (std::error_code absent; fs::exists(candidate, absent)) {
-            return materials_[key] = std::make_shared<const MaterialFile>(readMaterial(text(candidate, {}), *this));
+        if (const SourcePtr source = textIfAny(candidate)) {
+            return materials_[key] = std::make_shared<const MaterialFile>(readMaterial(source, *this));
         }
     }
     return materials_[key] = nullptr;

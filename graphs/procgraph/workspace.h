@@ -21,6 +21,9 @@ public:
     std::shared_ptr<const MaterialFile> material(const Graph& graph, const std::string& name);
     SourcePtr text(const std::filesystem::path& file, const Location& namedAt);
 
+    /// For a file that is looked for by its name, whose extension may be in capitals. Null if there is none.
+    SourcePtr textIfAny(const std::filesystem::path& file);
+
     /// As the free function, and it notes the folders, in which a new graph would count.
     std::vector<std::filesystem::path> graphsIn(const std::filesystem::path& folder);
     /// Throws InputError if the folder's kiln.json is malformed. Its bake list is not read.

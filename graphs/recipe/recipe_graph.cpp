@@ -20,10 +20,8 @@ Argument setting(const PortSpec& port, const Location& location, std::optional<d
 
 GraphPtr readRecipe(const SourcePtr& source, AssetName asset, Workspace& workspace, Diagnostics& diagnostics) {
     const auto program = std::make_shared<recipe::Program>(recipe::compile(source, workspace));
-    const std::filesystem::path meta = source->path.string() + ".meta";
-    workspace.depend(meta);
-    if (std::error_code absent; std::filesystem::exists(meta, absent)) {
-        program->levels = recipe::readMeta(workspace.text(meta, {}), diagnostics);
+    if (const SourcePtr meta = workspace.textIfAny(source->path.string() + ".meta")) {
+        program->levels = recipe::readMeta(meta, diagnostics);
     }
     program->spec = {std::string(recipeOp), 1, "", {{"with", PortType::With}}, holds::mesh};
 

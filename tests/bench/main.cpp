@@ -50,7 +50,7 @@ void noise() {
             heights[row] = stb_perlin_fbm_noise3(positions[row].x, positions[row].y, positions[row].z, 2, 0.5F, 5);
         }
     });
-    printRatio("fbm", kiln, "stb_perlin_fbm_noise3", peer, 3.5, "a million points, five octaves, one thread");
+    printRatio("fbm", kiln, "stb_perlin_fbm_noise3", peer, 4.5, "a million points, five octaves, one thread");
 }
 
 void preview() {
@@ -121,10 +121,10 @@ int main(int count, char** arguments) {
     kiln::system::keepFreedMemory();
     try {
         const std::vector<std::pair<std::string, void (*)()>> jobs{
-            {"hills", [] { againstBlender("hills", 15); }},
-            {"rocks", [] { againstBlender("rocks", 15); }},
-            {"sparks", [] { againstBlender("sparks", 10); }},
-            {"smoke", [] { againstBlender("smoke", 8); }},
+            {"hills", [] { againstBlender("hills", 25); }},
+            {"rocks", [] { againstBlender("rocks", 25); }},
+            {"sparks", [] { againstBlender("sparks", 15); }},
+            {"smoke", [] { againstBlender("smoke", 12); }},
             {"fbm", noise},
             {"preview", preview},
             {"lods", levelsOfDetail},
@@ -139,6 +139,8 @@ int main(int count, char** arguments) {
             {"recipes", recipes},
             {"sizes", exportSizes},
             {"samples", gallery},
+            {"scaling", scaling},
+            {"threads", threads},
         };
         std::vector<std::string> chosen(arguments + 1, arguments + count);
         if (chosen.size() == 1) {

@@ -20,6 +20,8 @@ Run blenderJob(const std::string& job);
 void recipes();
 void exportSizes();
 void gallery();
+void scaling();
+void threads();
 void decoding();
 void longSequence();
 void mixedScene();

@@ -155,4 +155,26 @@ TEST_CASE("the installed package cooks from CMake, from C++, and plays from C") 
     CHECK_SAYS(shell("cmake --build build --target assets", project.path()).out, "Cooking assets");
 }
 
+TEST_CASE("the Debian package cooks a level set, completes commands, and has the schema and the CMake package") {
+    if (isSanitized || !available("command -v dpkg-shlibdeps && command -v file", "dpkg-dev and file")) {
+        return;
+    }
+    const Project project;
+    fs::copy(sourcePath("tests/installed"), project.path("game"));
+    fs::copy(sourcePath("samples/arch.procGraph"), project.path());
+    const Run run = shell("cpack --config " + test::quoted(fs::path(KILN_BUILD) / "CPackConfig.cmake") +
+                              R"x( -B . && dpkg-deb -f kiln*.deb Depends && dpkg-deb -x kiln*.deb root &&
+        export PATH=$PWD/root/usr/bin:$PATH && kiln cook arch && cmake -S game -B build && cmake --build build --target pack play_in_c && build/play_in_c build/game.kpack &&
+        bash -c 'source root/usr/share/bash-completion/completions/kiln
+            try() { COMP_WORDS=(kiln "$@"); COMP_CWORD=$#; _kiln kiln "${COMP_WORDS[$#]}" "${COMP_WORDS[$# - 1]}"; echo "<${COMPREPLY[*]}>"; }
+            try ex; try cook --ver; try nodes sdf.sm; try export --as fl')x",
+                          project.path());
+    REQUIRE_MESSAGE(run.status == 0, run.out, run.err);
+    for (const char* line :
+         {"libopenvdb", "rock: model", "is at y = -1.00", "<export>\n<--verify>\n<sdf.smooth>\n<flipbook>"}) {
+        CHECK_SAYS(run.out, line);
+    }
+    CHECK(readFile(project.path("root/usr/share/kiln/procgraph.schema.json")) == project.kiln("nodes --schema").out);
+}
+
 }  // namespace kiln::test

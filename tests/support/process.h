@@ -5,6 +5,12 @@
 
 namespace kiln::test {
 
+#ifdef KILN_SANITIZED
+constexpr bool isSanitized = true;
+#else
+constexpr bool isSanitized = false;
+#endif
+
 struct Run {
     int status = 0;
     std::string out;
