@@ -15,10 +15,11 @@ FileLock::FileLock(const std::filesystem::path& file, Kind kind)
         descriptor_ = open(file.c_str(), O_RDONLY | O_CLOEXEC);
     }
     const int operation = kind == Kind::Shared ? LOCK_SH : kind == Kind::Exclusive ? LOCK_EX : LOCK_EX | LOCK_NB;
+    bool isHeld = false;
     do {
-        isHeld_ = descriptor_ >= 0 && flock(descriptor_, operation) == 0;
-    } while (!isHeld_ && descriptor_ >= 0 && errno == EINTR);
-    isTaken_ = !isHeld_ && errno == EWOULDBLOCK;
+        isHeld = descriptor_ >= 0 && flock(descriptor_, operation) == 0;
+    } while (!isHeld && descriptor_ >= 0 && errno == EINTR);
+    isTaken_ = !isHeld && errno == EWOULDBLOCK;
 }
 
 FileLock::~FileLock() {

@@ -16,13 +16,12 @@ public:
     FileLock& operator=(const FileLock&) = delete;
     ~FileLock();
 
-    bool isHeld() const { return isHeld_; }
-    /// Whether another holder is the reason why it is not.
+    /// Whether another holder has kept it from being had.
     bool isTaken() const { return isTaken_; }
 
 private:
     int descriptor_;
-    bool isHeld_ = false;
+
     bool isTaken_ = false;
 };
 

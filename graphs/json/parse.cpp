@@ -25,6 +25,7 @@ std::size_t endOfString(const std::string& text, std::size_t quote) {
 PlainJson toPlain(const SourcePtr& file) {
     PlainJson plain{file->text, {}};
     std::string& text = plain.text;
+    std::ranges::replace(text, '\t', ' ');  // JSON allows none in a string, where editors put them too.
     std::size_t comma = std::string::npos;  // The last token, if it is a comma after a value.
     char last = '[';
     for (std::size_t at = 0; at < text.size();) {

@@ -69,6 +69,10 @@ std::optional<fs::path> findPackage(const fs::path& folder) {
 }
 
 AssetName nameAsset(const fs::path& file) {
+    if (file.stem().string().find_first_not_of('.') == std::string::npos) {
+        throw InputError({}, fmt::format("`{}` has no name but dots", file.generic_string()),
+                         "an asset's name becomes a folder, so rename the file");
+    }
     const auto package = findPackage(file.parent_path());
     if (!package) {
         return {file.stem().string(), std::nullopt};
