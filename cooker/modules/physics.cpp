@@ -95,7 +95,8 @@ public:
         vec3 half(1e-3F);
         std::ranges::for_each(points, [&](vec3 point) { half = glm::max(half, glm::abs(point)); });
         const float thinnest = std::min({half.x, half.y, half.z});
-        const float margin = std::min(0.02F, thinnest / 10);
+        // A sharp corner of a hull is rounded off by several margins, and would sink into the floor by as much.
+        const float margin = std::min(0.02F, thinnest / (kind == BodyShape::Hull ? 60.0F : 10.0F));
         Shape& shape = shapes_.emplace_back(Shape{nullptr, thinnest});
         if (kind == BodyShape::Hull) {
             shape.shape = hullAround(points, margin);

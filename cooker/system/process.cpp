@@ -51,6 +51,14 @@ Finished runProgram(const std::vector<std::string>& arguments) {
 
 std::filesystem::path thisProgram() { return std::filesystem::read_symlink("/proc/self/exe"); }
 
+std::string cLibrary() {
+    std::array<char, 64> name{};
+#ifdef _CS_GNU_LIBC_VERSION
+    confstr(_CS_GNU_LIBC_VERSION, name.data(), name.size());
+#endif
+    return name.data();
+}
+
 const std::atomic<bool>& catchInterrupts() {
     static std::atomic<bool> interrupted = false;
     struct sigaction action{};

@@ -17,6 +17,9 @@ Finished runProgram(const std::vector<std::string>& arguments);
 
 std::filesystem::path thisProgram();
 
+/// Its name and version, or empty where the system does not tell.
+std::string cLibrary();
+
 /// From now on Ctrl-C, or a request to end, sets this flag instead. A second one ends the process.
 const std::atomic<bool>& catchInterrupts();
 

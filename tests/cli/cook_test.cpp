@@ -19,7 +19,7 @@ TEST_CASE("the examples cook as written, the same on any number of threads, and 
     const Project project;
     const std::string examples = test::quoted(sourcePath("tests/examples"));
     const Json first = report(project, "cook " + examples);
-    REQUIRE(first["assets"].size() == 4);
+    REQUIRE(first["assets"].size() == 5);
     for (const Json& asset : report(project, "cook " + examples)["assets"].get<std::vector<Json>>()) {
         CHECK(asset["cached"] == true);
         CHECK(asset["nodes"]["cooked"].empty());

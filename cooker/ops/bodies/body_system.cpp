@@ -11,6 +11,7 @@
 #include "ops/mesh/measure.h"
 #include "ops/terrain/grid.h"
 #include "system/module.h"
+#include "system/process.h"
 #include "values/cook_error.h"
 
 namespace kiln {
@@ -62,7 +63,9 @@ const graphs::AttributeTypes& bodyAttributes() {
     return types;
 }
 
-std::string physicsVersion() { return "Bullet " KILN_BULLET_VERSION " on " KILN_PROCESSOR; }
+std::string physicsVersion() {
+    return "Bullet " KILN_BULLET_VERSION " on " KILN_PROCESSOR " with " + system::cLibrary();
+}
 
 BodySystem::BodySystem(const Geometry& model, const Setup& setup, Code birth, Code step)
     : bodies_(flattened(model)), world_(system::module<PhysicsModule>().makeWorld()) {
