@@ -2,6 +2,7 @@
 
 #include "cache/upkeep.h"
 #include "json_output.h"
+#include "selection.h"
 #include "text/size.h"
 
 namespace kiln::cli {
@@ -85,8 +86,7 @@ Status run(const CacheArguments& arguments, const Common& common) {
     if (!isRight) {
         throw UsageError("write `kiln cache stats`, `kiln cache verify [--repair]` or `kiln cache gc --max-size 10G`");
     }
-    const Store store(common.cache.empty() ? defaultCache(graphs::findPackage("").value_or("."))
-                                           : fs::path(common.cache));
+    const Store store(cacheFor(common, graphs::findPackage("")));
     Report report;
     Answer answer;
     report.attempt([&] {

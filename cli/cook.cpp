@@ -6,6 +6,8 @@
 #include "pipeline/lock_file.h"
 #include "pipeline/slurm.h"
 #include "pipeline/verify.h"
+#include "runtime/bytes.h"
+#include "system/files.h"
 
 namespace kiln::cli {
 namespace {
@@ -28,6 +30,17 @@ void explain(const Report& report) {
         }
         if (asset.reasons.empty()) {
             printNote(fmt::format("{}: no node ran: every output was already cooked\n", asset.name));
+        }
+    }
+}
+
+/// Creates a file for each material that is still the standard grey. It never overwrites one.
+void writeMissingMaterials(Report& report) {
+    for (const CookedAsset& asset : report.assets) {
+        for (const std::filesystem::path& file : asset.missingMaterials) {
+            if (system::writeNew(file, runtime::bytesOf(graphs::standardMaterialText()))) {
+                report.otherFiles.push_back(file.generic_string());
+            }
         }
     }
 }
@@ -59,7 +72,7 @@ Status run(const CookArguments& arguments, const Common& common) {
     then(arguments.writeMaterials, [&] { writeMissingMaterials(report); });
     then(true, [&] { writeCopies(arguments.folder, report, work.package && !isShard); });
     then(!arguments.folder.empty(), [&] { writeListedExports(work, arguments.folder, report); });
-    then(!arguments.depfile.file.empty(), [&] { arguments.depfile.write(sources.workspace, report); });
+    arguments.depfile.write(sources.workspace, report);
     report.print(common);
     return report.status;
 }

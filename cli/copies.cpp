@@ -4,6 +4,7 @@
 
 #include <sstream>
 
+#include "exports.h"
 #include "math/parallel.h"
 #include "runtime/bytes.h"
 #include "runtime/failure.h"
@@ -122,6 +123,7 @@ void removeUnlisted(const fs::path& root, const Report& report) {
     std::istringstream before(fs::exists(root / bakedFoldersName) ? graphs::readBytes(root / bakedFoldersName) : "");
     for (std::string folder; std::getline(before, folder);) {
         if (!folders.contains(folder) && staysInside(folder) && removeStale(root, folder, {})) {
+            removeExports(root / folder);
             removeWithEmptyFolders(root, fs::path(folder) / manifestName);
         }
     }
@@ -167,16 +169,6 @@ void writeCopies(const fs::path& root, Report& report, bool isBakeList) {
         }
         if (!written[at].empty()) {
             report.otherFiles.push_back((root / folderOf(asset) / manifestName).generic_string());
-        }
-    }
-}
-
-void writeMissingMaterials(Report& report) {
-    for (const CookedAsset& asset : report.assets) {
-        for (const fs::path& file : asset.missingMaterials) {
-            if (system::writeNew(file, runtime::bytesOf(graphs::standardMaterialText()))) {
-                report.otherFiles.push_back(file.generic_string());
-            }
         }
     }
 }

@@ -13,7 +13,4 @@ std::filesystem::path folderOf(const CookedAsset& asset);
 /// Without a folder it does nothing.
 void writeCopies(const std::filesystem::path& folder, Report& report, bool isBakeList = false);
 
-/// Creates a file for each material that is still the standard grey. It never overwrites one.
-void writeMissingMaterials(Report& report);
-
 }  // namespace kiln::cli

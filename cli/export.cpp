@@ -57,9 +57,7 @@ Status run(const ExportArguments& arguments, const Common& common) {
                         arguments.folder / folderOf(report.assets[at]), report);
         });
     }
-    if (report.ok() && !arguments.depfile.file.empty()) {
-        report.attempt([&] { arguments.depfile.write(sources.workspace, report); });
-    }
+    arguments.depfile.write(sources.workspace, report);
     report.print(common);
     return report.status;
 }

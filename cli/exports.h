@@ -10,6 +10,9 @@ namespace kiln::cli {
 void writeExport(const CookedAsset& asset, const graphs::Graph& graph, const exports::Request& request,
                  const std::filesystem::path& folder, Report& report);
 
+/// Removes what `writeListedExports` wrote into a variant's folder, and nobody has changed since.
+void removeExports(const std::filesystem::path& folder);
+
 /// What a bake list asks for, each in a folder of the format's name beside the variant's copies.
 void writeListedExports(const Work& work, const std::filesystem::path& root, Report& report);
 

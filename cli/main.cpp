@@ -1,5 +1,5 @@
 #include <CLI/CLI.hpp>
-#include <csignal>
+#include <charconv>
 
 #include "command.h"
 #include "math/parallel.h"
@@ -18,7 +18,14 @@ void addOption(CLI::App& app, const Option& option) {
         if constexpr (std::is_same_v<Target, bool>) {
             return app.add_flag(option.names, *target, option.help);
         } else if constexpr (std::is_same_v<Target, std::optional<int>>) {
-            return app.add_option_function<int>(option.names, [target](int value) { *target = value; }, option.help);
+            // CLI11 would read `010` as octal.
+            const auto read = [target, names = option.names](const std::string& text) {
+                const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), target->emplace());
+                if (problem != std::errc() || end != text.data() + text.size()) {
+                    throw CLI::ValidationError(names, "`" + text + "` is not a whole number");
+                }
+            };
+            return app.add_option_function<std::string>(option.names, read, option.help);
         } else {
             // Each `-p` takes one value, and `[1,2,3]` is one value.
             return app.add_option(option.names, *target, option.help)
@@ -114,7 +121,7 @@ Status run(int count, char** arguments) {
 
 int main(int count, char** arguments) {
     kiln::system::keepFreedMemory();
-    (void)std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit is then a failed write, with a message.
+    kiln::system::surviveFileSizeLimit();
     auto status = kiln::cli::Status::MachineFailed;
     try {
         status = kiln::cli::run(count, arguments);

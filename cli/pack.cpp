@@ -19,9 +19,7 @@ Status run(const PackArguments& arguments, const Common& common) {
     if (report.ok() && report.attempt([&] { packAssets(report.assets, arguments.file); })) {
         report.otherFiles.push_back(arguments.file);
     }
-    if (report.ok() && !arguments.depfile.file.empty()) {
-        report.attempt([&] { arguments.depfile.write(sources.workspace, report); });
-    }
+    arguments.depfile.write(sources.workspace, report);
     report.print(common);
     return report.status;
 }

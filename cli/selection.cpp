@@ -14,8 +14,7 @@ using graphs::GraphPtr;
 using graphs::InputError;
 
 Request requestFor(const GraphPtr& graph, const Common& common) {
-    return {
-        graph, {}, common.cache.empty() ? defaultCache(graph->asset.package.value_or(".")) : fs::path(common.cache)};
+    return {graph, {}, cacheFor(common, graph->asset.package)};
 }
 
 /// Sets the input in each request whose graph has it.
@@ -109,7 +108,7 @@ std::optional<fs::path> packageOf(const Selection& selection) {
 void addBakeList(const fs::path& package, const Common& common, Sources& sources, Work& work) {
     for (const graphs::BakeEntry& entry : graphs::readBakeList(package, sources.workspace)) {
         addGraph(entry.graph, work.graphs);
-        const fs::path cache = common.cache.empty() ? defaultCache(package) : fs::path(common.cache);
+        const fs::path cache = cacheFor(common, package);
         std::ranges::transform(entry.variants, std::back_inserter(work.requests), [&](const graphs::Literals& params) {
             return Request{entry.graph, params, cache, entry.varied};
         });
@@ -208,6 +207,10 @@ Work selectWork(const Selection& selection, bool cookableOnly, const Common& com
     std::ranges::for_each(work.graphs, [&](const GraphPtr& graph) { report.diagnostics.add(graph->warnings); });
     work.requests.resize(isRead ? work.requests.size() : 0);
     return work;
+}
+
+fs::path cacheFor(const Common& common, const std::optional<fs::path>& package) {
+    return common.cache.empty() ? defaultCache(package.value_or(".")) : fs::path(common.cache);
 }
 
 }  // namespace kiln::cli

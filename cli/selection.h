@@ -42,4 +42,7 @@ struct Work {
 /// With `cookableOnly` a folder gives only the graphs whose inputs all have defaults.
 Work selectWork(const Selection& selection, bool cookableOnly, const Common& common, Sources& sources, Report& report);
 
+/// `--cache`, else the default for a package, or outside any.
+std::filesystem::path cacheFor(const Common& common, const std::optional<std::filesystem::path>& package);
+
 }  // namespace kiln::cli

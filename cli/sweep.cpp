@@ -65,9 +65,7 @@ Status run(const SweepArguments& arguments, const Common& common) {
     const Work work = arguments.farm.cook("sweep", arguments.selection, common, options, sources, report);
     if (!arguments.isDryRun && (report.ok() || !report.variants().empty())) {
         writeCopies(arguments.folder, report);
-        if (report.ok() && !arguments.depfile.file.empty()) {
-            report.attempt([&] { arguments.depfile.write(sources.workspace, report); });
-        }
+        arguments.depfile.write(sources.workspace, report);
         writeReports(arguments, work, common, report);
     }
     report.print(common);

@@ -45,10 +45,9 @@ struct Axis {
 Axis axisOf(const std::string& text, const PortSpec& input, bool isRandom) {
     const std::size_t dots = text.find("..");
     if (isRandom && !input.takesText() && dots != std::string::npos && text.find_first_of(",:") == std::string::npos) {
-        return {&input,
-                {},
-                parseLiteral(text.substr(0, dots), input).numbers[0],
-                parseLiteral(text.substr(dots + 2), input).numbers[0]};
+        const auto [low, high] = std::minmax({parseLiteral(text.substr(0, dots), input).numbers[0],
+                                              parseLiteral(text.substr(dots + 2), input).numbers[0]});
+        return {&input, {}, low, high};
     }
     return {&input, graphs::parseVariation(text, input)};
 }
@@ -169,6 +168,10 @@ void keepDistinct(Work& work, Shard shard) {
         if (rules != work.rules[index]) {
             graphs::BakeRules both = *rules;
             std::ranges::copy(work.rules[index]->exports, std::back_inserter(both.exports));
+            for (const auto& [name, limit] : work.rules[index]->budget) {
+                graphs::Limit& known = both.budget.emplace(name, limit).first->second;
+                known = limit.most < known.most ? limit : known;
+            }
             rules = std::make_shared<const graphs::BakeRules>(std::move(both));
         }
     }

@@ -16,8 +16,8 @@ Shard parseShard(const std::string& text);
 /// them. The last varied input changes fastest.
 std::vector<Request> withVariants(const std::vector<Request>& requests, const Selection& selection, Sources& sources);
 
-/// Keeps the shard's requests, and of those that snap to one variant the first. Which shard has a variant depends only
-/// on the set of all variants, and shards differ by at most one in size.
+/// Keeps the shard's requests, and of those that snap to one variant the first, with the rules of all. Which shard has
+/// a variant depends only on the set of all variants, and shards differ by at most one in size.
 void keepDistinct(Work& work, Shard shard);
 
 }  // namespace kiln::cli

@@ -1,11 +1,11 @@
 #include <fmt/core.h>
 
-#include <csignal>
 #include <thread>
 
 #include "copies.h"
 #include "pictures.h"
 #include "requests.h"
+#include "system/process.h"
 #include "system/watcher.h"
 
 namespace kiln::cli {
@@ -19,13 +19,6 @@ struct WatchArguments {
     std::string folder;
     bool sheet = false;
 };
-
-std::atomic<bool> stopping = false;
-
-void requestStop(int signal) {
-    stopping = true;
-    (void)std::signal(signal, SIG_DFL);  // A second Ctrl-C does not wait.
-}
 
 /// What the words on the command line mean just now: a folder may gain a graph, and an asset may appear.
 std::vector<fs::path> graphsNamed(const Selection& selection) {
@@ -72,8 +65,7 @@ std::set<fs::path> cookAndDraw(const WatchArguments& arguments, const Common& co
 Status run(const WatchArguments& arguments, const Common& common) {
     constexpr std::chrono::milliseconds interval(40);
     constexpr int ticksBetweenListings = 10;
-    (void)std::signal(SIGINT, requestStop);
-    (void)std::signal(SIGTERM, requestStop);
+    const std::atomic<bool>& stopping = system::catchInterrupts();
     system::Watcher watcher;
     while (!stopping) {
         watcher.beginWork();

@@ -47,10 +47,15 @@ std::vector<Option> Depfile::options() {
             {"--depfile-target", &target, "NAME", "The rule's target; default the files under -o"}};
 }
 
-void Depfile::write(const graphs::Workspace& workspace, const Report& report) const {
+void Depfile::write(const graphs::Workspace& workspace, Report& report) const {
+    if (file.empty() || !report.ok()) {
+        return;
+    }
     std::vector<std::string> targets;
-    for (const auto& [output, files] : report.files) {
-        targets.insert(targets.end(), files.begin(), files.end());
+    for (const auto* written : {&report.files, &report.exported}) {
+        for (const auto& [output, files] : *written) {
+            targets.insert(targets.end(), files.begin(), files.end());
+        }
     }
     targets = !target.empty()              ? std::vector{target}
               : !targets.empty()           ? targets
@@ -64,11 +69,13 @@ void Depfile::write(const graphs::Workspace& workspace, const Report& report) co
     rule += ":";
     // An empty rule for each lets Make go on when one has been removed.
     std::string emptyRules;
-    for (const fs::path& path : prerequisitesOf(workspace, file)) {
-        rule += " \\\n  " + escaped(path);
-        emptyRules += escaped(path) + ":\n";
-    }
-    system::writeIfChanged(file, runtime::bytesOf(rule + "\n" + emptyRules));
+    report.attempt([&] {
+        for (const fs::path& path : prerequisitesOf(workspace, file)) {
+            rule += " \\\n  " + escaped(path);
+            emptyRules += escaped(path) + ":\n";
+        }
+        system::writeIfChanged(file, runtime::bytesOf(rule + "\n" + emptyRules));
+    });
 }
 
 }  // namespace kiln::cli

@@ -10,7 +10,8 @@ struct Depfile {
 
     std::vector<Option> options();
     /// Writes a rule, as Make and Ninja read it, that makes the report's files depend on all that was read.
-    void write(const graphs::Workspace& workspace, const Report& report) const;
+    /// It does nothing without `file`, or after a failure.
+    void write(const graphs::Workspace& workspace, Report& report) const;
 };
 
 }  // namespace kiln::cli

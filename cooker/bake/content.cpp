@@ -79,6 +79,13 @@ std::string contentOf(const Geometry& geometry) {
         if (shape->points) {
             hash.add(*shape->points);
         }
+        if (shape->paths) {
+            hash.add(shape->paths->points);
+            for (const Path& run : shape->paths->runs) {
+                hash.labels.write<std::uint64_t>(run.count);
+                hash.labels.write<std::uint8_t>(run.closed);
+            }
+        }
         if (shape->instances) {
             hash.add(shape->instances->points);
             hash.add(shape->instances->shapeIndices);

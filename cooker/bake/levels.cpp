@@ -118,7 +118,7 @@ std::vector<Reduction> reduce(const Mesh& mesh, const std::vector<float>& shares
                                         {"shares", std::string(runtime::textOf(std::as_bytes(std::span(shares))))}}}
                                 .key();
     if (const auto stored = options.reuse ? findStep(*options.store, key) : std::nullopt) {
-        runtime::ByteReader reader(stored->bytes);
+        runtime::ByteReader reader(stored->file.bytes);
         reader.take(header.size());
         std::vector<Reduction> reductions(shares.size());
         for (Reduction& reduction : reductions) {
@@ -138,7 +138,7 @@ std::vector<Reduction> reduce(const Mesh& mesh, const std::vector<float>& shares
         writer.text(runtime::textOf(std::as_bytes(reduction.indices.span())));
         writer.text(runtime::textOf(std::as_bytes(reduction.materials.span())));
     }
-    recordStep(*options.store, key, writer.bytes());
+    recordStep(*options.store, key, options.store->put(writer.bytes()));
     return reductions;
 }
 
@@ -244,11 +244,12 @@ std::vector<ModelLevel> buildLevels(const Geometry& model, const BakeSettings& s
         const ModelLevel& level = levels[automatic[at]] = std::move(reduced[at]);
         const auto full = static_cast<double>(levels[0].triangles);
         if (static_cast<double>(level.triangles) > full * shares[at] * 1.1 + 1) {
-            warnings.push_back({"", static_cast<int>(automatic[at]),
-                                fmt::format("level {} of `{}` reaches a ratio of {:.3f}, not {}: {}", automatic[at],
-                                            settings.name, static_cast<double>(level.triangles) / full, shares[at],
-                                            whyStuck(level.geometry, level.triangles)),
-                                "raise `auto`, or author the level with `mesh.lod`"});
+            warnings.push_back(
+                {"", static_cast<int>(automatic[at]),
+                 fmt::format("level {} of `{}` reaches a ratio of {:.3f}, not {}: {}", automatic[at], settings.name,
+                             static_cast<double>(level.triangles) / full, shares[at],
+                             whyStuck(level.geometry, level.triangles)),
+                 "raise `auto`, or author the level with `mesh.lod`; a recipe has `autolodN` and `withLod`"});
         }
     }
     return levels;

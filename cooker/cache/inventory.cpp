@@ -63,8 +63,7 @@ void readEntry(const Store& store, CacheFile& file) {
         if (failure.code() == runtime::ErrorCode::System) {
             throw;
         }
-        file.isTooNew = failure.code() == runtime::ErrorCode::TooNew;
-        file.isReadable = file.isTooNew;
+        file.isReadable = failure.code() == runtime::ErrorCode::TooNew;
     }
 }
 

@@ -15,9 +15,8 @@ struct CacheFile {
     std::uint64_t bytes = 0;
     std::filesystem::file_time_type used;
     std::vector<std::string> needs;  ///< The digests of the objects that it names, also through its manifest.
-    bool isReadable = true;
-    bool isTooNew = false;  ///< A later Kiln wrote it, so what it needs is unknown.
-    std::string asset;      ///< A head's name for its asset.
+    bool isReadable = true;          ///< Also if a later Kiln wrote it, so that what it needs is unknown.
+    std::string asset;               ///< A head's name for its asset.
 };
 
 /// Kiln's own files, by kind and then by path; any others are left out. Entries are read, objects are not.

@@ -117,18 +117,17 @@ void recordBaked(const Store& store, const std::string& key, const Baked& baked)
     write(store, {key, runtime::encodeManifest({baked.stored}), std::nullopt, baked.warnings});
 }
 
-std::optional<runtime::FileBytes> findStep(const Store& store, const std::string& key) {
+std::optional<StoredStep> findStep(const Store& store, const std::string& key) {
     return read(store, recordPath(key), [&](const std::string& entry) {
         const Record record = decodeRecord(entry, key);
-        return record.object ? store.get(*record.object) : std::nullopt;
+        const auto file = record.object ? store.get(*record.object) : std::nullopt;
+        return file ? std::optional(StoredStep{*file, record.warnings}) : std::nullopt;
     });
 }
 
-void recordStep(const Store& store, const std::string& key, std::span<const std::byte> bytes) {
-    recordStep(store, key, store.put(bytes));
+void recordStep(const Store& store, const std::string& key, const Blob& stored, std::vector<Warning> warnings) {
+    write(store, {key, "", stored, std::move(warnings)});
 }
-
-void recordStep(const Store& store, const std::string& key, const Blob& stored) { write(store, {key, "", stored, {}}); }
 
 std::optional<Transcripts> findTranscripts(const Store& store, const std::string& asset) {
     return read(store, transcriptPath(asset), [](const std::string& entry) {

@@ -27,10 +27,14 @@ std::optional<Baked> findBaked(const Store& store, const std::string& key);
 /// The output's files must already be in the store.
 void recordBaked(const Store& store, const std::string& key, const Baked& baked);
 
-/// For the result of a dear step within a bake.
-std::optional<runtime::FileBytes> findStep(const Store& store, const std::string& key);
-void recordStep(const Store& store, const std::string& key, std::span<const std::byte> bytes);
-void recordStep(const Store& store, const std::string& key, const Blob& stored);
+/// The result of a dear step within a bake.
+struct StoredStep {
+    runtime::FileBytes file;
+    std::vector<Warning> warnings;
+};
+
+std::optional<StoredStep> findStep(const Store& store, const std::string& key);
+void recordStep(const Store& store, const std::string& key, const Blob& stored, std::vector<Warning> warnings = {});
 
 /// These three are for moving and checking records whole. Reading gives only an intact one.
 std::optional<std::string> readRecordEntry(const Store& store, const std::string& key);

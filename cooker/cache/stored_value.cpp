@@ -3,8 +3,6 @@
 namespace kiln {
 namespace {
 
-constexpr std::string_view header("KVAL\1\0\0\0", 8);
-
 void writeLayers(runtime::ByteWriter& writer, const Attributes& layers) {
     writer.write<std::uint32_t>(static_cast<std::uint32_t>(layers.columns.size()));
     for (const auto& [name, column] : layers.columns) {
@@ -33,7 +31,7 @@ Attributes readLayers(runtime::ByteReader& reader, std::size_t size) {
 
 runtime::ByteWriter encodeValue(const Value& value) {
     runtime::ByteWriter writer;
-    writer.append(runtime::bytesOf(header));
+    writer.append(runtime::bytesOf(storedValueHeader));
     writer.write<std::uint8_t>(value.volume() ? 1 : 0);
     if (const VolumePtr volume = value.volume()) {
         writer.write<float>(volume->cell);
@@ -54,7 +52,7 @@ runtime::ByteWriter encodeValue(const Value& value) {
 
 Value decodeValue(runtime::ByteSpan bytes) {
     runtime::ByteReader reader(bytes);
-    runtime::expectIntact(runtime::textOf(reader.take(header.size())) == header,
+    runtime::expectIntact(runtime::textOf(reader.take(storedValueHeader.size())) == storedValueHeader,
                           "a stored value has an unknown format");
     if (reader.read<std::uint8_t>() == 1) {
         const auto cell = reader.read<float>();

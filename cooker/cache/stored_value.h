@@ -11,6 +11,8 @@
 
 namespace kiln {
 
+inline constexpr std::string_view storedValueHeader("KVAL\1\0\0\0", 8);
+
 /// The value must be a terrain, or a volume that is no level set.
 runtime::ByteWriter encodeValue(const Value& value);
 /// The bytes must be intact.

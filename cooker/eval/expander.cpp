@@ -84,6 +84,7 @@ Scope Expander::open(const graphs::Graph& graph, const graphs::Literals& params,
             const graphs::Constant settled = settle(input, *value, {});
             Binding& binding = plan_->bindings.emplace_back(Binding{&input, {graph.source, 0}, settled});
             binding.identity = settled.print();
+            binding.writtenIn = graph.source;
             scope.inputs[input.name] = &binding;
         });
     }
@@ -135,7 +136,7 @@ void Expander::bindScript(Binding& binding, const Argument& argument, const Scop
     identity.add("time", usage.time || usage.dt ? fmt::format("{} {}", plan_->timeline.fps, scope.start) : "");
     identity.add("item", usage.index ? fmt::format("{} {}", binding.index, binding.count) : "");
     const graphs::PortSpec& port = *argument.port;
-    identity.add("step", port.step ? fmt::format("{} {}", *port.step, port.rangeText()) : "");
+    identity.add("range", fmt::format("{} {}", port.step.value_or(0), port.rangeText()));
     const bool runsOnce = port.type == PortType::Number || port.type == PortType::Numbers;
     if (runsOnce && !binding.animated && binding.upstream.empty()) {
         binding.constant = constantAt(binding, {scope.start, plan_->timeline.fps, {}});
@@ -149,22 +150,23 @@ void Expander::bindScript(Binding& binding, const Argument& argument, const Scop
     }
 }
 
-const Binding& Expander::bind(const Argument& argument, const Scope& scope, const NodeType* reader, std::uint32_t index,
-                              std::uint32_t count) {
+Binding& Expander::bind(const Argument& argument, const Scope& scope, const NodeType* reader, std::uint32_t index,
+                        std::uint32_t count) {
     const graphs::PortSpec& port = *argument.port;
     Binding& binding = plan_->bindings.emplace_back(Binding{&port, argument.location, argument.constant});
     binding.start = scope.start;
     binding.index = index;
     binding.count = count;
     const Binding* input = argument.input.empty() ? nullptr : scope.inputs.at(argument.input);
+
     if (input != nullptr && !port.takesText()) {
-        return binding = *input;
+        return binding = *input;  // A recipe takes its inputs as they are, also animated.
     }
     if (input != nullptr) {
         binding.constant = input->constant;
     }
     // A path is relative to the file that spells it out, however many calls pass it on.
-    binding.writtenIn = input != nullptr ? input->writtenIn : argument.given ? scope.graph->source : nullptr;
+    binding.writtenIn = input != nullptr ? input->writtenIn : scope.graph->source;
     if (binding.constant) {
         binding.constant = settle(port, *binding.constant, argument.location);
     } else if (!argument.code.empty()) {
@@ -180,9 +182,8 @@ const Binding& Expander::bind(const Argument& argument, const Scope& scope, cons
         binding.identity += binding.items.back()->identity + ";";
     }
     if (binding.constant && port.type == PortType::File) {
-        const auto path =
-            graphs::pathFrom(*(binding.writtenIn ? binding.writtenIn : scope.graph->source), binding.constant->text);
-        binding.file = sources_->file(path, *reader, argument.location);
+        binding.file =
+            sources_->file(graphs::pathFrom(*binding.writtenIn, binding.constant->text), *reader, argument.location);
         binding.identity = sha256(binding.file->fingerprint);
     } else if (argument.recipe) {
         binding.recipe = argument.recipe;
@@ -278,7 +279,9 @@ std::vector<const PlanNode*> Expander::callOnce(const graphs::Node& node, const 
         startPort < node.arguments.size() ? constant(node.arguments[startPort], scope, index, count).decimal() : 0;
     Scope inner{node.callee.get(), scope.prefix + name + "/", scope.start + start};
     for (const Argument& argument : node.arguments[node.spec->portIndex("with")].items) {
-        inner.inputs[argument.port->name] = &bind(argument, scope, nullptr, index, count);
+        Binding& input = bind(argument, scope, nullptr, index, count);
+        input.writtenIn = argument.given ? input.writtenIn : node.callee->source;
+        inner.inputs[argument.port->name] = &input;
     }
     viewInputs(inner);
     expand(inner);

@@ -34,8 +34,8 @@ public:
     const graphs::Graph& graphNamed(const std::string& name) const { return *graphs_.at(name); }
 
 private:
-    const Binding& bind(const graphs::Argument& argument, const Scope& scope, const NodeType* reader,
-                        std::uint32_t index = 0, std::uint32_t count = 0);
+    Binding& bind(const graphs::Argument& argument, const Scope& scope, const NodeType* reader, std::uint32_t index = 0,
+                  std::uint32_t count = 0);
     void bindScript(Binding& binding, const graphs::Argument& argument, const Scope& scope);
     void viewInputs(Scope& scope);
     const PlanNode* addNode(const graphs::Node& node, const NodeType& type, std::vector<const Binding*> ports,

@@ -22,7 +22,7 @@ struct Binding {
     InputFilePtr file;
     graphs::VectorFieldPtr effect;
     graphs::RecipePtr recipe;
-    graphs::SourcePtr writtenIn;  ///< For text, the graph that spells it out, if one does.
+    graphs::SourcePtr writtenIn;  ///< For text, the graph that spells it out.
 
     std::shared_ptr<Script> script;
     std::map<std::string, const Binding*> inputs;  ///< Those that the script reads.
@@ -51,6 +51,10 @@ struct PlanNode {
     Transcript transcript;
     std::string key;
 };
+
+/// These nodes and all that they read, in plan order. The walk ends before any node that does not count.
+std::vector<const PlanNode*> nodesLeadingTo(std::vector<const PlanNode*> last,
+                                            const std::function<bool(const PlanNode&)>& counts = {});
 
 /// Something that is baked and recorded: an output, or a texture that a material takes from a graph.
 struct Product {

@@ -12,20 +12,6 @@ namespace {
 
 using graphs::InputError;
 
-std::vector<const PlanNode*> nodesLeadingTo(const PlanNode* last, const Plan& plan) {
-    std::vector<bool> needed(last->index + 1);
-    needed.back() = true;
-    std::vector<const PlanNode*> nodes;
-    for (std::size_t index = needed.size(); index-- > 0;) {
-        if (needed[index]) {
-            std::ranges::for_each(nodes.emplace_back(&plan.nodes[index])->upstream,
-                                  [&](const PlanNode* node) { needed[node->index] = true; });
-        }
-    }
-    std::ranges::reverse(nodes);
-    return nodes;
-}
-
 /// Those that an imported model or a recipe on the port may name.
 std::vector<std::string> materialsOfFile(const Binding& port) {
     if (!port.recipe) {
@@ -136,7 +122,7 @@ private:
 
     const Product* planOutput(const graphs::Output& output) {
         Product product{expander_.resolve(output.from.sources[0], top_), {}, settingsOf(output)};
-        product.nodes = nodesLeadingTo(product.from, *plan_);
+        product.nodes = nodesLeadingTo({product.from});
         if (product.from->animated && !plan_->graph->timeline) {
             const PlanNode& first = **std::ranges::find(product.nodes, true, &PlanNode::animated);
             throw InputError(output.location,
@@ -230,7 +216,7 @@ private:
         if (product.from->animated) {
             throw InputError(texture.location, "a texture cannot depend on time");
         }
-        product.nodes = nodesLeadingTo(product.from, *plan_);
+        product.nodes = nodesLeadingTo({product.from});
         product.settings = {texture.output, texture.location};
         product.settings.asData = key != "color_texture" && key != "emission_texture";
         return seal(std::move(product));

@@ -7,18 +7,9 @@ namespace {
 
 /// The animated nodes that lead to a node, in plan order.
 std::vector<const PlanNode*> feedersOf(const PlanNode& stateful, bool throughSimulations) {
-    std::map<std::size_t, const PlanNode*> found;
-    for (std::vector pending = stateful.upstream; !pending.empty();) {
-        const PlanNode* node = pending.back();
-        pending.pop_back();
-        if (node->animated && (throughSimulations || node->type->start == nullptr) &&
-            found.emplace(node->index, node).second) {
-            pending.insert(pending.end(), node->upstream.begin(), node->upstream.end());
-        }
-    }
-    std::vector<const PlanNode*> ordered;
-    std::ranges::transform(found, std::back_inserter(ordered), [](const auto& entry) { return entry.second; });
-    return ordered;
+    return nodesLeadingTo(stateful.upstream, [&](const PlanNode& node) {
+        return node.animated && (throughSimulations || node.type->start == nullptr);
+    });
 }
 
 }  // namespace
@@ -36,8 +27,12 @@ Value cookNode(const PlanNode& node, const Instant& instant, const WarningSink& 
 }
 
 Player::Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> values, const Timeline& timeline,
-               WarningSink warn)
-    : statics_(values), values_(std::move(values)), timeline_(timeline), warn_(std::move(warn)) {
+               WarningSink warn, std::function<void()> poll)
+    : statics_(values),
+      values_(std::move(values)),
+      timeline_(timeline),
+      warn_(std::move(warn)),
+      poll_(std::move(poll)) {
     std::vector<std::size_t> wavesBefore(values_.size());
     for (const PlanNode* node : nodes) {
         std::size_t wave = 0;
@@ -54,7 +49,7 @@ Player::Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> val
 
 void Player::advanceTo(std::int64_t frame) {
     const Instant now{static_cast<double>(frame) / timeline_.fps, timeline_.fps,
-                      [this](const PlanNode& node) { return valueOf(node); }};
+                      [this](const PlanNode& node) { return valueOf(node); }, poll_};
     for (const auto& wave : waves_) {
         parallelSteps(wave.size(), [&](std::size_t at) {
             const PlanNode& node = *wave[at];
@@ -70,7 +65,8 @@ void Player::advanceTo(std::int64_t frame) {
 Ports Player::portsBetweenFrames(const PlanNode& node, double time, double frameTime) const {
     std::map<const PlanNode*, Value> fresh;
     const Instant then{time, timeline_.fps,
-                       [&](const PlanNode& read) { return fresh.contains(&read) ? fresh.at(&read) : valueOf(read); }};
+                       [&](const PlanNode& read) { return fresh.contains(&read) ? fresh.at(&read) : valueOf(read); },
+                       poll_};
     if (std::abs(time - frameTime) > 1e-12) {
         for (const PlanNode* feeder : states_.at(&node).feeders) {
             fresh.emplace(feeder, cookNode(*feeder, then, warn_));
@@ -106,7 +102,7 @@ void Player::rehearse(const PlanNode& node, std::int64_t until) {
     constexpr int mostRounds = 32;
     std::vector<const PlanNode*> nodes = feedersOf(node, true);
     nodes.push_back(&node);
-    Player rehearsal(nodes, statics_, timeline_, warn_);
+    Player rehearsal(nodes, statics_, timeline_, warn_, poll_);
     rehearsal.rehearsed_ = &node;
     State& state = states_.at(&node);
     for (std::int64_t frame = state.nextStep / state.simulation->substeps; frame <= (node.loops ? 0 : until); ++frame) {
@@ -136,6 +132,7 @@ void Player::stepUntil(const PlanNode& node, std::int64_t frame) {
         return static_cast<double>(step) / substeps / timeline_.fps - node.start;
     };
     for (std::int64_t& step = state.nextStep; step <= frame * substeps; ++step) {
+        poll_();
         const std::int64_t shownIn = (step + (step > 0 ? substeps - 1 : 0)) / substeps;
         state.simulation->step({timeOf(step - 1), timeOf(step), timeOf(shownIn * substeps)}, portsAtOwnTime);
     }

@@ -13,9 +13,9 @@ Value cookNode(const PlanNode& node, const Instant& instant, const WarningSink& 
 class Player {
 public:
     /// `nodes` are in plan order. `values` has a place for each node of the plan, filled for the static ones that they
-    /// read.
+    /// read. `poll` throws once the cook is stopped.
     Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> values, const Timeline& timeline,
-           WarningSink warn);
+           WarningSink warn, std::function<void()> poll);
 
     /// For a node that is not among those that it plays, and that no simulation reads.
     void setValue(const PlanNode& node, Value value) { values_[node.index] = std::move(value); }
@@ -46,6 +46,7 @@ private:
     const PlanNode* rehearsed_ = nullptr;  ///< The node for which this player is a rehearsal.
     Timeline timeline_;
     WarningSink warn_;
+    std::function<void()> poll_;
 };
 
 }  // namespace kiln

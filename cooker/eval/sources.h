@@ -25,7 +25,6 @@ public:
 
 private:
     std::string read(const std::filesystem::path& path, const graphs::Location& namedAt);
-    struct Revision;
 
     std::map<std::pair<std::filesystem::path, const void*>, InputFilePtr> files_;
     std::map<const graphs::Graph*, std::string> revisions_;

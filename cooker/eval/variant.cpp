@@ -3,7 +3,6 @@
 #include "bake/baker.h"
 #include "cache/stored_value.h"
 #include "eval/inputs.h"
-#include "eval/trace.h"
 #include "runtime/bytes.h"
 
 namespace kiln {
@@ -30,65 +29,11 @@ graphs::Diagnostic locate(const Warning& warning, const Product& product) {
 
 }  // namespace
 
-void Batch::throwIfStopped() const {
-    if (options.stop != nullptr && *options.stop) {
-        throw graphs::InputError({}, "the cook was stopped");
-    }
-}
-
-void Batch::tick() {
-    throwIfStopped();
-    if (options.onProgress) {
-        const std::lock_guard lock(mutex_);
-        options.onProgress(std::min(doneSteps_++, totalSteps), totalSteps);
-    }
-}
-
-void Batch::noteRun(const PlanNode& node) {
-    const std::lock_guard lock(mutex_);
-    ran_.insert(node.key);
-}
-
-void Batch::noteValue(const PlanNode& node, std::uint32_t frame, const Value& value) const {
-    if (options.trace != nullptr) {
-        options.trace->add(node, frame, value);
-    }
-}
-
-WarningSink Batch::warningSink() {
-    return [this](const PlanNode& node, const std::string& message, const std::string& suggestion) {
-        const std::lock_guard lock(mutex_);
-        std::vector<Warning>& known = warnings_[node.key];
-        if (std::ranges::find(known, message, &Warning::message) == known.end()) {
-            known.push_back({node.key, 0, message, suggestion});
-        }
-    };
-}
-
-std::vector<Warning> Batch::warningsOf(const Product& product) {
-    const std::lock_guard lock(mutex_);
-    std::vector<Warning> all;
-    for (const PlanNode* node : product.nodes) {
-        if (const auto known = warnings_.find(node->key); known != warnings_.end()) {
-            all.insert(all.end(), known->second.begin(), known->second.end());
-        }
-    }
-    return all;
-}
-
 std::vector<const PlanNode*> Variant::animatedNodesOf(const std::vector<const Product*>& group) const {
-    std::vector<bool> needed(plan_->nodes.size());
-    std::ranges::for_each(group, [&](const Product* product) { needed[product->from->index] = true; });
-    std::vector<const PlanNode*> nodes;
-    for (std::size_t index = needed.size(); index-- > 0;) {
-        if (const PlanNode& node = plan_->nodes[index];
-            needed[index] && node.animated && !storedValues_.contains(&node)) {
-            std::ranges::for_each(nodes.emplace_back(&node)->upstream,
-                                  [&](const PlanNode* read) { needed[read->index] = true; });
-        }
-    }
-    std::ranges::reverse(nodes);
-    return nodes;
+    std::vector<const PlanNode*> shown(group.size());
+    std::ranges::transform(group, shown.begin(), &Product::from);
+    return nodesLeadingTo(std::move(shown),
+                          [&](const PlanNode& node) { return node.animated && !storedValues_.contains(&node); });
 }
 
 std::set<const PlanNode*> Variant::staticInputsOf(const std::vector<const Product*>& group) const {
@@ -101,7 +46,12 @@ std::set<const PlanNode*> Variant::staticInputsOf(const std::vector<const Produc
 }
 
 std::string Variant::storedKeyOf(const PlanNode& node) const {
-    return node.animated ? sha256(node.key + std::to_string(plan_->timeline.frames)) : node.key;
+    return sha256(std::string(storedValueHeader) + node.key +
+                  std::to_string(node.animated ? plan_->timeline.frames : 0));
+}
+
+void Variant::recordValue(const PlanNode& node, const Blob& value) const {
+    recordStep(store_, storedKeyOf(node), value, batch_->warningsOf(nodesLeadingTo({&node})));
 }
 
 // A recording has only the frames of the timeline, and none of the node's other results.
@@ -144,7 +94,8 @@ void Variant::lookUp() {
             if (const auto stored = !storedValues_.contains(node) && mayBeStored(*node)
                                         ? findStep(store_, storedKeyOf(*node))
                                         : std::nullopt) {
-                storedValues_[node] = *stored;
+                storedValues_[node] = stored->file;
+                std::ranges::for_each(stored->warnings, [&](const Warning& warning) { batch_->noteWarning(warning); });
             }
         }
     }
@@ -158,7 +109,7 @@ std::vector<std::string> Variant::missedKeys(bool ofOutputs) const {
         }
         for (const PlanNode* node : product->nodes) {
             if (!ofOutputs && node->type->isStored && !node->animated && !storedValues_.contains(node)) {
-                keys.push_back(node->key);
+                keys.push_back(storedKeyOf(*node));
             }
         }
     }
@@ -242,7 +193,7 @@ Value Variant::valueOf(const PlanNode& node, const std::map<const PlanNode*, Job
     batch_->noteValue(node, 0, value);
     batch_->noteRun(node);
     if (node.type->isStored) {
-        recordStep(store_, node.key, encodeValue(value).bytes());
+        recordValue(node, store_.put(encodeValue(value).bytes()));
     }
     return value;
 }
@@ -293,7 +244,8 @@ std::vector<Baked> Variant::bake(const std::vector<const Product*>& group, std::
     }
     const std::vector<const PlanNode*> animated = animatedNodesOf(group);
     const Timeline timeline = group.front()->settings.timeline.value_or(Timeline());
-    Player player(animated, std::move(values), plan_->timeline, batch_->warningSink());
+    Player player(animated, std::move(values), plan_->timeline, batch_->warningSink(),
+                  [this] { batch_->throwIfStopped(); });
     std::map<const PlanNode*, std::vector<runtime::ByteSpan>> replays;
     std::map<const PlanNode*, ObjectWriter> recordings;
     for (const auto& [node, stored] : storedValues_) {
@@ -326,13 +278,12 @@ std::vector<Baked> Variant::bake(const std::vector<const Product*>& group, std::
                       [&](std::size_t at) { at < group.size() ? bakers[at].add(shown[at]) : advanceTo(frame + 1); });
     }
     std::ranges::for_each(animated, [&](const PlanNode* node) { batch_->noteRun(*node); });
-    std::ranges::for_each(recordings, [&](auto& recording) {
-        recordStep(store_, storedKeyOf(*recording.first), recording.second.finish());
-    });
+    std::ranges::for_each(recordings,
+                          [&](auto& recording) { recordValue(*recording.first, recording.second.finish()); });
     std::vector<Baked> results;
     for (const Product* product : group) {
         Baked& baked = results.emplace_back(bakers[results.size()].finish());
-        std::ranges::copy(batch_->warningsOf(*product), std::back_inserter(baked.warnings));
+        std::ranges::copy(batch_->warningsOf(product->nodes), std::back_inserter(baked.warnings));
         recordBaked(store_, product->key, baked);
     }
     return results;

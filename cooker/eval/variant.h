@@ -1,37 +1,8 @@
 #pragma once
 
-#include <set>
-
-#include "eval/cook.h"
-#include "eval/jobs.h"
-#include "eval/player.h"
+#include "eval/batch.h"
 
 namespace kiln {
-
-/// What the variants of one batch share.
-class Batch {
-public:
-    explicit Batch(const CookOptions& cookOptions) : options(cookOptions), board(memoryLimit() / 4) {}
-
-    /// Counts one step toward the total, and throws if the cook has been stopped.
-    void tick();
-    void throwIfStopped() const;
-    void noteRun(const PlanNode& node);
-    void noteValue(const PlanNode& node, std::uint32_t frame, const Value& value) const;
-    bool hasRun(const PlanNode& node) const { return ran_.contains(node.key); }
-    WarningSink warningSink();
-    std::vector<Warning> warningsOf(const Product& product);
-
-    CookOptions options;
-    JobBoard board;
-    std::size_t totalSteps = 0;
-
-private:
-    std::mutex mutex_;
-    std::size_t doneSteps_ = 0;
-    std::set<std::string> ran_;
-    std::map<std::string, std::vector<Warning>> warnings_;
-};
 
 /// One request on its way from a plan to a published asset.
 class Variant {
@@ -68,6 +39,8 @@ private:
     std::set<const PlanNode*> staticInputsOf(const std::vector<const Product*>& group) const;
     std::string storedKeyOf(const PlanNode& node) const;
     bool mayBeStored(const PlanNode& node) const;
+    /// With its warnings and those upstream, since none of them will run when it is found.
+    void recordValue(const PlanNode& node, const Blob& value) const;
     std::vector<JobPtr> startStaticNodes(const std::vector<const Product*>& products);
     Value valueOf(const PlanNode& node, const std::map<const PlanNode*, JobPtr>& reads);
     JobPtr startBake(const std::vector<const Product*>& group, const std::vector<JobPtr>& nodeJobs,

@@ -125,7 +125,8 @@ Exported run(const Format& format, const Job& job, const Store& store) {
     for (const graphs::Literals* values : {&job.options, &job.look}) {
         std::ranges::for_each(*values, [&](const auto& value) { transcript.add(value.first, value.second.print()); });
     }
-    auto archive = findStep(store, transcript.key());
+    const auto stored = findStep(store, transcript.key());
+    auto archive = stored ? std::optional(stored->file) : std::nullopt;
     if (!archive) {
         const Blob made = makeArchive(format, job, store);
         recordStep(store, transcript.key(), made);

@@ -71,9 +71,11 @@ Json write(const Job& job) {
 
     preview::Studio studio(subject, settings, inner, inner, false);
     std::vector<Pixels8> pictures(count);
-    std::ranges::generate(
-        pictures, [&, at = std::size_t{0}]() mutable { return studio.cutOut({stride * at++, settings.level, 0, ""}); });
     const bool loops = std::ranges::any_of(job.outputs, &runtime::Output::loop);
+    const std::size_t span = loops ? subject.frames() : stride * count;  // A loop keeps its period.
+    std::ranges::generate(pictures, [&, at = std::size_t{0}]() mutable {
+        return studio.cutOut({span * at++ / count, settings.level, 0, ""});
+    });
     std::vector<vec2> motion(colors.width * colors.height, vec2(0));
     float range = 1e-3F;
     for (std::size_t index = 0; index < count; ++index) {
@@ -101,7 +103,7 @@ Json write(const Job& job) {
     const preview::Camera& camera = studio.camera();
     const float depth = camera.depthOf(studio.centre());
     return {{"frames", count},
-            {"fps", subject.fps() / static_cast<double>(stride)},
+            {"fps", subject.fps() * static_cast<double>(count) / static_cast<double>(span)},
             {"columns", columns},
             {"rows", colors.height / cell},
             {"cell", cell},

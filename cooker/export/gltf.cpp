@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "export/rigid_parts.h"
 #include "export/scene_meshes.h"
 #include "gltf/glb_writer.h"
 #include "ops/geo/instances.h"
@@ -55,7 +56,7 @@ public:
         const std::string& lods = job_->choice("lods");
         std::vector<std::vector<Mover>> levels(lods == "none" ? 1 : output_->levels.size());
         for (std::size_t level = 0; level < levels.size(); ++level) {
-            for (const Mover& mover : levels[level] = moversOf(*job_, *output_, level)) {
+            for (const Mover& mover : levels[level] = withRigidParts(moversOf(*job_, *output_, level))) {
                 std::ranges::for_each(mover.pieces, [&](const Piece& piece) { meshes_.expect(*piece.forms[0]); });
             }
         }

@@ -39,7 +39,9 @@ public:
         if (isSquare && job.number("samples") > 0) {
             throw CookError("`size` and `samples` both say how large it is", "give one of them");
         }
-        expectMemory(static_cast<double>(side_.x * side_.y) * 16);
+        // One tile while it is made, and all of them once they are read back.
+        expectMemory(static_cast<double>(side_.x * side_.y) *
+                     (16 + 2 * static_cast<double>(tiles_ * tiles_ * job.output().frames)));
     }
 
     Json write() {

@@ -156,7 +156,8 @@ std::vector<Mover> moversOf(const Job& job, const runtime::Output& output, std::
 
 Pose composed(const Pose& outer, const Pose& inner) {
     return {outer.affine().point(inner.translation),
-            inner.rotation == noRotation ? outer.rotation : composeRotations(outer.rotation, inner.rotation),
+            inner.rotation == noRotation ? outer.rotation
+                                         : composeRotations(outer.rotation, reflected(inner.rotation, outer.scale)),
             outer.scale * inner.scale};
 }
 

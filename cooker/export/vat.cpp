@@ -9,6 +9,7 @@
 #include "image/data_image.h"
 #include "image/image_file.h"
 #include "ops/geo/merge.h"
+#include "ops/geo/transform.h"
 #include "ops/mesh/shapes.h"
 #include "values/cook_error.h"
 #include "values/loaded.h"
@@ -39,6 +40,9 @@ public:
 
     void set(const char* name, std::size_t element, std::size_t frame, vec4 value) {
         texels_.at(name)[frame * rows_ * width_ + element] = value;
+        auto& [low, high] = ranges_.try_emplace(name, value, value).first->second;
+        low = glm::min(low, value);
+        high = glm::max(high, value);
     }
     vec2 uvOf(std::size_t element) const {
         return (vec2(glm::uvec2(element % width_, element / width_)) + 0.5F) / vec2(width_, height());
@@ -52,12 +56,12 @@ public:
                    {"mesh", job_->stem + ".vat.glb"},
                    {"shader", job_->stem + ".vat.glsl"}};
         for (auto& [name, texels] : texels_) {
-            vec4 low(0);
-            vec4 high(0);
-            std::ranges::for_each(texels,
-                                  [&](vec4 texel) { low = glm::min(low, texel), high = glm::max(high, texel); });
+            auto [low, high] = ranges_.try_emplace(name, vec4(0), vec4(0)).first->second;
+            low.w = name == "position" ? 0 : low.w;  // Where nothing is there.
             high = glm::mix(high, low + 1.0F, glm::equal(high, low));
-            std::ranges::for_each(texels, [&](vec4& texel) { texel = (texel - low) / (high - low); });
+            std::ranges::for_each(texels, [low = low, high = high](vec4& texel) {
+                texel = glm::clamp((texel - low) / (high - low), 0.0F, 1.0F);
+            });
             const std::string file = fmt::format("{}.vat.{}.exr", job_->stem, name);
             job_->write(file, formats::encodeExr(width_, 4, {&texels[0].x, texels.size() * 4}, !job_->flag("float32")));
             about["textures"][name] = {
@@ -86,6 +90,7 @@ private:
     std::size_t width_;
     std::size_t rows_;
     std::map<std::string, std::vector<vec4>> texels_;
+    std::map<std::string, std::pair<vec4, vec4>> ranges_;  ///< Of the texels that were set.
 };
 
 /// The frames in which something is there.
@@ -146,6 +151,15 @@ Json writeDeforming(const Job& job, const Piece& piece) {
 Json writeRigid(const Job& job, std::vector<Mover> movers) {
     std::deque<std::pair<Stay, const Mover*>> bodies;
     std::vector<Stay*> stays;
+    // A shader cannot flip a winding, so a mirrored instance has a mirrored mesh and an ordinary scale.
+    const Pose mirror{.scale = {-1, 1, 1}};
+    std::map<MeshPtr, MeshPtr> mirrorImages;
+    const auto meshFor = [&](const MeshPtr& form, const Pose& pose) {
+        if (pose.affine().mirrors() && !mirrorImages.contains(form)) {
+            mirrorImages[form] = std::make_shared<const Mesh>(transformed(*form, mirror.affine()));
+        }
+        return pose.affine().mirrors() ? mirrorImages.at(form) : form;
+    };
     for (Mover& mover : movers) {
         std::ranges::for_each(mover.poses, [&](auto& key) {
             key.second = composed(movers[mover.parent].poses.at(key.first), key.second);
@@ -153,8 +167,9 @@ Json writeRigid(const Job& job, std::vector<Mover> movers) {
         mover.color *= &mover == movers.data() ? vec4(1) : movers[mover.parent].color;
         for (const Piece& piece : mover.pieces) {
             for (const auto& [frame, form] : piece.shown) {
-                if (!piece.shown.contains(frame - 1) || piece.shown.at(frame - 1) != form) {
-                    stays.push_back(&bodies.emplace_back(Stay{frame, frame, piece.forms[form]}, &mover).first);
+                const MeshPtr mesh = meshFor(piece.forms[form], mover.poses.at(frame));
+                if (!piece.shown.contains(frame - 1) || stays.back()->mesh != mesh) {
+                    stays.push_back(&bodies.emplace_back(Stay{frame, frame, mesh}, &mover).first);
                 }
                 stays.back()->last = frame;
             }
@@ -167,7 +182,8 @@ Json writeRigid(const Job& job, std::vector<Mover> movers) {
             const Pose& pose = mover->poses.at(frame);
             textures.set("position", stay.slot, frame, {pose.translation, 1});
             textures.set("rotation", stay.slot, frame, pose.rotation);
-            textures.set("scale", stay.slot, frame, {pose.scale, 1});
+            textures.set("scale", stay.slot, frame,
+                         {pose.affine().mirrors() ? pose.scale * mirror.scale : pose.scale, 1});
             textures.set("color", stay.slot, frame, mover->color);
         }
     }
@@ -198,18 +214,16 @@ Json writeParticles(const Job& job) {
     Textures textures(job, slots.size(), {"position", "shape", "color"});
     for (std::size_t frame = 0; frame < output.frames; ++frame) {
         const Attributes points = attributesIn(job.frame(output, frame)->points);
-        const std::array columns{points.get("id"),    points.get("position"),
-                                 points.get("color"), points.get("size"),
-                                 points.get("spin"),  points.get(points.has("tail") ? "tail" : "velocity")};
-        const float toTail = points.has("tail") ? 1 : -1.0F / 60;
+        const std::array columns{points.get("id"),   points.get("position"), points.get("color"),
+                                 points.get("size"), points.get("spin"),     points.get("tail")};
         for (std::size_t row = 0; row < points.size; ++row) {
             const std::size_t slot = particles.at(static_cast<std::int32_t>(columns[0].components[0][row])).slot;
             textures.set("position", slot, frame, {view<3>(columns[1])[row], 1});
             textures.set("color", slot, frame, view<4>(columns[2])[row]);
-            textures.set("shape", slot, frame,
-                         {output.draw == runtime::Draw::Streak ? view<3>(columns[5])[row] * toTail
-                                                               : vec3(columns[4].floats()[row], 0, 0),
-                          columns[3].floats()[row]});
+            textures.set(
+                "shape", slot, frame,
+                {output.draw == runtime::Draw::Streak ? view<3>(columns[5])[row] : vec3(columns[4].floats()[row], 0, 0),
+                 columns[3].floats()[row]});
         }
     }
     Json about = textures.write("particles", meshOfSlots(slots, textures));

@@ -12,6 +12,11 @@ vec4 composeRotations(vec4 second, vec4 first) {
     return {a * first.w + b * second.w + glm::cross(a, b), second.w * first.w - glm::dot(a, b)};
 }
 
+vec4 reflected(vec4 rotation, vec3 scale) {
+    const vec3 signs = glm::mix(vec3(1), vec3(-1), glm::lessThan(scale, vec3(0)));
+    return {vec3(rotation) * signs * (signs.x * signs.y * signs.z) + 0.0F, rotation.w};
+}
+
 vec4 rotationFromDegrees(vec3 degrees) {
     vec4 rotation = noRotation;
     for (int axis = 0; axis < 3; ++axis) {

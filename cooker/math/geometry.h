@@ -59,6 +59,8 @@ constexpr vec4 noRotation{0, 0, 0, 1};
 
 /// `second` after `first`.
 vec4 composeRotations(vec4 second, vec4 first);
+/// The rotation as it looks once the axes on which `scale` is negative are flipped.
+vec4 reflected(vec4 rotation, vec3 scale);
 /// About X, then Y, then Z.
 vec4 rotationFromDegrees(vec3 degrees);
 /// The axes must be orthonormal and right-handed.

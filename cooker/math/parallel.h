@@ -1,4 +1,4 @@
-// All of Kiln's parallelism. Work is split the same way for any number of threads, so results never depend on it.
+// All of Kiln's parallelism. Callers split work so that no result depends on the number of threads.
 #pragma once
 
 #include <cstddef>
@@ -34,7 +34,7 @@ void parallelFor(std::size_t count, const Body& body, std::size_t grain = 16384)
     });
 }
 
-/// As `parallelEach`, for work that waits rather than computes: on up to `width` threads of its own.
+/// For work that waits rather than computes: on up to `width` threads of its own. It rethrows any one exception.
 void parallelWaiting(std::size_t count, std::size_t width, const std::function<void(std::size_t)>& body);
 
 void parallelBoth(const std::function<void()>& first, const std::function<void()>& second);

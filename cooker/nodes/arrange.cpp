@@ -70,7 +70,7 @@ NodeType projectNode() {
              0,
              {{{"hit", Type::Bool}}}},
             [](const Ports& ports) -> Value {
-                return project(ports.geometry("in"), realize(ports.geometry("onto")),
+                return project(ports.geometry("in"), surfaceOf(ports.geometry("onto")),
                                {ports.has("direction") ? std::optional(ports.vector<3>("direction")) : std::nullopt,
                                 ports.real("offset"), ports.flag("align")});
             }};
@@ -88,8 +88,8 @@ NodeType scatterNode() {
               port::integer("seed", "Picks other points.").byDefault(0), align()},
              holds::points},
             [](const Ports& ports) -> Value {
-                Attributes points = scatter(realize(ports.geometry("in")), ports.code("density"), ports.real("spacing"),
-                                            ports.integer("seed"));
+                Attributes points = scatter(surfaceOf(ports.geometry("in")), ports.code("density"),
+                                            ports.real("spacing"), ports.integer("seed"));
                 if (ports.flag("align")) {
                     alignToNormals(points);
                 }

@@ -1,9 +1,5 @@
 #include "nodes/simulation_ports.h"
 #include "ops/bodies/body_system.h"
-#include "ops/geo/instances.h"
-#include "ops/geo/merge.h"
-#include "ops/mesh/fracture.h"
-#include "ops/mesh/select.h"
 
 namespace kiln {
 namespace {
@@ -49,7 +45,7 @@ NodeType simulate() {
                  "Moves each instance, nested ones too, as a rigid body. Each has `mass` (0 holds it still), "
                  "`friction` (0.6), `bounce` (0.1), `drag` (its coefficient in the wind, 1), `velocity`, `turning` "
                  "(radians a second about each axis), `asleep`, and `release`, the time until which it is held. They "
-                 "may come with the instances, and code may write them.",
+                 "may come with the instances, and code may write them. `geo.merge` gives 0 to those that lack one.",
                  {port::value("in", holds::model, "The bodies, as they stand in frame 0."),
                   port::choice("shape", {"hull", "box", "sphere"},
                                "What collides: the convex hull of each mesh, its box, or a ball as wide as its box.")
@@ -96,50 +92,8 @@ NodeType simulate() {
         .libraries = physicsVersion()};
 }
 
-Geometry inPieces(Geometry shape, const Ports& ports) {
-    if (!shape.mesh) {
-        return shape;
-    }
-    std::vector<vec3> sites =
-        sitesWithin(*shape.mesh, ports.has("at") ? 0 : ports.count("count"), ports.integer("seed"));
-    const Attributes given = ports.has("at") ? loosePoints(ports.geometry("at")) : Attributes();
-    for (std::size_t row = 0; row < given.size; ++row) {
-        sites.push_back(given.positions()[row]);
-    }
-    if (sites.empty() && ports.has("at")) {
-        sites.emplace_back(0);
-    }
-    const auto inner =
-        ports.has("inner") ? std::optional(MaterialRef{ports.text("inner"), ports.graph, nullptr}) : std::nullopt;
-    Geometry pieces = fracture(*shape.mesh, sites, inner);
-    shape.mesh.reset();
-    return !shape.instances
-               ? pieces
-               : merge(std::array{std::make_shared<const Geometry>(shape), std::make_shared<const Geometry>(pieces)});
-}
-
-NodeType fractureNode() {
-    return {
-        {"mesh.fracture",
-         1,
-         "Breaks a closed convex mesh into Voronoi cells: instances about their own centres, each with its `volume`. "
-         "On instances it breaks their shapes.",
-         {port::value("in", holds::model, "The solid."),
-          port::integer("count", "How many pieces, about random places inside it.").byDefault(12).within(1, 100'000),
-          port::integer("seed", "Picks other places.").byDefault(0),
-          port::value("at", holds::points, "The places, instead of random ones.").optional().aside(),
-          graphs::PortSpec{"inner", graphs::PortType::Material,
-                           "The material of the broken faces, whose UVs are in metres; without it, the solid's own."}
-              .optional()},
-         holds::instances,
-         {{{"volume", Type::Float}}}},
-        [](const Ports& ports) -> Value {
-            return mapShapes(ports.geometry("in"), [&](Geometry shape) { return inPieces(std::move(shape), ports); });
-        }};
-}
-
 }  // namespace
 
-std::vector<NodeType> bodyNodes() { return {simulate(), fractureNode()}; }
+std::vector<NodeType> bodyNodes() { return {simulate()}; }
 
 }  // namespace kiln

@@ -1,6 +1,9 @@
 #include "nodes/node.h"
+#include "ops/geo/instances.h"
+#include "ops/geo/merge.h"
 #include "ops/geo/transform.h"
 #include "ops/mesh/extrude.h"
+#include "ops/mesh/fracture.h"
 #include "ops/mesh/normals.h"
 #include "ops/mesh/refine.h"
 #include "ops/mesh/select.h"
@@ -100,10 +103,52 @@ NodeType projectUvs() {
             onMeshes<cookUvs>};
 }
 
+Geometry inPieces(Geometry shape, const Ports& ports) {
+    if (!shape.mesh) {
+        return shape;
+    }
+    const Mesh solid = surfaceOf(*shape.mesh);
+    std::vector<vec3> sites = sitesWithin(solid, ports.has("at") ? 0 : ports.count("count"), ports.integer("seed"));
+    const Attributes given = ports.has("at") ? loosePoints(ports.geometry("at")) : Attributes();
+    for (std::size_t row = 0; row < given.size; ++row) {
+        sites.push_back(given.positions()[row]);
+    }
+    if (sites.empty() && ports.has("at")) {
+        sites.emplace_back(0);
+    }
+    const auto inner =
+        ports.has("inner") ? std::optional(MaterialRef{ports.text("inner"), ports.graph, nullptr}) : std::nullopt;
+    Geometry pieces = fracture(solid, sites, inner, ports.poll);
+    shape.mesh.reset();
+    return !shape.instances && !shape.points && !shape.paths
+               ? pieces
+               : merge(std::array{std::make_shared<const Geometry>(shape), std::make_shared<const Geometry>(pieces)});
+}
+
+NodeType fractureNode() {
+    return {
+        {"mesh.fracture",
+         1,
+         "Breaks a closed convex mesh into Voronoi cells: instances about their own centres, each with its `volume`. "
+         "On instances it breaks their shapes.",
+         {port::value("in", holds::model, "The solid."),
+          port::integer("count", "How many pieces, about random places inside it.").byDefault(12).within(1, 100'000),
+          port::integer("seed", "Picks other places.").byDefault(0),
+          port::value("at", holds::points, "The places, instead of random ones.").optional().aside(),
+          graphs::PortSpec{"inner", graphs::PortType::Material,
+                           "The material of the broken faces, whose UVs are in metres; without it, the solid's own."}
+              .optional()},
+         holds::instances,
+         {{{"volume", Type::Float}}}},
+        [](const Ports& ports) -> Value {
+            return mapShapes(ports.geometry("in"), [&](Geometry shape) { return inPieces(std::move(shape), ports); });
+        }};
+}
+
 }  // namespace
 
 std::vector<NodeType> meshEditNodes() {
-    return {extrudeNode(), subdivideNode(), weldNode(), normalsNode(), flipNode(), projectUvs()};
+    return {extrudeNode(), subdivideNode(), weldNode(), normalsNode(), flipNode(), fractureNode(), projectUvs()};
 }
 
 }  // namespace kiln

@@ -82,12 +82,19 @@ private:
                              loop_ ? std::optional(loop_->to) : std::nullopt, loop_ ? loop_->from : 0})};
     }
 
+    /// With `each`, an instance emits as one point, and not from each of its vertices.
+    static Value emitterIn(const Value& from, const Ports& ports) {
+        const Geometry& geometry = *from.geometry();
+        return ports.flag("each") && geometry.instances && !geometry.mesh ? Value(Geometry(geometry.instances->points))
+                                                                          : from;
+    }
+
     /// Only to learn which attributes parents have.
     const ParticleSource* firstLook(const Ports& ports) {
         if (!ports.has("from")) {
             return nullptr;
         }
-        source_.look(ports["from"].values[0], 0, 1, followsSimulation_);
+        source_.look(emitterIn(ports["from"].values[0], ports), 0, 1, followsSimulation_);
         return &source_;
     }
 
@@ -108,7 +115,7 @@ private:
         };
         if (now.has("from")) {
             watch("from", source_.hasLooked(), [&](const auto& values, double time) {
-                source_.look(values[0], time, 1 / now.fps, followsSimulation_);
+                source_.look(emitterIn(values[0], now), time, 1 / now.fps, followsSimulation_);
             });
         }
         if (now.has("colliders")) {
@@ -193,7 +200,8 @@ NodeType simulate() {
                   .optional()
                   .aside(),
               port::flag("each", false,
-                         "Every point of `from` emits on its own: `burst` when it appears, and `rate` while it lasts. "
+                         "Every point or instance of `from` emits on its own: `burst` when it appears, and `rate` "
+                         "while it lasts. "
                          "Hits and deaths always do.")
                   .fixed(),
               port::integer("seed", "Picks other places on `from`.").byDefault(0).fixed(),

@@ -97,7 +97,7 @@ NodeType fromEdges() {
               port::real("angle", "What counts as sharp.").byDefault(30).within(0, 180).in("degrees")},
              holds::paths},
             [](const Ports& ports) -> Value {
-                return pathsFromEdges(realize(ports.geometry("in")), ports.choice<EdgeKind>("edges"),
+                return pathsFromEdges(surfaceOf(ports.geometry("in")), ports.choice<EdgeKind>("edges"),
                                       ports.real("angle"));
             }};
 }

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
+#include "math/portable.h"
 #include "nodes/node.h"
 #include "ops/geo/instances.h"
+#include "ops/mesh/measure.h"
 #include "ops/mesh/simplify.h"
 #include "ops/volume/level_set.h"
 #include "ops/volume/level_set_mesh.h"
@@ -42,7 +44,16 @@ NodeType fromMesh() {
          {port::value("in", holds::model, "The solid.").aside(), voxel()},
          holds::volume,
          distanceLayer},
-        [](const Ports& ports) -> Value { return levelSetOf(realize(ports.geometry("in")), ports.real("voxel")); });
+        [](const Ports& ports) -> Value {
+            const Mesh mesh = surfaceOf(ports.geometry("in"));
+            Volume solid = levelSetOf(mesh, ports.real("voxel"));
+            if (mesh.triangleCount() > 0 && rangeOf(solid.layers.at("distance").floats()).low > -solid.cell &&
+                countOpenEdges(mesh) > 0) {
+                ports.warn("the mesh is open, so the level set has no inside",
+                           "close it, or thicken the level set with `sdf.offset`");
+            }
+            return solid;
+        });
 }
 
 NodeType fromPoints() {
@@ -63,7 +74,8 @@ NodeType expression() {
                                "Of `position`, as in `length(position) - 1`. It is best near the true distance."),
               port::vec3("size", "Of the box.").byDefault(2).atLeast(0).in("metres"),
               port::vec3("center", "Of the box.").byDefault(0).in("metres"), voxel()},
-             holds::volume},
+             holds::volume,
+             distanceLayer},
             [](const Ports& ports) -> Value {
                 const vec3 half = ports.vector<3>("size") / 2.0F;
                 return levelSetWhere(ports.code("distance"),

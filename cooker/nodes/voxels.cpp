@@ -60,6 +60,25 @@ NodeType grid() {
             }};
 }
 
+/// Drops each of the six outermost layers that is empty. `first` is the place, in cells, of the first within them.
+Voxels withoutEmptyRim(const Voxels& voxels, glm::dvec3 first, double cell) {
+    ivec3 low(1);
+    ivec3 high = voxels.grid.counts - 2;
+    forEachPlace(ivec3(0), voxels.grid.counts - 1, [&](ivec3 place) {
+        if (voxels.slots[voxels.grid.indexOf(place)] != 0) {
+            low = glm::min(low, place);
+            high = glm::max(high, place);
+        }
+    });
+    high = glm::max(high, low);
+    Voxels kept = emptyGrid({(first + glm::dvec3(low - 1)) * cell, voxels.grid.cell, high - low + 1});
+    forEachPlace(low, high, [&, out = kept.slots.edit()](ivec3 place) {
+        out[kept.grid.indexOf(place - low)] = voxels.slots[voxels.grid.indexOf(place)];
+    });
+    kept.palette = voxels.palette;
+    return kept;
+}
+
 NodeType from() {
     return {{"voxels.from", 1,
              "A grid that just holds a shape, and is filled with it. For a shape that moves, stamp it into a "
@@ -75,10 +94,11 @@ NodeType from() {
                 const double cell = ports.real("cell");
                 const glm::dvec3 first = glm::floor(glm::dvec3(box.empty() ? vec3(0) : box.min) / cell + 1e-4);
                 const glm::dvec3 last = glm::ceil(glm::dvec3(box.empty() ? vec3(0) : box.max) / cell - 1e-4);
-                Voxels voxels =
-                    emptyGrid({first * cell, ports.real("cell"), CellGrid::checkedCounts(last - first, 30)});
+                // What lies just on the box's border may fill the cell beyond it.
+                const ivec3 counts = CellGrid::checkedCounts(last - first + 2.0, 30);
+                Voxels voxels = emptyGrid({(first - 1.0) * cell, ports.real("cell"), counts});
                 voxels.palette = shape.voxels() ? shape.voxels()->palette : voxels.palette;
-                return stamped(std::move(voxels), shape, Stamp::Add, ports);
+                return withoutEmptyRim(stamped(std::move(voxels), shape, Stamp::Add, ports), first, cell);
             }};
 }
 

@@ -40,7 +40,9 @@ Machine::Machine(const Program& program, std::function<void()> poll)
       slots_(program.globals.size()) {}
 
 Model Machine::run(std::span<const graphs::Constant> inputs) {
-    std::ranges::for_each(program_->globals, [&](const Code& global) { execute(global); });
+    for (; globalsSet_ < program_->globals.size(); ++globalsSet_) {
+        execute(program_->globals[globalsSet_]);
+    }
     std::vector<Datum> arguments;
     for (const graphs::Constant& input : inputs) {
         const auto place = std::ranges::find(strings, input.text) - strings.begin();
@@ -297,6 +299,9 @@ Datum Machine::addressOf(const Code& place) {
     }
     if (place.op != Op::Local && place.op != Op::Global) {
         return evaluate(place);
+    }
+    if (place.op == Op::Global && place.slot >= globalsSet_) {
+        fail(place, "this is used before it is set", "move it above the top-level value that needs it");
     }
     const std::size_t slot = (place.op == Op::Local ? base_ : 0) + place.slot;
     if (place.type.kind != Kind::Vertex) {

@@ -79,6 +79,7 @@ private:
     std::function<void()> poll_;
     std::vector<Datum> slots_;  ///< The globals, and then the variables of each call.
     std::size_t base_ = 0;
+    std::size_t globalsSet_ = 0;
     std::vector<std::pair<const Function*, const Code*>> calls_;
     int height_ = 0;
     std::uint64_t nextCheck_ = 0;

@@ -1,4 +1,6 @@
 // `std:math`, `core:vec2` and `core:vec3`.
+#include <numbers>
+
 #include "math/portable.h"
 #include "recipe/machine.h"
 #include "values/cook_error.h"
@@ -30,6 +32,8 @@ constexpr Native ofVectors{[](Machine&, Arguments arguments, const Code&) {
 }};
 
 float single(double x) { return static_cast<float>(x); }
+/// A large angle loses its whole turns first, which a float cannot do exactly.
+float angle(double x) { return single(std::abs(x) > 50'000 ? std::fmod(x, 2 * std::numbers::pi) : x); }
 float otherSide(double x) { return single(std::sqrt(1 - x * x)); }
 
 }  // namespace
@@ -39,9 +43,9 @@ Natives mathNatives() {
         {"panic", {[](Machine& machine, Arguments arguments, const Code&) -> Datum {
              throw CookError(machine.strings[arguments[0].index()]);
          }}},
-        {"sin", ofNumbers<[](double x) { return portableSin(single(x)); }>},
-        {"cos", ofNumbers<[](double x) { return portableCos(single(x)); }>},
-        {"tan", ofNumbers<[](double x) { return portableSin(single(x)) / portableCos(single(x)); }>},
+        {"sin", ofNumbers<[](double x) { return portableSin(angle(x)); }>},
+        {"cos", ofNumbers<[](double x) { return portableCos(angle(x)); }>},
+        {"tan", ofNumbers<[](double x) { return portableSin(angle(x)) / portableCos(angle(x)); }>},
         {"asin", ofNumbers<[](double x) { return portableAtan2(single(x), otherSide(x)); }>},
         {"acos", ofNumbers<[](double x) { return portableAtan2(otherSide(x), single(x)); }>},
         {"atan", ofNumbers<[](double x) { return portableAtan2(single(x), 1); }>},

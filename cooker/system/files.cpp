@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "runtime/bytes.h"
+#include "runtime/failure.h"
 #include "runtime/mapped_file.h"
 
 namespace kiln::system {
@@ -79,7 +80,8 @@ void PendingFile::publish(const fs::path& name) {
 }
 
 void writeIfChanged(const fs::path& name, std::span<const std::byte> bytes, const fs::path& scratchFolder) {
-    if (const auto old = runtime::mapFile(name); old && runtime::textOf(old->bytes) == runtime::textOf(bytes)) {
+    const auto old = runtime::guarded([&] { return runtime::mapFile(name); });
+    if (old && *old && runtime::textOf((*old)->bytes) == runtime::textOf(bytes)) {
         return;
     }
     PendingFile file(scratchFolder.empty() ? folderOf(name) : scratchFolder);

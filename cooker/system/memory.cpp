@@ -12,12 +12,35 @@
 
 #ifdef __GLIBC__
 #include <malloc.h>
+
+#include <string>
 #endif
 
 namespace kiln::system {
 namespace {
 
 constexpr std::size_t hugePage = std::size_t{2} << 20U;
+
+/// Containers, Slurm and systemd set it on this process's control group or on one above it.
+std::uint64_t controlGroupLimit() {
+    std::uint64_t least = UINT64_MAX;
+    std::ifstream groups("/proc/self/cgroup");
+    for (std::string line; std::getline(groups, line);) {
+        const bool isUnified = line.starts_with("0::");
+        if (!isUnified && line.find(":memory:") == std::string::npos) {
+            continue;
+        }
+        const std::string root = isUnified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+        const std::string group = line.substr(line.find(':', line.find(':') + 1) + 1) + "/";
+        for (std::size_t end = 0; (end = group.find('/', end)) != std::string::npos; ++end) {
+            std::ifstream file(root + group.substr(0, end) + (isUnified ? "/memory.max" : "/memory.limit_in_bytes"));
+            if (std::uint64_t limit = 0; file >> limit) {
+                least = std::min(least, limit);
+            }
+        }
+    }
+    return least;
+}
 
 }  // namespace
 
@@ -29,12 +52,7 @@ std::uint64_t availableMemory() {
             bytes = std::min<std::uint64_t>(bytes, limit.rlim_cur);
         }
     }
-    for (const char* file : {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"}) {
-        if (std::uint64_t limit = 0; std::ifstream(file) >> limit) {
-            bytes = std::min(bytes, limit);
-        }
-    }
-    return bytes;
+    return std::min(bytes, controlGroupLimit());
 }
 
 namespace {

@@ -70,6 +70,8 @@ const std::atomic<bool>& catchInterrupts() {
     return interrupted;
 }
 
+void surviveFileSizeLimit() { (void)std::signal(SIGXFSZ, SIG_IGN); }
+
 void setEnvironment(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
 
 std::string environment(const char* name) {

@@ -23,6 +23,9 @@ std::string cLibrary();
 /// From now on Ctrl-C, or a request to end, sets this flag instead. A second one ends the process.
 const std::atomic<bool>& catchInterrupts();
 
+/// From now on a limit on the size of files makes a write fail, where it would end the process.
+void surviveFileSizeLimit();
+
 /// Empty if it is not set.
 std::string environment(const char* name);
 /// For the programs that it runs.

@@ -152,7 +152,8 @@ void expectFinite(const Column& column, std::string_view name) {
             throw CookError(fmt::format("`{}{}` of element {} is {}, which is not a finite number", name,
                                         column.width() > 1 ? std::string{'.', "xyzw"[component]} : "",
                                         bad - values.begin(), std::isnan(*bad) ? "NaN" : "infinite"),
-                            "floats overflow past 3.4e38: look at `exp`, `pow` and long products");
+                            "floats overflow past 3.4e38: look at `exp`, `pow` and long products; in a recipe also at "
+                            "`/ 0`, at `sqrt` below 0, and at `normalize` in place of `normalizeSafe`");
         }
     }
 }

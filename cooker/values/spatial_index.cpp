@@ -47,20 +47,28 @@ std::optional<vec3> crossing(vec3 a, vec3 b, vec3 c, vec3 origin, vec3 direction
                : std::nullopt;
 }
 
+bool hasTriangles(const Geometry& geometry) { return geometry.mesh && geometry.mesh->triangleCount() > 0; }
+bool hasPaths(const Geometry& geometry) { return geometry.paths && !geometry.paths->runs.empty(); }
+
 }  // namespace
 
 const Attributes& SpatialIndex::searchedIn(const Geometry& geometry) {
-    return !geometry.mesh && geometry.paths ? geometry.paths->points : *geometry.elements().front();
+    if (hasTriangles(geometry) || hasPaths(geometry)) {
+        return hasTriangles(geometry) ? geometry.mesh->vertices : geometry.paths->points;
+    }
+    const auto parts = geometry.elements();
+    const auto found = std::ranges::find_if(parts, [](const Attributes* part) { return part->size > 0; });
+    return found != parts.end() ? **found : *parts.front();
 }
 
 SpatialIndex::SpatialIndex(const Geometry& geometry)
     : attributes_(searchedIn(geometry)), positions_(attributes_.positions()) {
-    if (geometry.mesh) {
+    if (hasTriangles(geometry)) {
         const Indices& indices = geometry.mesh->indices;
         for (std::size_t at = 0; at < indices.size(); at += 3) {
             elements_.push_back({indices[at], indices[at + 1], indices[at + 2]});
         }
-    } else if (geometry.paths) {
+    } else if (hasPaths(geometry)) {
         for (const Path& path : geometry.paths->runs) {
             for (std::uint32_t step = 0; step < std::max(path.segments(), std::min(path.count, 1U)); ++step) {
                 elements_.push_back({path.row(step), path.row(step + 1), path.row(step)});

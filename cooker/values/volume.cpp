@@ -68,9 +68,20 @@ Box Volume::bounds() const {
                           : Box{centreOf(low_) - cell / 2, centreOf(low_ + table_.counts * brickSide) - cell / 2};
 }
 
+namespace {
+
+std::tuple<int, int, int> rankOf(ivec3 brick) { return {brick.z, brick.y, brick.x}; }
+
+}  // namespace
+
 void orderBricks(std::vector<ivec3>& bricks) {
-    std::ranges::sort(bricks, {}, [](ivec3 brick) { return std::tuple(brick.z, brick.y, brick.x); });
+    std::ranges::sort(bricks, {}, rankOf);
     bricks.erase(std::unique(bricks.begin(), bricks.end()), bricks.end());
+}
+
+std::size_t findBrick(std::span<const ivec3> bricks, ivec3 wanted) {
+    const auto found = std::ranges::lower_bound(bricks, rankOf(wanted), {}, rankOf);
+    return found != bricks.end() && *found == wanted ? static_cast<std::size_t>(found - bricks.begin()) : bricks.size();
 }
 
 std::vector<ivec3> bricksOver(const Box& box, float cell) {

@@ -57,6 +57,8 @@ inline ivec3 cellOfBrick(ivec3 first, std::size_t index) {
 
 /// In a volume's order, each once.
 void orderBricks(std::vector<ivec3>& bricks);
+/// Among bricks in that order. Their count if it is not there.
+std::size_t findBrick(std::span<const ivec3> bricks, ivec3 wanted);
 /// The bricks that reach into a box, for a grid whose origin is 0. Throws CookError if they would not fit into memory.
 std::vector<ivec3> bricksOver(const Box& box, float cell);
 /// The centre of each of their cells.

@@ -51,8 +51,10 @@ kiln_status deliver(const Get& get, const Use& use) {
         }
         use(*result);
         return KILN_OK;
-    } catch (const std::exception&) {
+    } catch (const std::bad_alloc&) {
         return fail({runtime::ErrorCode::System, "out of memory"});
+    } catch (const std::exception& exception) {
+        return fail({runtime::ErrorCode::System, exception.what()});
     }
 }
 

@@ -196,8 +196,12 @@ std::vector<T> GltfDocument::read(int index, std::size_t width) const {
         const auto bytes = bytesIn(accessor.bufferView, accessor.byteOffset, (accessor.count - 1) * stride + rowSize);
         values.assign(accessor.count * width, T{1});
         decode(bytes.data(), stride, accessor.count, components, accessor.normalized, values.data(), width);
+    } else {
+        values.resize(accessor.count * width);
+        for (std::size_t at = 0; at < values.size(); ++at) {
+            values[at] = at % width < components ? T{0} : T{1};
+        }
     }
-    values.resize(accessor.count * width);
     if (const auto& sparse = accessor.sparse; sparse.isSparse) {
         const auto count = static_cast<std::size_t>(static_cast<std::uint32_t>(sparse.count));
         const auto [decodeRow, indexSize] = decoderFor<std::uint32_t>(sparse.indices.componentType);

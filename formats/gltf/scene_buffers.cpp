@@ -3,10 +3,10 @@
 #include <meshoptimizer.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "runtime/checksum.h"
+#include "runtime/decimal.h"
 
 namespace kiln::formats {
 namespace {
@@ -109,9 +109,7 @@ std::size_t widthOfAttribute(const std::string& name) {
 json numbersOf(std::span<const float> values) {
     json numbers = json::array();
     for (const float value : values) {
-        std::array<char, 32> text{};
-        double number = 0;
-        std::from_chars(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr, number);
+        const double number = runtime::shortestDecimal(value);
         numbers.push_back(number == std::floor(number) && std::abs(number) < 1e15
                               ? json(static_cast<std::int64_t>(number))
                               : json(number));

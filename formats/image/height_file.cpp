@@ -73,6 +73,7 @@ HeightImage decodeHeights(std::span<const std::byte> file, const std::string& ex
         return decodeExr(file, mostSamples);
     }
     if (extension != ".png") {
+        expectRoom(static_cast<double>(file.size()) / 2, mostSamples);
         return decodeRaw(file);
     }
     expectRoom(static_cast<double>(pixelCountOf(file)), mostSamples);

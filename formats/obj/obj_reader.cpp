@@ -137,17 +137,19 @@ private:
     std::map<std::array<int, 3>, std::uint32_t> numbers_;
 };
 
-/// Joins lines that end in a backslash, and drops comments that follow a face.
+/// Joins lines that end in a backslash, and blanks comments on lines of their own or after a face. Names may hold `#`.
 std::string plainLines(std::string_view source) {
     std::string text(source);
+    for (std::size_t at = 0; (at = text.find('#', at)) != std::string::npos;) {
+        const std::size_t end = std::min(text.find('\n', at), text.size());
+        const std::size_t first = text.find_first_not_of(" \t", text.rfind('\n', at) + 1);
+        if (first == at || text.compare(first, 2, "f ") == 0 || text.compare(first, 2, "f\t") == 0) {
+            text.replace(at, end - at, end - at, ' ');
+        }
+        at = end;
+    }
     for (std::size_t at = 0; (at = text.find("\\\n", at)) != std::string::npos;) {
         text.replace(at, 2, "  ");
-    }
-    for (std::size_t at = 0; (at = text.find(" #", at)) != std::string::npos; ++at) {
-        if (text.compare(text.rfind('\n', at) + 1, 2, "f ") == 0) {
-            const std::size_t length = std::min(text.find('\n', at), text.size()) - at;
-            text.replace(at, length, length, ' ');
-        }
     }
     return text;
 }

@@ -1,6 +1,7 @@
 #include "ply/ply_writer.h"
 
 #include <algorithm>
+#include <set>
 
 #include "runtime/bytes.h"
 
@@ -10,13 +11,17 @@ std::string writePly(const runtime::Table& points, std::span<const std::uint8_t>
     std::vector<runtime::Column> columns = points.columns;
     std::ranges::stable_partition(columns, [](const runtime::Column& column) { return column.name == "position"; });
     std::string file = "ply\nformat binary_little_endian 1.0\nelement vertex " + std::to_string(points.rows) + "\n";
+    std::set<std::string> taken{"red", "green", "blue", "alpha"};
     for (const runtime::Column& column : columns) {
         const std::size_t width = componentCount(column.type);
         const std::string prefix = column.name == "position" ? "" : column.name == "normal" ? "n" : column.name + "_";
         for (std::size_t component = 0; component < width; ++component) {
             file += holdsFloats(column.type) ? "property float " : "property int ";
-            file += width == 1 ? column.name : prefix + std::string_view("xyzw")[component];
-            file += "\n";
+            std::string name = width == 1 ? column.name : prefix + std::string_view("xyzw")[component];
+            while (!taken.insert(name).second) {
+                name += '_';
+            }
+            file += name + "\n";
         }
     }
     file += points.find("color") == nullptr

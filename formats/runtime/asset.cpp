@@ -40,7 +40,8 @@ Result<FramePtr> Asset::frame(std::string_view outputName, std::size_t frame, st
         expectBelow(level, found->levels.size(), "level", *found);
         expectBelow(frame, found->frames, "frame", *found);
         const Blob& blob = found->levels[level].file;
-        const auto& layouts = state_->layouts[static_cast<std::size_t>(found - state_->outputs.data())];
+        const auto place = static_cast<std::size_t>(found - state_->outputs.data());
+        const auto& layouts = state_->layouts[place];
         const auto decode = [&] {
             if (level < layouts.size()) {
                 return readModel(state_->source->openChecked(blob, state_->files), layouts[level]);
@@ -61,7 +62,10 @@ Result<FramePtr> Asset::frame(std::string_view outputName, std::size_t frame, st
                 return decoded;
             });
         };
-        return state_->source->share(blob, frame, std::cref(decodeChecked));
+        // A GLB is read by its manifest's layout, so equal files can still be different frames.
+        return level < layouts.size() ? state_->source->share(state_->digest, level * state_->outputs.size() + place,
+                                                              std::cref(decodeChecked))
+                                      : state_->source->share(blob.digest, frame, std::cref(decodeChecked));
     });
 }
 

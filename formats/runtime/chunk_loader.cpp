@@ -93,10 +93,7 @@ Chunk ChunkLoader::load(ChunkPlace place, const Viewer& viewer) const {
     if (cookingHelps && options_->onMissing && options_->onMissing(place, params)) {
         chunk = read(place, params, viewer);
     }
-    if (!chunk) {
-        throw Failure(chunk.error().code, chunk.error().message);
-    }
-    return std::move(*chunk);
+    return unwrapped(std::move(chunk));
 }
 
 }  // namespace kiln::runtime

@@ -24,6 +24,14 @@ inline void expectIntact(bool intact, const char* problem) {
     }
 }
 
+template <class T>
+T unwrapped(Result<T> result) {
+    if (!result) {
+        throw Failure(result.error().code, result.error().message);
+    }
+    return std::move(*result);
+}
+
 template <class Body>
 auto guarded(const Body& body) -> Result<decltype(body())> {
     try {

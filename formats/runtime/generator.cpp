@@ -9,17 +9,6 @@
 #include "variant_choice.h"
 
 namespace kiln::runtime {
-namespace {
-
-template <class T>
-T unwrapped(Result<T> result) {
-    if (!result) {
-        throw Failure(result.error().code, result.error().message);
-    }
-    return std::move(*result);
-}
-
-}  // namespace
 
 struct Generator::State {
     /// Holds the frames that a layer shows.
@@ -147,7 +136,7 @@ struct Generator::State {
         return true;
     }
 
-    const Frame* frameFor(Playback& playback) const {
+    Result<const Frame*> frameFor(Playback& playback) const {
         const Output& output = *playback.output;
         const double place =
             std::min(time * output.fps + 1e-6, output.frames - 1.0);  // So nothing blends across a loop's wrap.
@@ -156,8 +145,7 @@ struct Generator::State {
         const Result<FramePtr> from = asset->modelAt(output.name, viewDistance, index);
         const Result<FramePtr> to = from && share > 1e-4F ? asset->modelAt(output.name, viewDistance, index + 1) : from;
         if (!to) {
-            report(to.error());
-            return nullptr;
+            return to.error();
         }
         playback.from = *from;
         playback.to = *to;
@@ -167,11 +155,13 @@ struct Generator::State {
 
     void show() {
         layers.clear();
-        for (Playback& playback : playbacks) {
-            if (const Frame* frame = ended && ending() == Ending::Hide ? nullptr : frameFor(playback)) {
-                layers.push_back({playback.output, frame});
-            }
+        std::vector<Error> errors;
+        for (Playback& playback : ended&& ending() == Ending::Hide ? std::span<Playback>() : playbacks) {
+            const Result<const Frame*> frame = frameFor(playback);
+            frame ? layers.push_back({playback.output, *frame}) : errors.push_back(frame.error());
         }
+        // Only now, since the host may answer by switching to another bake.
+        std::ranges::for_each(errors, [&](const Error& error) { report(error); });
     }
 };
 

@@ -3,11 +3,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <string_view>
 
+#include "decimal.h"
 #include "failure.h"
 #include "kiln/runtime/output.h"
 #include "kiln/runtime/params.h"
@@ -71,10 +71,7 @@ concept JsonScalar = std::is_arithmetic_v<T> || std::is_same_v<T, std::string>;
 template <class T>
 Json toJson(const T& value) {
     if constexpr (std::is_same_v<T, float>) {
-        std::array<char, 32> text{};
-        double shortest = 0;
-        std::from_chars(text.data(), std::to_chars(text.data(), text.data() + text.size(), value).ptr, shortest);
-        return static_cast<float>(shortest) == value ? shortest : double{value};
+        return shortestDecimal(value);
     } else if constexpr (JsonScalar<T>) {
         return value;
     } else if constexpr (std::is_enum_v<T>) {

@@ -57,19 +57,16 @@ Result<Library> Library::openMemory(const FileBytes& pack, const LibraryOptions&
 Result<Asset> Library::find(std::string_view name, const Params& params) const {
     return guarded([&] {
         const Head head = readHead(*source_, name);
-        const auto resolved = resolveParams(head.inputs, params);
-        if (!resolved) {
-            throw Failure(resolved.error().code, resolved.error().message);
-        }
-        const auto reference = readReference(*source_, referencePath(head, *resolved));
+        const Params resolved = unwrapped(resolveParams(head.inputs, params));
+        const auto reference = readReference(*source_, referencePath(head, resolved));
         if (!reference) {
-            throw Failure(ErrorCode::NotFound, "`" + head.name + "` is not cooked for " + describe(*resolved));
+            throw Failure(ErrorCode::NotFound, "`" + head.name + "` is not cooked for " + describe(resolved));
         }
         const auto state = std::make_shared<Asset::State>();
         state->source = source_;
         state->name = head.name;
         state->digest = reference->manifest.digest;
-        state->params = *resolved;
+        state->params = resolved;
         auto outputs = reading("manifest " + state->digest,
                                [&] { return decodeManifest(textOf(source_->openChecked(reference->manifest).bytes)); });
         for (StoredOutput& stored : outputs) {

@@ -70,15 +70,15 @@ FileBytes ObjectSource::openChecked(const Blob& blob, const Pinned& pinned) cons
     return file;
 }
 
-FramePtr ObjectSource::share(const Blob& blob, std::size_t frame, const std::function<Frame()>& decode) {
-    const FrameKey key{blob.digest, frame};
+FramePtr ObjectSource::share(const std::string& digest, std::size_t frame, const std::function<Frame()>& decode) {
+    const FrameKey key{digest, frame};
     std::unique_lock lock(mutex_);
     if (!byKey_.contains(key)) {
         lock.unlock();
         const FramePtr decoded = std::make_shared<const Frame>(decode());
         lock.lock();
         if (!byKey_.contains(key)) {
-            recent_.push_front({blob.digest, frame, decoded, bytesIn(*decoded)});
+            recent_.push_front({digest, frame, decoded, bytesIn(*decoded)});
             byKey_[{recent_.front().digest, frame}] = recent_.begin();
             keptBytes_ += recent_.front().bytes;
         }

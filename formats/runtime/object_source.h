@@ -33,7 +33,7 @@ public:
     FileBytes openChecked(const Blob& blob, const Pinned& pinned = {}) const;
 
     /// Returns the frame if it is kept, else decodes it and drops the least recently used ones to make room.
-    FramePtr share(const Blob& blob, std::size_t frame, const std::function<Frame()>& decode);
+    FramePtr share(const std::string& digest, std::size_t frame, const std::function<Frame()>& decode);
 
 private:
     using FrameKey =

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "decimal.h"
 #include "failure.h"
 
 namespace kiln::runtime {
@@ -21,12 +22,7 @@ std::string print(double number) {
 }
 
 /// The shortest decimal that names the same float, so 0.04 and 0.04f are one variant.
-double asFloat(double number) {
-    std::array<char, 32> text{};
-    const char* end = std::to_chars(text.data(), text.data() + text.size(), static_cast<float>(number)).ptr;
-    std::from_chars(text.data(), end, number);
-    return number + 0.0;
-}
+double asFloat(double number) { return shortestDecimal(static_cast<float>(number)) + 0.0; }
 
 [[noreturn]] void reject(const Input& input, const std::string& problem) {
     throw Failure(ErrorCode::BadArgument, "input `" + input.name + "` " + problem);

@@ -1,6 +1,7 @@
 #include "expression/expression_lowerer.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numbers>
@@ -46,7 +47,7 @@ Operand ExpressionLowerer::lower(const Expr& expr) {
         throw InputError(expr.location,
                          fmt::format("definitions are nested too deeply: the limit is {}", deepestNesting));
     }
-    if (++steps_ > mostSteps || tape.size() > mostSteps) {
+    if (++steps_ > mostSteps || tape.size() > mostSteps || tape.emitted() > 10 * mostSteps) {
         throw InputError(expr.location,
                          "the code is too large once its functions are expanded: the limit is 1,000,000 operations");
     }
@@ -106,12 +107,13 @@ Operand ExpressionLowerer::combine(const Expr& expr, const std::vector<Operand>&
             if (operands.empty()) {
                 throw TypeError("a list needs at least one item");
             }
-            return {Operand::Kind::List,
-                    Type::Float,
-                    {},
-                    "",
-                    nullptr,
-                    std::make_shared<const std::vector<Operand>>(operands)};
+            const int depth = std::ranges::max(operands, {}, &Operand::depth).depth + 1;
+            if (depth > deepestNesting) {
+                throw TypeError(fmt::format("lists are nested too deeply: the limit is {}", deepestNesting));
+            }
+            return {.kind = Operand::Kind::List,
+                    .items = std::make_shared<const std::vector<Operand>>(operands),
+                    .depth = static_cast<std::uint8_t>(depth)};
     }
 }
 
@@ -280,11 +282,8 @@ Operand ExpressionLowerer::call(const Expr& expr, const std::vector<Operand>& ar
         if (own->value.kind == Kind::Invalid) {
             return {};
         }
-        std::string parameters;
-        for (const std::string& parameter : own->parameters) {
-            parameters += (parameters.empty() ? "" : ", ") + parameter;
-        }
-        expectArguments(expr, own->parameters.size(), own->parameters.size(), parameters);
+        expectArguments(expr, own->parameters.size(), own->parameters.size(),
+                        fmt::to_string(fmt::join(own->parameters, ", ")));
         return expand(*own, arguments);
     }
     const auto builtin = std::ranges::find(builtinFunctions(), expr.text, &Function::name);

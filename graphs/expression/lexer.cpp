@@ -6,6 +6,7 @@
 #include <array>
 #include <charconv>
 #include <limits>
+#include <span>
 
 namespace kiln::graphs {
 namespace {
@@ -96,6 +97,9 @@ Scanned scan(std::string_view rest, double largestInt) {
     if (std::string_view("+-*/%<>=!?:.,;()[]{}&|^~").find(first) != std::string_view::npos) {
         return {{Kind::Symbol, std::string(1, first)}, 1};
     }
+    if (rest.starts_with("\u00A0")) {
+        return {{Kind::Bad, "this is a no-break space; type a plain one"}, 2};
+    }
     if (startsTypography(rest)) {
         const std::string_view mark = rest.substr(0, first == '\xE2' ? 3 : 2);
         return {{Kind::Bad, fmt::format("`{}` is a curly quote or other typographic mark; type the plain one", mark)},
@@ -104,6 +108,15 @@ Scanned scan(std::string_view rest, double largestInt) {
     return {{Kind::Bad,
              first == '#' ? "a colour stands in quotes: '#ff8020'" : fmt::format("`{}` has no meaning here", first)},
             1};
+}
+
+/// Only then may a number be one more than the largest int.
+bool endsInPrefixMinus(std::span<const Token> tokens) {
+    if (tokens.empty() || tokens.back().text != "-") {
+        return false;
+    }
+    const Token before = tokens.size() > 1 ? tokens[tokens.size() - 2] : Token{Kind::LineEnd};
+    return before.kind == Kind::LineEnd || (before.kind == Kind::Symbol && before.text != ")" && before.text != "]");
 }
 
 }  // namespace
@@ -115,15 +128,20 @@ std::vector<Token> tokenize(std::string_view text, double largestInt) {
         const std::string_view rest = text.substr(at);
         if (rest.starts_with("//")) {
             at += std::min(rest.find('\n'), rest.size());
-        } else if (rest.starts_with("/*") && rest.find("*/", 2) != std::string_view::npos) {
-            at += rest.find("*/", 2) + 2;
+        } else if (rest.starts_with("/*")) {
+            const std::size_t close = rest.find("*/", 2);
+            if (close == std::string_view::npos) {
+                tokens.push_back({Kind::Bad, "this comment is never closed", 0, at});
+                break;
+            }
+            at += close + 2;
         } else if (rest.front() == '\n' && openBrackets <= 0) {
             tokens.push_back({Kind::LineEnd, "", 0, at++});
             openBrackets = 0;
         } else if (std::string_view(" \t\r\n").find(rest.front()) != std::string_view::npos) {
             ++at;
         } else {
-            auto [token, length] = scan(rest, largestInt + (!tokens.empty() && tokens.back().text == "-" ? 1 : 0));
+            auto [token, length] = scan(rest, largestInt + (endsInPrefixMinus(tokens) ? 1 : 0));
             token.offset = at;
             openBrackets += rest.front() == '(' || rest.front() == '[' ? 1 : 0;
             openBrackets -= rest.front() == ')' || rest.front() == ']' ? 1 : 0;

@@ -32,6 +32,8 @@ struct Operand {
     Sampled sampled = Sampled::Unknown;  ///< Of a node. On a number: it is a terrain's height or a volume's value, and
                                          ///< its next registers are the place.
 
+    std::uint8_t depth = 0;  ///< Of lists within lists.
+
     static Operand scalar(Type type, Reg reg) { return {Kind::Number, type, {reg}}; }
     static Operand of(const std::vector<Real>& components);
 

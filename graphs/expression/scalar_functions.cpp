@@ -25,12 +25,11 @@ Operand unary(const Call& call) {
 template <Op Extreme>
 Operand extreme(const Call& call) {
     Operand result = call.arguments[0];
-    for (const Operand& next : std::span(call.arguments).subspan(1)) {
+    for (const bool isInt = allInts(call); const Operand& next : std::span(call.arguments).subspan(1)) {
         result =
-            allInts(call)
-                ? select(*call.tape, applyOperator(*call.tape, Extreme == Op::Min ? "<" : ">", result, next).regs[0],
-                         result, next)
-                : componentwise(*call.tape, {result, next}, [](const Real* x) { return x[0].apply(Extreme, x[1]); });
+            isInt ? select(*call.tape, applyOperator(*call.tape, Extreme == Op::Min ? "<" : ">", result, next).regs[0],
+                           result, next)
+                  : componentwise(*call.tape, {result, next}, [](const Real* x) { return x[0].apply(Extreme, x[1]); });
     }
     return result;
 }
@@ -151,7 +150,7 @@ constexpr auto functions = std::to_array<Function>({
     {"log2", "x", "The logarithm to base 2.", each<logBase2>},
     {"radians", "degrees", "Degrees to radians.", each<radians>},
     {"degrees", "radians", "Radians to degrees.", each<degrees>},
-    {"sin", "radians", "The sine.", unary<Op::Sin>},
+    {"sin", "radians", "The sine. It loses precision beyond 50,000 radians, as do `cos` and `tan`.", unary<Op::Sin>},
     {"cos", "radians", "The cosine.", unary<Op::Cos>},
     {"tan", "radians", "The tangent.", each<tangent>},
     {"asin", "x", "The arc sine; `x` is clamped.", each<arcSine>},

@@ -20,6 +20,7 @@ std::uint32_t intern(std::vector<T>& items, const T& item) {
 Reg TapeBuilder::emit(Op op, std::initializer_list<Reg> arguments, std::uint32_t immediate) {
     Instruction instruction{op, static_cast<std::uint8_t>(arguments.size()), immediate, {}};
     std::ranges::copy(arguments, instruction.arguments.begin());
+    ++emitted_;
     const auto [known, isNew] = known_.try_emplace(instruction, static_cast<Reg>(size()));
     if (isNew) {
         tape_.instructions.push_back(instruction);

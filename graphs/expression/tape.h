@@ -102,11 +102,14 @@ public:
     Reg read(const NodeRead& read, std::initializer_list<Reg> arguments);
 
     std::size_t size() const { return tape_.instructions.size(); }
+    /// Counts the instructions that were there already too.
+    std::size_t emitted() const { return emitted_; }
     Tape take() { return std::move(tape_); }
 
 private:
     Tape tape_;
     std::map<Instruction, Reg> known_;
+    std::size_t emitted_ = 0;
 };
 
 /// A float register, so that lowerings can be written as formulas.

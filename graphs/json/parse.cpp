@@ -39,13 +39,13 @@ PlainJson toPlain(const SourcePtr& file) {
             }
             end = block ? end + 2 : std::min(end, text.size());
             text.replace(at, end - at, end - at, ' ');
-        } else if (letter != ' ' && letter != '\t' && letter != '\n') {
+        } else if (letter != ' ' && letter != '\n') {
             if ((letter == ']' || letter == '}') && comma != std::string::npos) {
                 text[comma] = ' ';
             } else if (letter == '"') {
                 end = endOfString(text, at);
             } else if (std::string_view("[]{}:,").find(letter) == std::string_view::npos) {
-                end = std::min(text.find_first_of("[]{}:,\"/ \t\n", end), text.size());
+                end = std::min(text.find_first_of("[]{}:,\"/ \n", end), text.size());
             }
             if (std::string_view("]}:,").find(letter) == std::string_view::npos) {
                 plain.tokens.push_back(at);

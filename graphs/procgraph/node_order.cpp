@@ -41,7 +41,7 @@ void orderNodes(Graph& graph, Diagnostics& diagnostics) {
                 path.pop_back();
             } else if (const std::size_t next = upstream[visit.nextEdge++]; place[next] == unseen) {
                 path.push_back({next});
-            } else if (place[next] == open) {
+            } else if (place[next] == open && diagnostics.errorCount() < 1000) {
                 reportCycle(graph, {std::ranges::find(path, next, &Visit::node), path.end()}, diagnostics);
             }
         }

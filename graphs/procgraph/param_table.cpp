@@ -78,11 +78,11 @@ Layout findLayout(std::string_view text, const Graph& graph) {
     return best;
 }
 
-Constant valueOf(std::string text, const PortSpec& input, char delimiter) {
+Constant valueOf(std::string text, const PortSpec& input, bool hasDecimalCommas) {
     const std::size_t mark = text.find_first_of(".,");
     if (!input.takesText() && !text.starts_with('[') && mark != std::string::npos) {
         const bool mayGroup = text.size() == mark + 4 && mark > 0 && !text.starts_with('0') && !text.starts_with("-0");
-        if (mayGroup && (input.number == Type::Int || (text[mark] == ',' && delimiter == ','))) {
+        if (mayGroup && (input.number == Type::Int || (text[mark] == ',' && !hasDecimalCommas))) {
             throw InputError({}, fmt::format("`{}` could be thousands or a decimal", text),
                              "format the column without a thousands separator");
         }
@@ -139,7 +139,8 @@ ParamTable readParamTable(const SourcePtr& source, const Graph& graph) {
                                   fmt::format("put quotes around a value that has a `{}` in it", layout.delimiter));
             } else if (!cell.text.empty() && columns[column] != nullptr) {
                 placedAt({source, cell.offset}, diagnostics, [&] {
-                    params[columns[column]->name] = valueOf(cell.text, *columns[column], layout.delimiter);
+                    params[columns[column]->name] =
+                        valueOf(cell.text, *columns[column], layout.delimiter != ',' && columns.size() > 1);
                 });
             }
         }

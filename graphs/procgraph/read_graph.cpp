@@ -151,6 +151,8 @@ GraphPtr readGraph(const SourcePtr& source, AssetName asset, Workspace& workspac
     for (const Node& node : graph->nodes) {
         forEachArgument(node.arguments, [&](const Argument& argument) {
             graph->spelling += argument.effect ? argument.effect->spelling : argument.usage.spelling;
+            std::ranges::for_each(argument.sources,
+                                  [&](const Source& read) { graph->spelling += read.written + "\n"; });
         });
     }
     return graph;

@@ -30,7 +30,7 @@ void addRange(const std::string& item, const PortSpec& input, std::vector<Consta
                          "write FIRST..LAST or FIRST..LAST:STEP, as in 0..120:10");
     };
     const auto number = [&](std::size_t first, std::size_t last) {
-        double value = 0;
+        double value = std::numeric_limits<double>::infinity();  // It stays if the text is out of range.
         if (first == last || std::from_chars(&item[first], item.data() + last, value).ptr != item.data() + last ||
             !std::isfinite(value)) {
             fail("is not made of numbers");

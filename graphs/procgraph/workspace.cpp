@@ -69,14 +69,21 @@ GraphPtr Workspace::graph(const fs::path& file, const Location& namedAt) {
     Loaded& loaded = graphs_[identity];
     if (known == graphs_.end()) {
         calling_.push_back(identity);
-        loaded.diagnostics.attempt([&] {
+        const auto read = [&] {
             AssetName asset = nameAsset(file);
             if (asset.package) {
                 checkPackage(*asset.package);
             }
             loaded.graph = (hasExtension(file, recipeExtension) ? readRecipe : readGraph)(source, std::move(asset),
                                                                                           *this, loaded.diagnostics);
-        });
+        };
+        try {
+            loaded.diagnostics.attempt(read);
+        } catch (...) {  // The machine failed, which says nothing about the graph.
+            calling_.pop_back();
+            graphs_.erase(identity);
+            throw;
+        }
         calling_.pop_back();
         loaded.diagnostics.sort();
     }

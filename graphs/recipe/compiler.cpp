@@ -180,6 +180,7 @@ private:
             input.required = false;
             input.defaultValue =
                 type.kind == Kind::String ? Constant::ofText(textOf(value)) : Constant::of(input.number, numbers);
+            input.check(*input.defaultValue, value.location);
         }
         return input;
     }

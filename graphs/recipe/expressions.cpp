@@ -93,7 +93,7 @@ public:
             throw InputError(named->location,
                              symbol != nullptr ? fmt::format("`{}` cannot change", named->text)
                                                : "this is no variable, so it cannot change",
-                             symbol != nullptr ? "declare it with `var`" : "");
+                             symbol != nullptr ? "declare it with `var`, or copy it into one" : "");
         }
         return target;
     }
@@ -234,9 +234,7 @@ private:
         if (signature[0] == 'V') {
             return isVector(common.kind) ? common : Type{Kind::Vec3};
         }
-        return signature[0] == 'N' && common.kind == Kind::AnyInt                            ? Type{Kind::I32}
-               : common.kind == Kind::F64 || (signature[0] == 'N' && isInteger(common.kind)) ? common
-                                                                                             : Type{Kind::F32};
+        return common.kind == Kind::F64 || (signature[0] == 'N' && isInteger(common.kind)) ? common : Type{Kind::F32};
     }
 
     Code call(const Syntax& written) const {

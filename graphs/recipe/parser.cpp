@@ -53,7 +53,10 @@ private:
         Syntax made{kind, location, std::move(text), std::move(parts)};
         std::ranges::for_each(made.parts,
                               [&](const Syntax& part) { made.height = std::max(made.height, part.height + 1); });
-        return made.height > deepestNesting ? throw tooDeep(location) : made;
+        if (made.height > deepestNesting) {
+            throw tooDeep(location);
+        }
+        return made;
     }
     template <class... Parts>
     static std::vector<Syntax> all(Parts&&... parts) {

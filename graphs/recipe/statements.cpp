@@ -17,6 +17,14 @@ bool mayBreak(const Code& code) {
            (code.op != Op::While && code.op != Op::For && std::ranges::any_of(code.operands, mayBreak));
 }
 
+/// Of arithmetic on untyped numbers alone. Anything else counts as too large to repeat at each use.
+constexpr std::size_t largestFormula = 64;
+std::size_t sizeOfFormula(const Code& code) {
+    std::size_t size = isUntyped(code.type.kind) ? 1 : largestFormula;
+    std::ranges::for_each(code.operands, [&](const Code& operand) { size += sizeOfFormula(operand); });
+    return size;
+}
+
 bool neverEnds(const Code& code) {
     switch (code.op) {
         case Op::Return: return true;
@@ -177,7 +185,8 @@ Code checkVariable(const Syntax& declaration, const Scope& scope, Op storage, st
     value = type ? converted(std::move(value), typeOf(type)) : std::move(value);
     if (declaration.kind != Form::Var) {
         Code constant = folded(declaration.kind == Form::Comptime ? value : settled(value));
-        if (std::ranges::all_of(constant.op == Op::Vector ? std::span(constant.operands) : std::span(&constant, 1),
+        if (sizeOfFormula(constant) < largestFormula ||
+            std::ranges::all_of(constant.op == Op::Vector ? std::span(constant.operands) : std::span(&constant, 1),
                                 [](const Code& part) { return part.op == Op::Constant; })) {
             define(declaration, {std::move(constant)}, symbols);
             return {Op::Block};

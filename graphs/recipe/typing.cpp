@@ -65,7 +65,8 @@ Code converted(Code value, const Type& wanted) {
     if (value.type == wanted) {
         return value;
     }
-    if (!convertsTo(kind, wanted.kind)) {
+    const bool isWhole = kind == Kind::AnyFloat && value.op == Op::Constant && value.number == std::floor(value.number);
+    if (!convertsTo(isWhole ? Kind::AnyInt : kind, wanted.kind)) {
         throw InputError(value.location, fmt::format("expected {}, but this is {}", wanted.name(), value.type.name()),
                          isNumber(kind) && isNumber(wanted.kind) ? fmt::format("convert it with `as {}`", wanted.name())
                          : wanted.kind == Kind::Pointer && wanted.parts[0] == value.type ? "put `&` before it"
@@ -128,7 +129,11 @@ Code binary(const std::string& sign, Code left, Code right, const Location& loca
         Code& factor = result.operands[isVector(first) ? 1 : 0];
         factor = converted(std::move(factor), {Kind::F32});
     }
-    const Type common = scales ? Type{isVector(first) ? first : second} : unify(result.operands);
+    // An i32 and a u32 meet by their values, and only the result wraps.
+    const bool mixesSigns = std::minmax(first, second) == std::minmax(Kind::I32, Kind::U32);
+    const Type common = scales       ? Type{isVector(first) ? first : second}
+                        : mixesSigns ? Type{Kind::I32}
+                                     : unify(result.operands);
     result.type = compares ? result.type : common;
     for (Code& operand : result.operands) {
         giveType(operand, !compares ? operand.type.kind : common.kind == Kind::AnyInt ? Kind::I32 : Kind::F64);
@@ -157,6 +162,9 @@ Code folded(Code value) {
     const double b = value.operands.back().number;
     const std::array results{a, -a, 0.0, a + b, a - b, a * b, a / b, std::fmod(a, b)};
     double result = results.at(static_cast<std::size_t>(value.op) - static_cast<std::size_t>(Op::Convert));
+    if (value.type.kind == Kind::AnyInt && result != std::trunc(result)) {
+        return value;  // Its use will say whether to cut it.
+    }
     result = isInteger(value.type.kind) ? std::trunc(result) : result;
     // What would wrap or fail is left for when it runs.
     if (isInteger(value.type.kind) &&

@@ -159,6 +159,7 @@ TEST_CASE("inspect prints rows whose floats read back exactly") {
     CHECK_SAYS(project.kiln("inspect g.procGraph").out, "2 points: id int, position vec3, third float");
     CHECK(report(project, "inspect g.procGraph")["assets"][0]["outputs"]["out"]["points"]["count"] == 2);
     CHECK(project.kiln("inspect g.procGraph --frame 2").status == 1);
+    CHECK_SAYS(project.kiln("inspect g.procGraph --frame 010").err, "frame 10");
     CHECK_SAYS(project.kiln("inspect g.procGraph --output uot").err, "did you mean `out`?");
 }
 

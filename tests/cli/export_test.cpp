@@ -211,4 +211,60 @@ TEST_CASE("voxels wider than a model, and level sets, come back as they were") {
     CHECK(near(ball.max, Point(0.8), 0.01));
 }
 
+TEST_CASE("a mesh that only moves is node animation in glTF, and one that bends is morph targets") {
+    const Project project;
+    const auto pathsOf = [&](const std::string& code) {
+        project.write("g.procGraph",
+                      graphOf(R"("box": { "op": "mesh.cube" }, "out": { "op": "geo.set", "in": "@box", "code": ")" +
+                                  code + "\" }",
+                              "", fiveFrames));
+        exported(project, "gltf");
+        const std::string file = fileOf(project, "g.glb");
+        return file.substr(0, file.find(std::string("BIN\0", 4)));
+    };
+    CHECK_SAYS(pathsOf("position.x += time"), R"("path":"translation")");
+    CHECK_FALSE(contains(pathsOf("position.x += time"), "targets"));
+    CHECK_SAYS(pathsOf("position.x += time * position.y"), R"("path":"weights")");
+}
+
+TEST_CASE("a VAT far from the origin keeps its precision, and a mirrored instance has no negative volume") {
+    const Project project;
+    project.write("g.procGraph",
+                  graphOf(R"x("box": { "op": "mesh.cube" }, "spots": { "op": "points.grid", "count": [3, 1, 1] },
+        "moved": { "op": "geo.set", "in": "@spots", "code": "position.y = 1000 + time; scale.y = -2" },
+        "out": { "op": "geo.instance", "in": "@box", "on": "@moved" })x",
+                          "", fiveFrames));
+    const Json about = exported(project, "vat", "--width 2");
+    CHECK(std::abs(texelOf(project, about, "position", 0, 3)[1] - 1000.3) < 0.002);
+    const auto scale = texelOf(project, about, "scale", 0, 3);
+    CHECK(scale[0] * scale[1] * scale[2] == Approx(2));
+}
+
+TEST_CASE("a looping flipbook keeps its period, and no two properties of a PLY file share a name") {
+    const Project project;
+    project.write("g.procGraph",
+                  graphOf(R"("out": { "op": "particles.simulate", "burst": 1, "birth": "x = 1; red = 2" })", "",
+                          R"("timeline": { "fps": 10, "frames": 10, "loop": true })"));
+    const Json about = exported(project, "flipbook", "--cell 16 --padding 1 --cells 4");
+    CHECK(about["frames"].get<double>() / about["fps"].get<double>() == Approx(1));
+    exported(project, "ply");
+    CHECK_SAYS(fileOf(project, "out.0000.ply"), "property float x_\n");
+    CHECK_SAYS(fileOf(project, "out.0000.ply"), "property float red_\n");
+}
+
+TEST_CASE("a bake list's exports are in the depfile, leave with their entry, and cannot overwrite each other") {
+    const Project project;
+    project.write("g.procGraph", graphOf(R"("out": { "op": "points.grid" })"));
+    project.write("h.procGraph", graphOf(R"("out": { "op": "mesh.cube" })"));
+    project.write("kiln.json", R"({ "bake": ["h", { "graph": "g", "export": "ply" }] })");
+    report(project, "cook -o out --depfile all.d");
+    CHECK_SAYS(readFile(project.path("all.d")), "out/g/ply/out.ply");
+    project.write("kiln.json", R"({ "bake": ["h"] })");
+    report(project, "cook -o out");
+    CHECK_FALSE(fs::exists(project.path("out/g")));
+    project.write("kiln.json",
+                  R"({ "bake": [{ "graph": "h", "export": ["gltf", { "as": "gltf", "compress": true }] }] })");
+    CHECK_SAYS(project.kiln("cook -o out").err, "would overwrite another export");
+}
+
 }  // namespace kiln::test

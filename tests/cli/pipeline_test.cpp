@@ -177,4 +177,11 @@ TEST_CASE("the Debian package cooks a level set, completes commands, and has the
     CHECK(readFile(project.path("root/usr/share/kiln/procgraph.schema.json")) == project.kiln("nodes --schema").out);
 }
 
+TEST_CASE("a variant that is listed twice is held to both budgets") {
+    const Project project;
+    project.write("g.procGraph", graphOf(R"("out": { "op": "mesh.cube" })"));
+    project.write("kiln.json", R"({ "bake": ["g", { "graph": "g", "budget": { "triangles": 5 } }] })");
+    CHECK_SAYS(project.kiln("cook").err, "over its budget");
+}
+
 }  // namespace kiln::test

@@ -27,6 +27,7 @@ TEST_CASE("a table is read as spreadsheets save it") {
     CHECK_SAYS(errorsOf("seed,lfit\n1,1"), "t.csv:1:6: error: `g` has no input `lfit`");
     CHECK_SAYS(errorsOf("seed;lift\n1;1\n2;7"), "t.csv:3:3: error:");
     CHECK_SAYS(errorsOf("seed;lift\n1.000;1"), "could be thousands");
+    CHECK_SAYS(errorsOf("lift\n1,000"), "could be thousands");
     CHECK_SAYS(errorsOf("seed,lift\n1,0,5"), "has no column");
     CHECK_SAYS(errorsOf("seed,label\n1,\"open\n2,b"), "never closed");
     CHECK_SAYS(errorsOf("seed,Seed\n1,2"), "two columns");
@@ -51,6 +52,8 @@ TEST_CASE("random variants are seeded, distinct and in range, and a larger count
     CHECK(drawn("3 --vary lift=0.5..1.5 --vary rings=3,9")[2] == many[2]);
     CHECK(drawn("3 --vary lift=0.5..1.5 --vary rings=3,9 --random-seed 1")[2] != many[2]);
     CHECK(drawn("50 --vary seed=1..4").size() == 4);
+    CHECK(drawn("50 --vary seed=4..1").size() == 4);
+    CHECK(project.kiln("sweep g.procGraph --vary seed=1e999..2").status == 1);
     CHECK(drawn("5")[0]["params"]["seed"] != 1);
     CHECK_FALSE(std::filesystem::exists(project.path(".kiln")));
 }

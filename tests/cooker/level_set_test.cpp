@@ -156,4 +156,30 @@ TEST_CASE("a grid too large for memory is refused before it is allocated, and on
     CHECK_FALSE(loadsIt("g.procGraph"));
 }
 
+TEST_CASE("a hollow solid stays hollow when it is made from a mesh, grown or combined") {
+    const std::string hollow = R"("outer": { "op": "mesh.cube", "size": 2 }, "inner": { "op": "mesh.cube" },
+        "cavity": { "op": "mesh.flip", "in": "@inner" }, "shell": { "op": "geo.merge", "in": ["@outer", "@cavity"] },
+        "set": { "op": "sdf.from_mesh", "in": "@shell" }, "grown": { "op": "sdf.offset", "in": "@set", "distance": -0.1 },
+        "melted": { "op": "sdf.combine", "in": ["@set", "@set"], "blend": 0.01 }, "out": { "op": "sdf.mesh", "in": )";
+    CHECK(test::Surface(*cookNodes(hollow + R"("@set" })")).volume() == within(7));
+    CHECK(test::Surface(*cookNodes(hollow + R"("@melted" })")).volume() == within(7));
+    CHECK(test::Surface(*cookNodes(hollow + R"("@grown" })")).volume() ==
+          within(5.832 - (1 + 0.6 + 0.03 * pi + 0.004 * pi / 3)));
+}
+
+TEST_CASE("an open mesh gives a warning, which comes back with a stored node that was made from it") {
+    const Project project;
+    const auto withSize = [](const std::string& size) {
+        return graphOf(
+            R"x("sheet": { "op": "mesh.grid" }, "set": { "op": "sdf.from_mesh", "in": "@sheet" }, "flat": { "op": "terrain.grid", "size": 8 },
+            "land": { "op": "geo.set", "in": "@flat", "code": "height = sample(@set, position)" }, "worn": { "op": "terrain.erode", "in": "@land", "steps": 1 },
+            "out": { "op": "geo.set", "in": "@worn", "code": "size = )x" +
+            size + "\" }");
+    };
+    CHECK_SAYS(project.cook(withSize("1")).warnings, "the mesh is open");
+    const Cooked again = project.cook(withSize("2"));
+    CHECK(again.ran == std::vector<std::string>{"out"});
+    CHECK_SAYS(again.warnings, "the mesh is open");
+}
+
 }  // namespace kiln::test

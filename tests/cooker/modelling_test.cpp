@@ -264,4 +264,36 @@ TEST_CASE("instances that a scale shears keep their rows and attributes") {
     CHECK(Surface(*frame).volume() == Approx(48));
 }
 
+TEST_CASE("a mirror image of turned instances is the mirror image of their triangles") {
+    const std::string nodes =
+        R"x("box": { "op": "mesh.cube", "size": [3, 1, 0.5] }, "spot": { "op": "points.grid", "count": 1 },
+        "turned": { "op": "geo.set", "in": "@spot", "code": "position = vec3(2, 1, 0); rotation = euler(vec3(0.3, 0.5, 0.9))" },
+        "copy": { "op": "geo.instance", "in": "@box", "on": "@turned" }, "out": { "op": "geo.mirror", "in": "@copy" })x";
+    const Surface both(*cookNodes(nodes));
+    CHECK(both.volume() == doctest::Approx(3));
+    for (const auto& corners : both.triangles) {
+        CHECK(std::ranges::any_of(both.triangles, [&](const auto& other) {
+            return std::ranges::any_of(other, [&](Point corner) { return near(corner, corners[0] * Point(-1, 1, 1)); });
+        }));
+    }
+}
+
+TEST_CASE("points are scattered on a model's finest level only") {
+    const auto frame = cookNodes(
+        R"("fine": { "op": "mesh.grid", "size": 4 }, "raised": { "op": "geo.transform", "in": "@fine", "translate": [0, 1, 0] },
+        "coarse": { "op": "mesh.lod", "in": "@raised", "level": 1 }, "both": { "op": "geo.merge", "in": ["@fine", "@coarse"] },
+        "out": { "op": "points.scatter", "in": "@both" })");
+    REQUIRE(frame->points.rows > 100);
+    for (std::size_t row = 0; row < frame->points.rows; ++row) {
+        CHECK(vectorAt(frame->points, "position", row).y == 0);
+    }
+}
+
+TEST_CASE("a transform that overflows is an error at its node") {
+    CHECK_SAYS(
+        Project().errors(graphOf(
+            R"("box": { "op": "mesh.cube", "size": 1e30 }, "out": { "op": "geo.transform", "in": "@box", "scale": 1e30 })")),
+        "is infinite");
+}
+
 }  // namespace kiln::test

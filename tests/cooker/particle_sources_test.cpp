@@ -186,4 +186,12 @@ TEST_CASE("misused parents and results are explained") {
     CHECK_SAYS(errorsOf(R"("from": "@a.death")"), "did you mean `deaths`?");
 }
 
+TEST_CASE("with `each`, an instance emits once and not from each vertex") {
+    const Project project;
+    const Cooked cooked = project.cook(graphOf(R"("box": { "op": "mesh.cube" }, "spots": { "op": "points.grid" },
+        "boxes": { "op": "geo.instance", "in": "@box", "on": "@spots" }, "out": { "op": "particles.simulate", "from": "@boxes", "each": true, "burst": 3 })",
+                                               "", R"("timeline": { "fps": 10, "frames": 2 })"));
+    CHECK(cooked.frame(1)->points.rows == 12);
+}
+
 }  // namespace kiln::test

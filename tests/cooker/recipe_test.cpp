@@ -46,6 +46,10 @@ std::string errorsOf(const std::string& recipe, const std::string& meta = "") {
 TEST_CASE("a recipe's literals take their type from their use, and operators bind as documented") {
     for (const auto& [statements, expected] : std::vector<std::pair<std::string, float>>{
              {"x = 1 / 2;", 0.5F},
+             {"comptime half = 3 / 2; x = half + math.max(1, 2);", 3.5F},
+             {"const n : i32 = 16.0; x = n as f32;", 16},
+             {"var i : i32 = -1; var u : u32 = 4000000000; x = i < u ? 1 : 0;", 1},
+             {"x = math.sin(1000000.0);", -0.349994F},
              {"const n : i32 = -7 / 2; x = n as f32;", -3},
              {"comptime n = 3; var i : u32 = n; x = n * 0.5 + i as f32;", 4.5F},
              {"var u : u32 = 4294967295; u += 2; x = u as f32;", 1},
@@ -225,6 +229,9 @@ TEST_CASE("what is wrong with a recipe is reported with its place") {
     CHECK_SAYS(errorsOf("import \"core:entity\"\n"), "`core:entity` needs an engine's world");
     CHECK_SAYS(errorsOf("fn main() : *Mesh { }"), "not returned");
     CHECK_SAYS(errorsOf("fn other() { }"), "has no `main`");
+    CHECK_SAYS(errorsOf(recipeOf("return cube(early, 1, 1);",
+                                 "var early = peek(); var late : f32 = 2; fn peek() : f32 { return late; }")),
+               "used before it is set");
     const std::string endless =
         errorsOf(recipeOf("return deeper(1);", "fn deeper(n : i32) : Mesh { return deeper(n + 1); }"));
     CHECK_SAYS(endless, "r.lpg:2:36: error: calls are nested too deeply");

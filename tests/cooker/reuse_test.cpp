@@ -264,4 +264,28 @@ TEST_CASE("after any series of edits an incremental cook equals a clean one, and
     }
 }
 
+TEST_CASE("a path is relative to the graph that spells it, also as an input's default") {
+    const Project project;
+    project.write("parts/read.procGraph", graphOf(R"("out": { "op": "mesh.import", "file": "$file" })", "",
+                                                  R"("inputs": { "file": { "type": "string", "default": "a.obj" } })"));
+    project.write("a.obj", "v 0 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3");
+    project.write("parts/a.obj", "v 0 0 0\nv 4 0 0\nv 0 1 0\nf 1 2 3");
+    CHECK(Surface(*project.cook(caller(R"("graph": "parts/read.procGraph")")).frame()).area() == 2);
+    const std::string passingOn = caller(R"("graph": "parts/read.procGraph", "with": { "file": "$own" })",
+                                         R"("inputs": { "own": { "type": "string", "default": "a.obj" } })");
+    CHECK(Surface(*project.cook(passingOn).frame()).area() == 1);
+}
+
+TEST_CASE("a narrower range on a called graph's input is checked even though the value is cached") {
+    const Project project;
+    const auto withMost = [&](const std::string& most) {
+        project.write("box.procGraph", graphOf(R"("out": { "op": "mesh.cube", "size": "$size" })", "",
+                                               R"("inputs": { "size": { "type": "float", "max": )" + most + "} }"));
+        return caller(R"("graph": "box.procGraph", "with": { "size": "1 + time" })",
+                      R"("timeline": { "fps": 1, "frames": 3 })");
+    };
+    project.cook(withMost("3"));
+    CHECK_SAYS(project.errors(withMost("2")), "`size` is 3");
+}
+
 }  // namespace kiln::test

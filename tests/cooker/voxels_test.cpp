@@ -151,4 +151,10 @@ TEST_CASE("a .vox file stands upright and is not mirrored, with its scene, frame
     }
 }
 
+TEST_CASE("a sheet that lies just between two layers of cells is not lost") {
+    const auto frame = cookNodes(
+        R"("sheet": { "op": "mesh.grid", "size": 1.9 }, "out": { "op": "voxels.from", "in": "@sheet", "cell": 0.5 })");
+    CHECK(runtime::voxelsOf(*frame).size() == 16);
+}
+
 }  // namespace kiln::test

@@ -179,4 +179,20 @@ TEST_CASE("OBJ: line ends change no key, and a broken file is placed") {
     }
 }
 
+TEST_CASE("OBJ: a comment may end in a backslash, or follow a face after a tab") {
+    const Project project;
+    project.write("m.obj", "# saved in C:\\art\\\nv 0 0 0\nv 2 0 0\nv 0 1 0\n  f 1 2 3\t# the only one\n");
+    CHECK(Surface(*project.cook(importing("m.obj")).frame()).area() == 1);
+}
+
+TEST_CASE("glTF: colours that are only sparse are opaque") {
+    const Project project;
+    Json gltf = square(project);
+    gltf["accessors"][1] = gltf["accessors"][0];
+    gltf["accessors"][1].erase("bufferView");
+    project.write("m.gltf", gltf.dump());
+    const auto frame = project.cook(importing("m.gltf")).frame();
+    CHECK(frame->shapes[0].mesh.vertices.floats("color")[3] == 1);
+}
+
 }  // namespace kiln::test

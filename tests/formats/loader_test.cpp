@@ -82,4 +82,34 @@ TEST_CASE("the sample program reads an asset, and links none of the cooker's lib
     CHECK(shell("ldd " + program("read_asset") + " | grep -E 'tbb|hwy|crypto|gltf|embree'", ".").out.empty());
 }
 
+TEST_CASE("the loader serves no older variant after an edit to a file that is named through calls or in code") {
+    const Project project;
+    const std::string inputs = R"("inputs": { "n": { "type": "int", "default": 1 } })";
+    project.write("parts/read.procGraph", graphOf(R"("out": { "op": "mesh.import", "file": "$file" })", "",
+                                                  R"("inputs": { "file": { "type": "string" } })"));
+    const std::string importing = graphOf(
+        R"("out": { "op": "graph.call", "graph": "parts/read.procGraph", "with": { "file": "a.obj" } })", "", inputs);
+    const std::string measuring = graphOf(R"("a": { "op": "mesh.cube" }, "b": { "op": "mesh.cube", "size": 2 },
+        "out": { "op": "geo.set", "in": "@a", "code": { "file": "a.step" } })",
+                                          "", inputs);
+    for (const auto& [graph, file, before, after] : std::vector<std::array<std::string, 4>>{
+             {importing, "a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3", "v 0 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3"},
+             {measuring, "a.step", "position += bounds(@a).max", "position += bounds(@b).max"}}) {
+        project.write(file, before);
+        project.cook(graph, {"n=2"});
+        project.write(file, after);
+        project.cook(graph);
+        CHECK_FALSE(runtime::Library::open(project.path(".kiln"))->find("g", {{"n", 2}}));
+    }
+}
+
+TEST_CASE("models that differ only in the name of an attribute are not mixed up") {
+    const Project project;
+    const Cooked cooked = project.cook(R"({ "procGraph": 1, "nodes": { "box": { "op": "mesh.cube" },
+        "a": { "op": "geo.set", "in": "@box", "code": "wet = 1" }, "b": { "op": "geo.set", "in": "@box", "code": "WET = 1" } },
+        "outputs": { "a": { "from": "@a" }, "b": { "from": "@b" } } })");
+    CHECK((*cooked.asset.frame("a"))->shapes[0].mesh.vertices.floats("wet").size() == 24);
+    CHECK((*cooked.asset.frame("b"))->shapes[0].mesh.vertices.floats("WET").size() == 24);
+}
+
 }  // namespace kiln::test

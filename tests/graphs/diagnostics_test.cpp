@@ -79,6 +79,9 @@ TEST_CASE("mistakes in code say what to fix") {
              {"if (id > 1) size = 2", "condition ? a : b"},
              {"color = #ff0000", "quotes"},
              {"size = 99999999999", "does not fit"},
+             {"size = 0.5 - 2147483648", "does not fit"},
+             {"size = 1 /* open", "never closed"},
+             {"size =\u00A01", "no-break space"},
              {"size = exp(1000)", "`size` of element 0 is infinite"},
              {"size = " + std::string(300, '(') + "1" + std::string(300, ')'), "the limit is 200"},
          }) {
@@ -109,6 +112,14 @@ TEST_CASE("mistakes in definitions, timelines and outputs") {
 TEST_CASE("limits are refused by name") {
     const Project project;
     CHECK_SAYS(project.errors(std::string(5000, '[')), "the limit is 200");
+    std::string lists = "let a0 = [1]";
+    for (int depth = 1; depth < 300; ++depth) {
+        lists += "; let a" + std::to_string(depth) + " = [a" + std::to_string(depth - 1) + "]";
+    }
+    CHECK_SAYS(
+        project.errors(graphOf(R"("p": { "op": "points.grid" }, "out": { "op": "geo.set", "in": "@p", "code": ")" +
+                               lists + "\" }")),
+        "the limit is 200");
     CHECK_SAYS(project.errors(std::string(std::size_t{16} << 20U, ' ')), "16 MiB");
     CHECK_SAYS(project.errors(graphOf(R"("out": { "op": "mesh.grid", "cells": 1e9 })")), "--max-memory");
     CHECK_SAYS(project.errors(graphOf(R"("out": { "op": "mesh.octahedron", "subdivisions": 30 })")), "--max-memory");

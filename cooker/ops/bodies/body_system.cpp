@@ -20,7 +20,7 @@ namespace {
 constexpr float furthest = 1e6F;
 
 std::vector<vec3> cornersOf(const Value& collider) {
-    const Mesh mesh = collider.terrain() ? meshOf(*collider.terrain()) : realize(*collider.geometry());
+    const Mesh mesh = collider.terrain() ? meshOf(*collider.terrain()) : surfaceOf(*collider.geometry());
     std::vector<vec3> corners(mesh.indices.size());
     std::ranges::transform(mesh.indices, corners.begin(),
                            [positions = mesh.vertices.positions()](std::uint32_t vertex) { return positions[vertex]; });

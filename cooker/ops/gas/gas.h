@@ -38,7 +38,7 @@ public:
     void setObstacles(std::span<const Value> obstacles);
     void advance(float dt, const Source& source, const Rules& rules);
 
-    /// `density`, `temperature` and, once there has been any, `fuel`, in the bricks that have some.
+    /// `density`, `temperature` and, if it has any to burn, `fuel`, in the bricks that have some.
     Volume volume(bool withFuel) const;
     Field wind() const;
 

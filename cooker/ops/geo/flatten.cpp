@@ -34,6 +34,19 @@ Instances expanded(const Instances& outer, const std::map<const Geometry*, Insta
     const Attributes inside = gather(concatenate(innerParts), innerRows);
     result.points = inside;
     result.points.columns.insert(outside.columns.begin(), outside.columns.end());
+    for (const auto& [name, column] : outside.columns) {
+        // Where only other shapes have the attribute inside, this one still takes it from outside.
+        Column& own = result.points.columns.at(name);
+        for (std::size_t component = 0; inside.has(name) && own.type == column.type && component < own.width();
+             ++component) {
+            std::uint32_t* words = own.components[component].edit();
+            for (std::size_t row = 0; row < inside.size; ++row) {
+                words[row] = innerParts[outer.shapeIndices[outerRows[row]]].has(name)
+                                 ? words[row]
+                                 : column.components[component][row];
+            }
+        }
+    }
     if (inside.has("color") && outside.has("color")) {
         const auto colors = result.points.create<4>("color");
         for (std::size_t row = 0; row < inside.size; ++row) {

@@ -185,4 +185,16 @@ Mesh realize(const Geometry& geometry) {
     return std::move(realized.at(&geometry));
 }
 
+Mesh surfaceOf(const Geometry& geometry) {
+    Mesh mesh = realize(geometry);
+    if (mesh.triangleLevels.empty()) {
+        return mesh;
+    }
+    const Indices finest =
+        rowsWhere(mesh.triangleCount(), [&, level = std::ranges::min(mesh.triangleLevels)](std::uint32_t triangle) {
+            return mesh.triangleLevels[triangle] == level;
+        });
+    return onLevel(withoutUnusedVertices(withTriangles(mesh, finest.span())), 0);
+}
+
 }  // namespace kiln

@@ -16,5 +16,7 @@ Instances instanceOn(const Attributes& points, std::vector<GeometryPtr> shapes, 
 /// The geometry's mesh and all its instances as one mesh. An instance's `color` multiplies that of its vertices, and
 /// they take its other attributes where they have none of that name, but for its placement and its `id`.
 Mesh realize(const Geometry& geometry);
+/// As `realize`, but only its finest level of detail: what other things stand on, meet or are measured against.
+Mesh surfaceOf(const Geometry& geometry);
 
 }  // namespace kiln

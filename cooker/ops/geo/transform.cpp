@@ -27,8 +27,9 @@ void transformVectors(Attributes& elements, const Affine& affine) {
 
 void transformPoints(Attributes& points, const Pose& pose) {
     transformVectors(points, pose.affine());
-    if (pose.rotation != noRotation) {
-        rewrite<4>(points, "rotation", [pose](vec4 rotation) { return composeRotations(pose.rotation, rotation); });
+    if (pose.rotation != noRotation || glm::any(glm::lessThan(pose.scale, vec3(0)))) {
+        rewrite<4>(points, "rotation",
+                   [pose](vec4 rotation) { return composeRotations(pose.rotation, reflected(rotation, pose.scale)); });
     }
 }
 
@@ -54,7 +55,7 @@ Instances transformed(Instances instances, const Pose& pose) {
     const auto isUnturned = [](const Column& rotations) {
         return boundsOf(rotations).min == vec3(0) && boundsOf(rotations).max == vec3(0);
     };
-    if (pose.scale != vec3(pose.scale.x) && points.size > 0 && points.has("rotation") &&
+    if (glm::abs(pose.scale) != vec3(std::abs(pose.scale.x)) && points.size > 0 && points.has("rotation") &&
         !isUnturned(points.at("rotation"))) {
         instances = withPosesNested(instances);
     }
@@ -100,6 +101,9 @@ Geometry transformed(Geometry geometry, const Pose& pose) {
     }
     if (geometry.instances) {
         geometry.instances = transformed(std::move(*geometry.instances), pose);
+    }
+    for (const Attributes* elements : geometry.elements()) {
+        elements->has("position") ? expectFinite(elements->at("position"), "position") : void();
     }
     return geometry;
 }

@@ -94,8 +94,10 @@ std::vector<Face> cellOf(std::vector<Face> faces, std::span<const vec3> sites, s
     for (std::size_t at = 0; at < sites.size(); ++at) {
         others[at] = {glm::distance(Point(sites[at]), site), at};
     }
-    std::ranges::sort(others);
-    for (const auto& [distance, other] : others) {
+    // Only the nearest few cut it, so they come off a heap.
+    for (std::ranges::make_heap(others, std::greater()); !others.empty(); others.pop_back()) {
+        std::ranges::pop_heap(others, std::greater());
+        const auto [distance, other] = others.back();
         double reach = 0;
         for (const Face& face : faces) {
             std::ranges::for_each(face.corners, [&](const Corner& corner) {
@@ -201,7 +203,8 @@ std::vector<vec3> sitesWithin(const Mesh& solid, std::size_t count, std::int32_t
     return sites;
 }
 
-Instances fracture(const Mesh& solid, std::span<const vec3> sites, const std::optional<MaterialRef>& inner) {
+Instances fracture(const Mesh& solid, std::span<const vec3> sites, const std::optional<MaterialRef>& inner,
+                   const std::function<void()>& poll) {
     expectConvex(solid);
     expectMemory(static_cast<double>(sites.size()) * 8000);
     std::vector<Face> whole;
@@ -214,6 +217,7 @@ Instances fracture(const Mesh& solid, std::span<const vec3> sites, const std::op
     const double slack = 1e-7 * glm::length(boundsOf(solid.vertices.at("position")).size());
     std::vector<std::pair<Bulk, GeometryPtr>> pieces(sites.size());
     parallelEach(sites.size(), [&](std::size_t site) {
+        poll ? poll() : void();
         if (const std::vector<Face> cell = cellOf(whole, sites, site, slack); !cell.empty()) {
             const Mesh piece = meshOf(cell, solid, inner);
             const Bulk bulk = bulkOf(piece);

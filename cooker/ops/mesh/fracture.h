@@ -8,7 +8,8 @@ namespace kiln {
 std::vector<vec3> sitesWithin(const Mesh& solid, std::size_t count, std::int32_t seed);
 
 /// The part of a closed convex mesh that is nearest to each site, as an instance about its own centre of mass, with
-/// its `volume`. Throws CookError for any other mesh.
-Instances fracture(const Mesh& solid, std::span<const vec3> sites, const std::optional<MaterialRef>& inner);
+/// its `volume`. Throws CookError for any other mesh. `poll`, if set, may throw to stop it.
+Instances fracture(const Mesh& solid, std::span<const vec3> sites, const std::optional<MaterialRef>& inner,
+                   const std::function<void()>& poll);
 
 }  // namespace kiln

@@ -4,6 +4,7 @@
 
 namespace kiln {
 
+// Samples a few windows, where meshopt_analyzeVertexCache would allocate for every vertex.
 bool suitsVertexCache(std::span<const std::uint32_t> indices) {
     constexpr std::size_t windowSize = std::size_t{3} * 1024;
     constexpr std::size_t mostWindows = 16;

@@ -14,14 +14,14 @@ std::optional<float> shareToContact(float first, float last) {
     return first > 0 ? first / (first - last) : 0;
 }
 
-std::optional<Contact> onPlane(vec4 plane, const Sweep& sweep) {
+std::optional<Contact> onPlane(vec4 plane, const BallMove& move) {
     const vec3 normal(plane);
-    const auto heightOf = [&](vec3 point) { return glm::dot(point, normal) - plane.w - sweep.radius; };
-    const auto share = shareToContact(heightOf(sweep.from), heightOf(sweep.to));
+    const auto heightOf = [&](vec3 point) { return glm::dot(point, normal) - plane.w - move.radius; };
+    const auto share = shareToContact(heightOf(move.from), heightOf(move.to));
     if (!share) {
         return std::nullopt;
     }
-    const vec3 point = glm::mix(sweep.from, sweep.to, *share);
+    const vec3 point = glm::mix(move.from, move.to, *share);
     return Contact{*share, point - normal * heightOf(point), normal};
 }
 
@@ -33,17 +33,17 @@ vec3 normalOf(const Terrain& terrain, const Blend& place) {
     return normalizeOr(glm::cross(corner(2) - corner(0), corner(1) - corner(0)), {0, 1, 0});
 }
 
-std::optional<Contact> onTerrain(const Terrain& terrain, const Sweep& sweep) {
+std::optional<Contact> onTerrain(const Terrain& terrain, const BallMove& move) {
     const Column& heights = terrain.layers.at("height");
     const vec2 half = -terrain.placeOf(0);
     const auto clearance = [&](float share) {
-        const vec3 point = glm::mix(sweep.from, sweep.to, share);
+        const vec3 point = glm::mix(move.from, move.to, share);
         return std::abs(point.x) > half.x || std::abs(point.z) > half.y
                    ? 1
-                   : point.y - sweep.radius - std::bit_cast<float>(terrain.at({point.x, point.z}).of(heights, 0));
+                   : point.y - move.radius - std::bit_cast<float>(terrain.at({point.x, point.z}).of(heights, 0));
     };
     const float cells =
-        glm::length(vec2(sweep.to.x - sweep.from.x, sweep.to.z - sweep.from.z)) / static_cast<float>(terrain.cell);
+        glm::length(vec2(move.to.x - move.from.x, move.to.z - move.from.z)) / static_cast<float>(terrain.cell);
     const int strides = static_cast<int>(std::min(4096.0F, 2 * cells)) + 1;
     for (int stride = 0; stride < strides; ++stride) {
         float above = static_cast<float>(stride) / static_cast<float>(strides);
@@ -55,7 +55,7 @@ std::optional<Contact> onTerrain(const Terrain& terrain, const Sweep& sweep) {
             const float middle = (above + below) / 2;
             (clearance(middle) >= 0 ? above : below) = middle;
         }
-        const vec3 point = glm::mix(sweep.from, sweep.to, below) - vec3(0, clearance(below), 0);
+        const vec3 point = glm::mix(move.from, move.to, below) - vec3(0, clearance(below), 0);
         return Contact{above, point, normalOf(terrain, terrain.at({point.x, point.z}))};
     }
     return std::nullopt;
@@ -78,9 +78,9 @@ void Colliders::look(std::span<const Value> values, double time) {
     std::vector<Mesh> meshes;
     for (const Value& value : values) {
         if (value.terrain()) {
-            terrains_.push_back(value.terrain());
+            terrains_.push_back(std::make_shared<const Terrain>(value.terrain()->withoutMargin()));
         } else {
-            const Mesh whole = realize(*value.geometry());
+            const Mesh whole = surfaceOf(*value.geometry());
             meshes.push_back({{whole.vertices.size, {{"position", whole.vertices.at("position")}}}, whole.indices});
         }
     }
@@ -103,7 +103,7 @@ vec3 Colliders::velocityAt(const Anchor& anchor) const {
            (velocities_[c] - velocities_[a]) * anchor.weights.y;
 }
 
-std::optional<Contact> Colliders::onTriangle(std::uint32_t triangle, const Sweep& sweep) const {
+std::optional<Contact> Colliders::onTriangle(std::uint32_t triangle, const BallMove& move) const {
     const SpatialIndex& index = triangles_.value();
     const auto& rows = index.rowsOf(triangle);
     const vec3 a = index.positionOf({rows, 0, 0});
@@ -113,15 +113,15 @@ std::optional<Contact> Colliders::onTriangle(std::uint32_t triangle, const Sweep
     const float area = glm::dot(across, across);
     // The triangle stands as it was last seen, and the ball moves relative to it.
     const vec3 velocity = velocityAt({triangle, vec2(1.0F / 3)});
-    const vec3 from = sweep.from + velocity * static_cast<float>(time_.value_or(0) - sweep.begins) - a;
-    const vec3 to = sweep.to + velocity * static_cast<float>(time_.value_or(0) - sweep.ends) - a;
+    const vec3 from = move.from + velocity * static_cast<float>(time_.value_or(0) - move.begins) - a;
+    const vec3 to = move.to + velocity * static_cast<float>(time_.value_or(0) - move.ends) - a;
     vec3 normal = normalizeOr(across, vec3(0));
     // What starts on the surface counts as in front of it.
     normal *= glm::dot(from, normal) < -1e-6F * (1 + glm::length(a)) ? -1 : 1;
     const float first = glm::dot(from, normal);
     const float last = glm::dot(to, normal);
     // A ball that clears the face at its full radius may still come in over an edge.
-    for (const float radius : {sweep.radius, 0.0F}) {
+    for (const float radius : {move.radius, 0.0F}) {
         const auto share = area > 0 && last < first ? shareToContact(first - radius, last - radius) : std::nullopt;
         if (!share) {
             break;
@@ -132,7 +132,7 @@ std::optional<Contact> Colliders::onTriangle(std::uint32_t triangle, const Sweep
             vec2(glm::dot(glm::cross(point, toC), across), glm::dot(glm::cross(toB, point), across)) / area;
         if (weights.x >= -slack && weights.y >= -slack && weights.x + weights.y <= 1 + slack) {
             return Contact{*share,
-                           glm::mix(sweep.from, sweep.to, *share) + normal * (sweep.radius - glm::dot(point, normal)),
+                           glm::mix(move.from, move.to, *share) + normal * (move.radius - glm::dot(point, normal)),
                            normal,
                            velocity,
                            {triangle, weights}};
@@ -141,19 +141,19 @@ std::optional<Contact> Colliders::onTriangle(std::uint32_t triangle, const Sweep
     return std::nullopt;
 }
 
-std::optional<Contact> Colliders::firstContact(const Sweep& sweep) const {
+std::optional<Contact> Colliders::firstContact(const BallMove& move) const {
     std::optional<Contact> first;
     const auto offer = [&](const std::optional<Contact>& contact) {
         if (contact && (!first || contact->share < first->share)) {
             first = contact;
         }
     };
-    std::ranges::for_each(planes, [&](vec4 plane) { offer(onPlane(plane, sweep)); });
-    std::ranges::for_each(terrains_, [&](const TerrainPtr& terrain) { offer(onTerrain(*terrain, sweep)); });
+    std::ranges::for_each(planes, [&](vec4 plane) { offer(onPlane(plane, move)); });
+    std::ranges::for_each(terrains_, [&](const TerrainPtr& terrain) { offer(onTerrain(*terrain, move)); });
     if (triangles_ && !triangles_->empty()) {
-        const float reach = sweep.radius + fastest_ * static_cast<float>(time_.value_or(0) - sweep.begins) + 1e-4F;
-        const auto visit = [&](std::uint32_t triangle) { offer(onTriangle(triangle, sweep)); };
-        triangles_->forEachNear({glm::min(sweep.from, sweep.to) - reach, glm::max(sweep.from, sweep.to) + reach},
+        const float reach = move.radius + fastest_ * static_cast<float>(time_.value_or(0) - move.begins) + 1e-4F;
+        const auto visit = [&](std::uint32_t triangle) { offer(onTriangle(triangle, move)); };
+        triangles_->forEachNear({glm::min(move.from, move.to) - reach, glm::max(move.from, move.to) + reach},
                                 std::cref(visit));
     }
     return first;

@@ -12,7 +12,7 @@ struct Anchor {
 };
 
 /// A straight move of a ball, during part of a step.
-struct Sweep {
+struct BallMove {
     vec3 from;
     vec3 to;
     double begins = 0;
@@ -21,7 +21,7 @@ struct Sweep {
 };
 
 struct Contact {
-    float share = 0;  ///< Of the sweep.
+    float share = 0;  ///< Of the move.
     vec3 position;    ///< Of the ball's centre.
     vec3 normal;
     vec3 velocity{0};  ///< Of the surface.
@@ -37,13 +37,13 @@ public:
     bool hasLooked() const { return time_.has_value(); }
     void rewind(double period) { time_ = time_.value_or(0) - period; }
 
-    std::optional<Contact> firstContact(const Sweep& sweep) const;
+    std::optional<Contact> firstContact(const BallMove& move) const;
     vec3 velocityAt(const Anchor& anchor) const;
 
     std::vector<vec4> planes;  ///< A unit normal, and how far along it the plane stands.
 
 private:
-    std::optional<Contact> onTriangle(std::uint32_t triangle, const Sweep& sweep) const;
+    std::optional<Contact> onTriangle(std::uint32_t triangle, const BallMove& move) const;
 
     std::vector<Value> seen_;
     std::optional<double> time_;

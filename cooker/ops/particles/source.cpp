@@ -52,7 +52,7 @@ void ParticleSource::look(const Value& value, double time, double frame, bool is
     }
     seen_ = value;
     const Geometry& given = *value.geometry();
-    const Geometry geometry = given.instances ? Geometry(realize(given)) : given;
+    const Geometry geometry = given.instances ? Geometry(surfaceOf(given)) : given;
     isPoints_ = !geometry.mesh && !geometry.paths;
     Attributes now = geometry.mesh    ? geometry.mesh->vertices
                      : geometry.paths ? geometry.paths->points

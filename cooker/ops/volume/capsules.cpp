@@ -9,11 +9,11 @@ Capsules capsulesOf(const Geometry& geometry, bool streaks) {
     const Attributes& points = all.points;
     const Column places = points.get("position");
     const Column sizes = points.get("size");
-    const Column tails = points.get(points.has("tail") ? "tail" : "velocity");
+    const Column tails = points.get("tail");
     const auto radius = [&](std::uint32_t row) { return std::max(sizes.floats()[row] / 2, 0.0F); };
     const auto loose = static_cast<std::uint32_t>(geometry.points ? geometry.points->size : 0);
     for (std::uint32_t row = 0; row < loose; ++row) {
-        const vec3 tail = !streaks ? vec3(0) : view<3>(tails)[row] / (points.has("tail") ? 1.0F : -60.0F);
+        const vec3 tail = !streaks ? vec3(0) : view<3>(tails)[row];
         all.capsules.push_back({view<3>(places)[row], view<3>(places)[row] + tail, vec2(radius(row)), row});
     }
     for (const Path& path : geometry.paths ? geometry.paths->runs : std::vector<Path>()) {

@@ -160,12 +160,12 @@ Coverage withinVoxels(const Voxels& voxels, const CellGrid& grid) {
     return {std::move(cells), {slots.size(), {{"slot", {Type::Int, {Words(slots)}}}}}};
 }
 
-Box boxOf(const Terrain& terrain) { return boundsOf(terrain.layer("position")); }
+Box boxOf(const Terrain& terrain) { return boundsOf(terrain.withoutMargin().layer("position")); }
 
 Coverage ofGeometry(const Geometry& geometry, const CellGrid& grid, const CoverageOptions& options) {
     Coverage coverage = underCapsules(capsulesOf(geometry, options.streaks), grid);
     if (geometry.mesh || geometry.instances) {
-        const Mesh mesh = realize(geometry);
+        const Mesh mesh = surfaceOf(geometry);
         const Cells cells =
             options.solid && countOpenEdges(mesh) == 0 ? cellsInside(mesh, grid) : cellsOnSurface(mesh, grid);
         coverage.cells.insert(coverage.cells.end(), cells.begin(), cells.end());

@@ -2,6 +2,7 @@
 
 #include "math/parallel.h"
 #include "ops/mesh/measure.h"
+#include "ops/mesh/parts.h"
 #include "ops/volume/capsules.h"
 #include "ops/volume/vdb_grids.h"
 
@@ -24,14 +25,12 @@ Volume trimmed(const std::vector<ivec3>& bricks, Column distances, float cell, S
         },
         64);
     // With a steep function the surface may pass just between two bricks.
-    const auto byPlace = [](ivec3 brick) { return std::tuple(brick.z, brick.y, brick.x); };
+
     const auto facesOtherSide = [&](std::size_t brick) {
         bool found = false;
         forEachPlace(ivec3(-1), ivec3(1), [&](ivec3 step) {
             const ivec3 wanted = bricks[brick] + step * brickSide;
-            const auto next = static_cast<std::size_t>(std::ranges::lower_bound(bricks, byPlace(wanted), {}, byPlace) -
-                                                       bricks.begin());
-            if (next < bricks.size() && bricks[next] == wanted) {
+            if (const std::size_t next = findBrick(bricks, wanted); next < bricks.size()) {
                 const ivec3 nearest = glm::clamp(bricks[brick] + 4 - wanted, 0, 7);
                 found =
                     found ||
@@ -55,17 +54,67 @@ Volume trimmed(const std::vector<ivec3>& bricks, Column distances, float cell, S
     return {cell, vec3(0), std::move(kept), std::move(layers), std::move(surface)};
 }
 
-Volume fromSurface(const VdbSurface& mesh, double area, float cell, const Surface& surface) {
-    Box box;
-    std::ranges::for_each(mesh.points, [&](vec3 point) { box.add(point); });
-    const glm::dvec3 size = glm::dvec3(box.size() + 2 * surface.band) / double{cell};
-    const double cells =
-        std::min(size.x * size.y * size.z, (area / cell / cell + 12.0 * surface.band * surface.band / cell / cell) *
-                                               (2 * surface.band / cell + brickSide));
-    expectMemory(cells * 30 + size.x * size.y * size.z / brickCells * 4);
-    bricksOver({box.center(), box.center()}, cell);
-    const VdbGrid grid = openVdb().fromMesh(mesh, cell, surface.band);
+/// A polynomial that is the plain minimum once the two are `blend` apart.
+float smoothMinimum(float a, float b, float blend) {
+    const float overlap = blend > 0 ? std::max(blend - std::abs(a - b), 0.0F) / blend : 0;
+    return std::min(a, b) - overlap * overlap * blend / 4;
+}
+
+/// The parts have one cell size and origin.
+Volume combined(std::span<const Volume> parts, Boolean mode, float blend, Surface surface) {
+    std::vector<ivec3> bricks;
+    std::ranges::for_each(
+        parts, [&](const Volume& part) { bricks.insert(bricks.end(), part.bricks.begin(), part.bricks.end()); });
+    orderBricks(bricks);
+    Column distances = Column::make(Type::Float, bricks.size() * brickCells);
+    parallelFor(
+        bricks.size(),
+        [&, all = distances.editFloats()](std::size_t brick) {
+            float* values = all + brick * brickCells;
+            for (const Volume& part : parts) {
+                const float* own = part.distances();
+                for (std::size_t index = 0; index < brickCells; ++index) {
+                    const float next = part.at(own, cellOfBrick(bricks[brick], index));
+                    // Beyond its band a part is not known to be near, so it melts into nothing.
+                    const float width = std::abs(next) < part.surface->band ? blend : 0;
+                    values[index] =
+                        &part == parts.data() ? next
+                        : mode == Boolean::Union
+                            ? smoothMinimum(values[index], next, width)
+                            : -smoothMinimum(-values[index], mode == Boolean::Subtract ? next : -next, width);
+                }
+            }
+        },
+        16);
+    return trimmed(bricks, std::move(distances), parts[0].cell, std::move(surface));
+}
+
+/// OpenVDB takes all that cannot be reached from outside for solid.
+Volume filled(const Mesh& mesh, float cell, const Surface& surface) {
+    const glm::dvec3 size = glm::dvec3(boundsOf(mesh.vertices.at("position")).size() + 2 * surface.band) / double{cell};
+    const double cells = std::min(size.x * size.y * size.z,
+                                  (bulkOf(mesh).area / cell / cell + 12.0 * surface.band * surface.band / cell / cell) *
+                                      (2 * surface.band / cell + brickSide));
+    constexpr double bytesAlongRod = 18'000;  // For each cell of length, however thin it is.
+    expectMemory(cells * 30 + size.x * size.y * size.z / brickCells * 4 + glm::length(size) * bytesAlongRod);
+    const vec3 centre = boundsOf(mesh.vertices.at("position")).center();
+    bricksOver({centre, centre}, cell);
+    VdbSurface plain{std::vector<vec3>(mesh.vertices.size), {mesh.indices.begin(), mesh.indices.end()}, {}};
+    std::ranges::generate(plain.points, [positions = mesh.vertices.positions(), row = std::size_t{0}]() mutable {
+        return positions[row++];
+    });
+    const VdbGrid grid = openVdb().fromMesh(plain, cell, surface.band);
     return volumeOf({&grid, 1}, surface);
+}
+
+Volume fromSurface(const Mesh& mesh, float cell, const Surface& surface) {
+    const std::vector<Shell> shells = shellsOf(mesh);
+    Volume solid = filled(shells.empty() ? mesh : shells[0].mesh, cell, surface);
+    for (std::size_t at = 1; at < shells.size(); ++at) {
+        solid = combined(std::array{solid, filled(shells[at].mesh, cell, surface)},
+                         shells[at].isCavity ? Boolean::Subtract : Boolean::Union, 0, surface);
+    }
+    return solid;
 }
 
 /// True distances out to `band`, measured anew from the surface if they did not reach that far.
@@ -74,15 +123,16 @@ Volume widened(const Volume& levelSet, float cell, float band) {
     if (cell == levelSet.cell && band <= old.band * 1.001F && levelSet.origin == vec3(0)) {
         return levelSet;
     }
-    const VdbSurface mesh = openVdb().toMesh(gridOf(levelSet, "distance"));
-    return fromSurface(mesh, static_cast<double>(mesh.quads.size()) * levelSet.cell * levelSet.cell, cell,
-                       {band, old.sources, old.drift});
-}
-
-/// A polynomial that is the plain minimum once the two are `blend` apart.
-float smoothMinimum(float a, float b, float blend) {
-    const float overlap = blend > 0 ? std::max(blend - std::abs(a - b), 0.0F) / blend : 0;
-    return std::min(a, b) - overlap * overlap * blend / 4;
+    VdbSurface found = openVdb().toMesh(gridOf(levelSet, "distance"));
+    for (const auto& quad : found.quads) {
+        found.triangles.insert(found.triangles.end(), {quad[0], quad[1], quad[2], quad[0], quad[2], quad[3]});
+    }
+    Mesh mesh{{found.points.size(), {}}, found.triangles};
+    const auto positions = mesh.vertices.create<3>("position");
+    for (std::size_t row = 0; row < found.points.size(); ++row) {
+        positions.set(row, found.points[row]);
+    }
+    return fromSurface(mesh, cell, {band, old.sources, old.drift});
 }
 
 Column normalsOf(const Volume& levelSet) {
@@ -103,18 +153,15 @@ Volume pushedOut(const Volume& wide, float reach, const AmountOf& amountOf) {
     Column distances = wide.layers.at("distance");
     parallelFor(distances.size(),
                 [&, values = distances.editFloats()](std::size_t row) { values[row] -= amountOf(row); });
+    // Just short of a full band, so that `widened` measures these distances anew.
     return trimmed(wide.bricks, std::move(distances), wide.cell,
-                   {0.999F * bandCells * wide.cell, wide.surface->sources, wide.surface->drift + reach});
+                   {0.998F * bandCells * wide.cell, wide.surface->sources, wide.surface->drift + reach});
 }
 
 }  // namespace
 
 Volume levelSetOf(const Mesh& mesh, float cell) {
-    VdbSurface plain{std::vector<vec3>(mesh.vertices.size), {mesh.indices.begin(), mesh.indices.end()}, {}};
-    std::ranges::generate(plain.points, [positions = mesh.vertices.positions(), row = std::size_t{0}]() mutable {
-        return positions[row++];
-    });
-    return fromSurface(plain, bulkOf(mesh).area, cell, {bandCells * cell, {std::make_shared<const Mesh>(mesh)}});
+    return fromSurface(mesh, cell, {bandCells * cell, {std::make_shared<const Mesh>(mesh)}});
 }
 
 Volume levelSetAround(const Geometry& geometry, float cell) {
@@ -171,38 +218,15 @@ Volume combine(std::span<const VolumePtr> levelSets, Boolean mode, float blend) 
     const float cell = std::ranges::min(levelSets, {}, &Volume::cell)->cell;
     Surface surface{bandCells * cell};
     std::vector<Volume> parts;
-    std::vector<ivec3> bricks;
     for (const VolumePtr& levelSet : levelSets) {
         // Where all are out of reach, melting must not bring the result back into the band.
         const Volume& part = parts.emplace_back(widened(*levelSet, cell, surface.band + 1.5F * blend));
-        bricks.insert(bricks.end(), part.bricks.begin(), part.bricks.end());
         surface.sources.insert(surface.sources.end(), part.surface->sources.begin(), part.surface->sources.end());
         surface.drift = std::max(surface.drift, part.surface->drift + blend / 2);
     }
     surface.band = std::min(
         surface.band, std::ranges::min(parts, {}, [](const Volume& part) { return part.surface->band; }).surface->band);
-    orderBricks(bricks);
-    Column distances = Column::make(Type::Float, bricks.size() * brickCells);
-    parallelFor(
-        bricks.size(),
-        [&, all = distances.editFloats()](std::size_t brick) {
-            float* values = all + brick * brickCells;
-            for (const Volume& part : parts) {
-                const float* own = part.distances();
-                for (std::size_t index = 0; index < brickCells; ++index) {
-                    const float next = part.at(own, cellOfBrick(bricks[brick], index));
-                    // Beyond its band a part is not known to be near, so it melts into nothing.
-                    const float width = std::abs(next) < part.surface->band ? blend : 0;
-                    values[index] =
-                        &part == parts.data() ? next
-                        : mode == Boolean::Union
-                            ? smoothMinimum(values[index], next, width)
-                            : -smoothMinimum(-values[index], mode == Boolean::Subtract ? next : -next, width);
-                }
-            }
-        },
-        16);
-    return trimmed(bricks, std::move(distances), cell, std::move(surface));
+    return combined(parts, mode, blend, std::move(surface));
 }
 
 Volume offset(const Volume& levelSet, float distance) {

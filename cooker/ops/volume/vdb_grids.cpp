@@ -27,7 +27,7 @@ Volume volumeOf(std::span<const VdbGrid> grids, const Surface& origins) {
     std::ranges::for_each(
         grids, [&](const VdbGrid& grid) { bricks.insert(bricks.end(), grid.bricks.begin(), grid.bricks.end()); });
     orderBricks(bricks);
-    const auto byPlace = [](ivec3 brick) { return std::tuple(brick.z, brick.y, brick.x); };
+
     Attributes layers{bricks.size() * brickCells, {}};
     for (const VdbGrid& grid : grids) {
         Column& column = layers.columns[grid.band > 0       ? "distance"
@@ -37,8 +37,7 @@ Volume volumeOf(std::span<const VdbGrid> grids, const Surface& origins) {
         for (std::size_t component = 0; component < column.width(); ++component) {
             float* values = column.editFloats(component);
             for (std::size_t brick = 0; brick < grid.bricks.size(); ++brick) {
-                const auto place = static_cast<std::size_t>(
-                    std::ranges::lower_bound(bricks, byPlace(grid.bricks[brick]), {}, byPlace) - bricks.begin());
+                const std::size_t place = findBrick(bricks, grid.bricks[brick]);
                 std::copy_n(&grid.components[component][brick * brickCells], brickCells, values + place * brickCells);
             }
         }
