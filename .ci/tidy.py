@@ -11,6 +11,8 @@ from pathlib import Path
 TIDY = "clang-tidy-19"
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
+PLUGIN = ROOT / ".ci/own_code_only.cpp"
+PLUGIN_FLAGS = ["-std=c++20", "-fPIC", "-isystem/usr/lib/llvm-19/include"]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "kiln-tidy"
 
 
@@ -30,8 +32,16 @@ def includes_by_source() -> dict[Path, list[str]]:
     return {(BUILD / names[0]).resolve(): names for names in lists}
 
 
+def tidy_with_plugin() -> list[str]:
+    code, library = BUILD / "tidy_plugin.o", BUILD / "tidy_plugin.so"
+    subprocess.run(["ccache", "g++", *PLUGIN_FLAGS, "-c", PLUGIN, "-o", code], check=True)
+    subprocess.run(["g++", "-shared", code, "-o", library], check=True)
+    return [TIDY, "-p", str(BUILD), "--quiet", f"--load={library}", "--checks=kiln-*"]
+
+
 def main() -> int:
-    setup = output_of(TIDY, "--version").splitlines()[0] + (ROOT / ".clang-tidy").read_text()
+    tidy = tidy_with_plugin()
+    setup = output_of(TIDY, "--version").splitlines()[0] + (ROOT / ".clang-tidy").read_text() + PLUGIN.read_text()
     database = json.loads((BUILD / "compile_commands.json").read_text())
     commands = {Path(item["file"]): item["command"] for item in database}
     includes = includes_by_source()
@@ -43,7 +53,8 @@ def main() -> int:
         stamp = PASSED / hashlib.sha256("\n".join(parts).encode()).hexdigest()
         if source in includes and stamp.exists():
             return True
-        run = subprocess.run([TIDY, "-p", str(BUILD), "--quiet", name], capture_output=True, text=True, check=False)
+        flags = ["--", *PLUGIN_FLAGS] if source == PLUGIN else []
+        run = subprocess.run([*tidy, name, *flags], capture_output=True, text=True, check=False)
         if run.returncode == 0:
             stamp.touch()
         else:

@@ -11,6 +11,7 @@ namespace {
 
 std::vector<MaterialRef> materialsOf(const runtime::Output& output) {
     std::vector<MaterialRef> materials;
+    materials.reserve(output.materials.size());
     for (const runtime::Material& material : output.materials) {
         materials.push_back({material.name, "",
                              std::make_shared<const formats::ImportedMaterial>(

@@ -104,7 +104,7 @@ void compact(ScenePrimitive& mesh) {
         std::vector<std::vector<float>> rounded(own);
         std::vector<meshopt_Stream> streams;
         for (const auto& [name, values] : mesh.attributes) {
-            const float steps = name == "COLOR_0" ? 255 : name == "NORMAL" || name == "TANGENT" ? 127 : 1;
+            const float steps = name == "COLOR_0" ? 255.0F : name == "NORMAL" || name == "TANGENT" ? 127.0F : 1.0F;
             std::vector<float>& key = rounded[streams.size()];
             std::ranges::transform(values, std::back_inserter(key),
                                    [&](float value) { return std::round(value * steps) + 0.0F; });

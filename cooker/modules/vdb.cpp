@@ -29,7 +29,7 @@ template <class Grid>
 VdbGrid fromVdb(const Grid& grid) {
     const vdb::Vec3d origin = grid.indexToWorld(vdb::Coord(0));
     VdbGrid plain{grid.getName(), static_cast<float>(grid.voxelSize().x()), {origin.x(), origin.y(), origin.z()}};
-    plain.components.resize(sizeof(typename Grid::ValueType) / sizeof(float));
+    plain.components.resize(vdb::VecTraits<typename Grid::ValueType>::Size);
     if constexpr (std::is_same_v<Grid, vdb::FloatGrid>) {
         plain.band = grid.getGridClass() == vdb::GRID_LEVEL_SET ? grid.background() : 0;
     }

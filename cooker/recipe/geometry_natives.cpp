@@ -36,7 +36,7 @@ struct Call {
         return value;
     }
     std::size_t count(std::size_t at, float least) const { return real(at, least), arguments[at].index(); }
-    const Model& model(std::size_t at) const { return machine->whole(machine->modelOf(arguments[at])); }
+    const Model& model(std::size_t at) const { return machine->whole(arguments[at]); }
     const Parts& parts(std::size_t at) const { return model(at).read(machine->work); }
     const Parts& parts(std::size_t at, bool isPath) const {
         if (model(at).vertexCount() > 0 && model(at).isPath() != isPath) {
@@ -245,8 +245,8 @@ Parts reshaded(Parts after, const Parts& before) {
 template <bool OnlyPositions>
 Parts map(const Call& call) {
     Machine& machine = *call.machine;
-    const Model before = call.model(0);
-    const auto after = std::make_shared<Model>(before);
+    const auto after = std::make_shared<Model>(call.model(0));
+    const Model before = *after;  // The function that it calls may write to the argument.
     for (std::size_t row = 0; row < before.vertexCount(); ++row) {
         const auto index = static_cast<double>(row);
         if constexpr (OnlyPositions) {

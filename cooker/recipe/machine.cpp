@@ -51,7 +51,7 @@ Model Machine::run(std::span<const graphs::Constant> inputs) {
             {{input.type ? input.numbers[0] : static_cast<double>(place), input.numbers[1], input.numbers[2]}});
     }
     Datum result = call(program_->main, arguments, program_->functions[program_->main].body);
-    return whole(modelOf(result));
+    return whole(result);
 }
 
 void Machine::fail(const Code& where, const std::string& message, const std::string& suggestion) const {
@@ -76,7 +76,8 @@ void Machine::fail(const Code& where, const std::string& message, const std::str
 
 Model& Machine::modelOf(Datum& mesh) { return *(mesh.model ? mesh.model : mesh.model = std::make_shared<Model>()); }
 
-const Model& Machine::whole(const Model& model) const {
+const Model& Machine::whole(Datum& mesh) const {
+    const Model& model = modelOf(mesh);
     if (const auto& [index, site] = model.highestIndex; site != nullptr && index >= model.vertexCount()) {
         fail(*site, fmt::format("index {} is out of range: the mesh has {} vertices", index, model.vertexCount()));
     }
@@ -94,7 +95,8 @@ void Machine::checkWork(const Code& where) {
 
 Datum Machine::enter(const Function& function, std::size_t first, const Code& site) {
     constexpr int greatestHeight = 3000;
-    if ((height_ += function.height) > greatestHeight) {
+    height_ += function.height;
+    if (height_ > greatestHeight) {
         fail(site, fmt::format("calls are nested too deeply: {} of them", calls_.size()),
              "is this an endless recursion?");
     }
@@ -195,11 +197,13 @@ inline double Machine::arithmetic(Op op, Kind kind, double a, double b, const Co
         if (op != Op::Multiply && right == 0) {
             fail(where, "a whole number is divided by 0");
         }
-        return narrowed(static_cast<double>(op == Op::Multiply ? std::int64_t{static_cast<std::uint32_t>(left) *
-                                                                              static_cast<std::uint32_t>(right)}
-                                            : op == Op::Divide ? left / right
-                                                               : left % right),
-                        kind);
+        return narrowed(
+            static_cast<double>(op == Op::Multiply ? static_cast<std::int64_t>(static_cast<std::uint64_t>(left) *
+                                                                                   static_cast<std::uint64_t>(right) &
+                                                                               UINT32_MAX)
+                                : op == Op::Divide ? left / right
+                                                   : left % right),
+            kind);
     }
     switch (op) {
         case Op::Add: return narrowed(a + b, kind);

@@ -41,10 +41,10 @@ public:
 
     Datum call(std::size_t function, std::span<Datum> arguments, const Code& site);
     /// The mesh of a Mesh, or the one that a pointer leads to.
-    Model& modelOf(Datum& mesh);
+    static Model& modelOf(Datum& mesh);
     Model& modelAt(const Datum& pointer) { return modelOf(slots_[pointer.index()]); }
     /// Stops the recipe unless all its triangles have their vertices.
-    const Model& whole(const Model& model) const;
+    const Model& whole(Datum& mesh) const;
     [[noreturn]] void fail(const Code& where, const std::string& message, const std::string& suggestion = {}) const;
 
     std::vector<std::string> strings;

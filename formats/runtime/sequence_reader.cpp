@@ -165,7 +165,8 @@ void SequenceReader::applyChangedBricks(std::uint32_t frame) {
     expectIntact(slots != tables_.end() && slots->second.columns.size() == 1, "its voxels are malformed");
     ByteReader bytes(std::as_bytes(std::span(slots->second.columns[0].components[0]->value)));
     for (const Cell& first : changed) {
-        if ((voxels_[first] = bytes.read<VoxelBricks::mapped_type>()) == VoxelBricks::mapped_type{}) {
+        const auto& brick = voxels_[first] = bytes.read<VoxelBricks::mapped_type>();
+        if (brick == VoxelBricks::mapped_type{}) {
             voxels_.erase(first);
         }
     }

@@ -91,7 +91,7 @@ private:
         const Location location = here();
         return make(kind, location, tokens_.name().text);
     }
-    static Syntax with(Syntax head, std::vector<Syntax> parts) {
+    static Syntax with(const Syntax& head, std::vector<Syntax> parts) {
         return make(head.kind, head.location, head.text, std::move(parts));
     }
 

@@ -23,9 +23,9 @@ struct Scope {
     std::vector<Symbols> blocks;
 
     const Symbol* find(const std::string& name) const {
-        for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
-            if (block->contains(name)) {
-                return &block->at(name);
+        for (std::size_t depth = blocks.size(); depth-- > 0;) {
+            if (blocks[depth].contains(name)) {
+                return &blocks[depth].at(name);
             }
         }
         for (const Symbols* symbols : outer) {

@@ -167,8 +167,8 @@ Code folded(Code value) {
     }
     result = isInteger(value.type.kind) ? std::trunc(result) : result;
     // What would wrap or fail is left for when it runs.
-    if (isInteger(value.type.kind) &&
-        !(std::abs(result) <= UINT32_MAX && narrowed(result, value.type.kind) == result)) {
+    const bool fits = std::abs(result) <= UINT32_MAX && narrowed(result, value.type.kind) == result;
+    if (isInteger(value.type.kind) && !fits) {
         return value;
     }
     return {Op::Constant, value.type, value.location, {}, 0, narrowed(result, value.type.kind)};

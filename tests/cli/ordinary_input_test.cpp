@@ -3,8 +3,6 @@
 namespace kiln::test {
 namespace {
 
-namespace fs = std::filesystem;
-
 const std::map<std::string, std::string> cleanFiles{
     {"g.procGraph", R"x({
   "procGraph": 1, "imports": ["parts/m.module"],
@@ -94,11 +92,12 @@ TEST_CASE("what stands in place of a file, or cannot be told, is named") {
                 [](const std::string&) { return "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n"; },
                 name),
             "Git LFS");
-        CHECK_SAYS(
-            resultWith(
-                [](const std::string& own) { return "<<<<<<< ours\n" + own + "=======\n" + own + ">>>>>>> theirs\n"; },
-                name),
-            "merge");
+        CHECK_SAYS(resultWith(
+                       [](const std::string& own) {
+                           return ("<<<<<<< ours\n" + own).append("=======\n").append(own).append(">>>>>>> theirs\n");
+                       },
+                       name),
+                   "merge");
         if (contains(text, "\"")) {
             CHECK_SAYS(resultWith([](const std::string& own) { return replaced(own, "\"", "\u201D"); }, name), "curly");
         }

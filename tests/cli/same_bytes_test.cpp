@@ -23,8 +23,8 @@ TEST_CASE(
     const Project project;
     fs::copy(sourcePath("samples"), project.path("m\u00E9tier \u7A93"), fs::copy_options::recursive);
     fs::copy(samplesCache(), project.path("cache"), fs::copy_options::recursive);
-    for (bool goes = false; const fs::path& file : project.filesIn("cache")) {
-        if ((goes = !goes)) {
+    for (int count = 0; const fs::path& file : project.filesIn("cache")) {
+        if (count++ % 2 == 0) {
             fs::remove(file);
         }
     }

@@ -77,7 +77,7 @@ std::function<Seeds()> cookedStartingWith(const std::string& start) {
 }
 
 template <class Read>
-FuzzTarget target(Read read, std::function<Seeds()> seeds) {
+FuzzTarget target(const Read& read, std::function<Seeds()> seeds) {
     return {[read](const std::string& bytes) {
                 try {
                     read(bytes);

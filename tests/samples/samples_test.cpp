@@ -17,7 +17,7 @@ TEST_CASE("every sample cooks without a warning, to what it always has") {
         const std::string name = asset["name"];
         std::string contents;
         for (const auto& [output, about] : asset["outputs"].items()) {
-            contents += golden["shapedByBullet"].get<std::set<std::string>>().contains(name + "/" + output)
+            contents += golden["shapedByBullet"].get<std::set<std::string>>().contains((name + "/").append(output))
                             ? ""
                             : about["content"].get<std::string>();
         }

@@ -146,11 +146,10 @@ void Gas::confineVorticity(float strength) {
 
 Column Gas::packed(std::span<const GasArray> arrays) const {
     Column column = Column::make(graphs::floatsOfWidth(arrays.size()), cells_.size());
-    for (std::size_t component = 0; component < arrays.size(); ++component) {
+    for (std::size_t component = 0; const GasArray& array : arrays) {
         forEachPlace(ivec3(0), {0, cells_.counts.y - 1, cells_.counts.z - 1},
-                     [&, out = column.editFloats(component)](ivec3 row) {
-                         std::copy_n(&arrays[component][grid_.indexOf(row + 1)], cells_.counts.x,
-                                     out + cells_.indexOf(row));
+                     [&, out = column.editFloats(component++)](ivec3 row) {
+                         std::copy_n(&array[grid_.indexOf(row + 1)], cells_.counts.x, out + cells_.indexOf(row));
                      });
     }
     return column;
