@@ -245,8 +245,9 @@ Parts reshaded(Parts after, const Parts& before) {
 template <bool OnlyPositions>
 Parts map(const Call& call) {
     Machine& machine = *call.machine;
-    const auto after = std::make_shared<Model>(call.model(0));
-    const Model before = *after;  // The function that it calls may write to the argument.
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the function that it calls may write to the mesh.
+    const Model before = call.model(0);
+    const auto after = std::make_shared<Model>(before);
     for (std::size_t row = 0; row < before.vertexCount(); ++row) {
         const auto index = static_cast<double>(row);
         if constexpr (OnlyPositions) {

@@ -224,27 +224,36 @@ Volume Gas::volume(bool withFuel) const {
                      [&](ivec3 row) { visit(row, static_cast<std::size_t>(last.x - brick.x) + 1); });
     };
     std::vector<ivec3> bricks;
-    forEachPlace(ivec3(0), (cells_.counts - 1) / brickSide, [&](ivec3 place) {
-        int filled = 0;
-        forEachRowOf(place * brickSide, [&](ivec3 row, std::size_t count) {
-            for (std::size_t kind = 0; kind < kinds && filled == 0; ++kind) {
-                std::for_each_n(&amounts_[kind][grid_.indexOf(row + 1)], count,
-                                [&](float amount) { filled += amount > faintest ? 1 : 0; });
-            }
-        });
-        bricks.insert(bricks.end(), filled > 0 ? 1 : 0, place * brickSide);
-    });
+    forEachPlace(ivec3(0), (cells_.counts - 1) / brickSide, [&](ivec3 place) { bricks.push_back(place * brickSide); });
+    const ivec3 empty(-1);
+    parallelFor(
+        bricks.size(),
+        [&](std::size_t at) {
+            int filled = 0;
+            forEachRowOf(bricks[at], [&](ivec3 row, std::size_t count) {
+                for (std::size_t kind = 0; kind < kinds && filled == 0; ++kind) {
+                    std::for_each_n(&amounts_[kind][grid_.indexOf(row + 1)], count,
+                                    [&](float amount) { filled += amount > faintest ? 1 : 0; });
+                }
+            });
+            bricks[at] = filled > 0 ? bricks[at] : empty;
+        },
+        32);
+    std::erase(bricks, empty);
     Attributes layers{bricks.size() * brickCells, {}};
     for (std::size_t kind = 0; kind < kinds; ++kind) {
-        float* out = (layers.columns[layerNames[kind]] = layers.get("")).editFloats();
-        for (const ivec3 brick : bricks) {
-            forEachRowOf(brick, [&](ivec3 row, std::size_t count) {
-                const float* in = &amounts_[kind][grid_.indexOf(row + 1)];
-                std::transform(in, in + count, out + (row.y - brick.y) * 8L + (row.z - brick.z) * 64L,
-                               [](float amount) { return amount > faintest ? amount : 0; });
-            });
-            out += brickCells;
-        }
+        float* all = (layers.columns[layerNames[kind]] = layers.get("")).editFloats();
+        parallelFor(
+            bricks.size(),
+            [&](std::size_t at) {
+                forEachRowOf(bricks[at], [&](ivec3 row, std::size_t count) {
+                    const float* in = &amounts_[kind][grid_.indexOf(row + 1)];
+                    std::transform(in, in + count,
+                                   all + at * brickCells + (row.y - bricks[at].y) * 8L + (row.z - bricks[at].z) * 64L,
+                                   [](float amount) { return amount > faintest ? amount : 0; });
+                });
+            },
+            16);
     }
     return {cells_.cell, cells_.centreOf(ivec3(0)), std::move(bricks), std::move(layers)};
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "math/geometry.h"
@@ -14,6 +15,8 @@ public:
 
     /// Returns the earliest point that is within the distance; if there is none, it adds this one.
     std::optional<vec3> addUnlessNear(vec3 point);
+    /// Fetches what these points will need, all at once. Points in no spatial order otherwise wait for memory in turn.
+    void prefetch(std::span<const vec3> points) const;
 
 private:
     struct Entry {
@@ -21,7 +24,8 @@ private:
         std::uint32_t next;
     };
 
-    std::size_t bucketOf(glm::dvec3 cell) const;
+    /// The first is the point's own.
+    std::array<std::size_t, 8> bucketsNear(vec3 point) const;
 
     float distance_;
     Indices buckets_;

@@ -45,9 +45,15 @@ Indices spacedOut(const Attributes& points, float spacing, std::int32_t seed) {
     std::ranges::sort(order);
     NeighbourGrid grid(spacing, points.size);
     std::vector<bool> kept(points.size);
-    const auto positions = points.positions();
-    for (const auto& [rank, row] : order) {
-        kept[row] = !grid.addUnlessNear(positions[row]);
+    std::vector<vec3> inOrder(points.size);
+    parallelFor(points.size,
+                [&, positions = points.positions()](std::size_t at) { inOrder[at] = positions[order[at].second]; });
+    constexpr std::size_t batch = 64;
+    for (std::size_t at = 0; at < points.size; ++at) {
+        if (at % batch == 0) {
+            grid.prefetch(std::span(inOrder).subspan(at, std::min(batch, points.size - at)));
+        }
+        kept[order[at].second] = !grid.addUnlessNear(inOrder[at]);
     }
     return rowsWhere(points.size, [&](std::size_t row) { return kept[row]; });
 }
