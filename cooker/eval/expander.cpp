@@ -74,7 +74,7 @@ Scope Expander::open(const graphs::Graph& graph, const graphs::Literals& params,
         const auto value = params.contains(input.name) ? params.at(input.name) : input.defaultValue;
         if (!value) {
             problems.error(
-                {graph.source, 0},
+                input.declared,
                 fmt::format("input `{}` of `{}` has no default, and needs a value", input.name, graph.asset.name),
                 input.type == PortType::Value ? "only `graph.call` can give it one"
                                               : fmt::format("give it one with `-p {}=...`", input.name));
@@ -82,7 +82,7 @@ Scope Expander::open(const graphs::Graph& graph, const graphs::Literals& params,
         }
         problems.attempt([&] {
             const graphs::Constant settled = settle(input, *value, {});
-            Binding& binding = plan_->bindings.emplace_back(Binding{&input, {graph.source, 0}, settled});
+            Binding& binding = plan_->bindings.emplace_back(Binding{&input, input.declared, settled});
             binding.identity = settled.print();
             binding.writtenIn = graph.source;
             scope.inputs[input.name] = &binding;

@@ -177,10 +177,15 @@ const std::vector<graphs::PortSpec>& optionPorts() {
 
 void check(const Request& request) {
     const std::vector<std::string> known = graphs::namesIn(formatOf(request).options);
+    const Job given{.options = request.options};
     for (const auto& [name, value] : request.options) {
         if (std::ranges::count(known, name) == 0) {
             throw InputError(request.location, fmt::format("the format `{}` has no option `{}`", request.format, name),
                              known.empty() ? "it has none" : "it has " + graphs::listOf(known));
+        }
+        if (name.ends_with("_bits") && !given.flag("quantize") && !given.flag("compress")) {
+            throw InputError(request.location, fmt::format("`{}` has no effect on floats", name),
+                             "add `quantize` or `compress`");
         }
     }
 }

@@ -74,6 +74,7 @@ PortSpec readInput(const Json& json, Diagnostics& diagnostics) {
     }
     PortSpec input = *known;
     input.name = json.name;
+    input.declared = json.nameLocation();
     input.doc = json.find("doc") != nullptr ? json.find("doc")->text : "";
     std::vector<std::string> keys{"type", "doc"};
     if (input.type == PortType::Choice) {

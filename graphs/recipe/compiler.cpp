@@ -166,6 +166,7 @@ private:
                                             : isInteger(type.kind)  ? graphs::Type::Int
                                                                     : floatsOfWidth(widthOf(type.kind)),
                                             "");
+        input.declared = parameter.location;
         input.min = type.kind == Kind::U32 ? std::optional(0.0) : std::nullopt;
         if (parameter.parts[1]) {
             const Code value = folded(converted(checkValue(parameter.parts[1], scope), type));

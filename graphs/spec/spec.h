@@ -78,6 +78,7 @@ struct PortSpec {
     bool isPadded = false;             ///< A vec4 that also takes three numbers, with 0 for the fourth.
     bool isAside = false;              ///< The attributes of its values do not pass into the node's own.
     std::string parentPort;            ///< For code, the port whose attributes it reads as `parent.name`.
+    Location declared;                 ///< Of a graph's input.
 
     PortSpec byDefault(double value) && { return std::move(*this).byDefault(std::vector{value}); }
     PortSpec byDefault(std::initializer_list<double> values) && {

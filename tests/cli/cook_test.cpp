@@ -92,9 +92,12 @@ TEST_CASE("bad input gets its message and status, publishes nothing and leaves -
         "late.procGraph",
         R"x({ "procGraph": 1, "timeline": { "fps": 10, "frames": 9 }, "nodes": { "fine": { "op": "mesh.cube" }, "bad": { "op": "mesh.cube", "size": "0.5 - time" } },
         "outputs": { "a": { "from": "@fine" }, "b": { "from": "@bad" } } })x");
+    project.write("open.procGraph", R"({ "procGraph": 1,
+  "inputs": { "n": { "type": "int" } }, "nodes": { "a": { "op": "mesh.cube" } }, "outputs": { "a": { "from": "@a" } } })");
     const std::string rocks = example("rocks");
     for (const auto& [arguments, status, message] : std::vector<std::tuple<std::string, int, std::string>>{
              {"late.procGraph", 1, "late.procGraph:1:137: error: `size` is"},
+             {"open.procGraph", 1, "open.procGraph:2:15: error: input `n` of `open` has no default"},
              {"lat.procGraph", 1, "did you mean `late.procGraph`?"},
              {rocks + " -p count=-1", 1, "0 to 50000"},
              {rocks + " -p cuont=1", 1, "did you mean `count`?"},

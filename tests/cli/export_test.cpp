@@ -68,6 +68,7 @@ TEST_CASE("an export is cached and always the same, tidies up after itself, and 
     CHECK_SAYS(unsuited.err, "export `out` as `vat`, `flipbook` or `ply`");
     CHECK(project.kiln("export g.procGraph --as fbx -o out").status == 2);
     CHECK_SAYS(project.kiln("export g.procGraph --as ply --compress -o out").err, "has no option `compress`");
+    CHECK_SAYS(project.kiln("export g.procGraph --as gltf --uv-bits 9 -o out").err, "add `quantize` or `compress`");
 
     project.write(
         "kiln.json",

@@ -23,6 +23,13 @@ TEST_CASE("every op is documented, and makes what its version has always made on
         nodes["out"] = golden["ops"][entry]["ports"];
         nodes["out"]["op"] = spec.op;
         const std::string members = nodes.dump().substr(1, nodes.dump().size() - 2);
+        // With another version of a library that shapes it, only the threads can be compared.
+        const Json& known = golden["ops"][entry];
+        std::string expected = known["content"];
+        if (known.value("libraries", type.libraries) != type.libraries) {
+            MESSAGE("no golden for ", spec.op, " with ", type.libraries);
+            expected.clear();
+        }
         for (const int threads : {1, 3}) {
             const Project project;
             std::filesystem::copy(sourcePath("tests/cooker/golden"), project.path());
@@ -31,8 +38,8 @@ TEST_CASE("every op is documented, and makes what its version has always made on
                 content =
                     project.cook(graphOf(members, "", R"("timeline": { "fps": 24, "frames": 6 })")).output().content;
             });
-            CHECK_MESSAGE(content == golden["ops"][entry]["content"].get<std::string>(), "\"", entry, "\" now makes ",
-                          content);
+            expected = expected.empty() ? content : expected;
+            CHECK_MESSAGE(content == expected, "\"", entry, "\" now makes ", content);
         }
     }
 }
