@@ -55,6 +55,8 @@ kiln_module(vdb ${OPENVDB} TBB::tbb Imath::Imath)
 set_target_properties(kiln_vdb PROPERTIES CXX_VISIBILITY_PRESET default VISIBILITY_INLINES_HIDDEN OFF)
 target_include_directories(kiln_vdb SYSTEM PRIVATE ${OPENVDB_HEADERS})
 target_compile_options(kiln_vdb PRIVATE -O1 $<$<CXX_COMPILER_ID:Clang>:-Wno-enum-constexpr-conversion>)
+# TBB's hash map, in which OpenVDB keeps its accessors, casts the address 3 to a node to mark a bucket.
+target_compile_options(kiln_vdb PRIVATE $<$<BOOL:${KILN_SANITIZE}>:-fno-sanitize=alignment,vptr>)
 
 add_library(kiln_cooker_api SHARED api/cooker.cpp)
 kiln_publish(kiln_cooker_api cooker api/include)

@@ -59,9 +59,9 @@ public:
             auto [low, high] = ranges_.try_emplace(name, vec4(0), vec4(0)).first->second;
             low.w = name == "position" ? 0 : low.w;  // Where nothing is there.
             high = glm::mix(high, low + 1.0F, glm::equal(high, low));
-            std::ranges::for_each(texels, [low = low, high = high](vec4& texel) {
+            for (vec4& texel : texels) {
                 texel = glm::clamp((texel - low) / (high - low), 0.0F, 1.0F);
-            });
+            }
             const std::string file = fmt::format("{}.vat.{}.exr", job_->stem, name);
             job_->write(file, formats::encodeExr(width_, 4, {&texels[0].x, texels.size() * 4}, !job_->flag("float32")));
             about["textures"][name] = {

@@ -29,7 +29,8 @@ TEST_CASE("the examples cook as written, the same on any number of threads, and 
 }
 
 TEST_CASE("a CPU without AVX gives the same digests") {
-    if (available("test $(uname -m) = x86_64 && command -v qemu-x86_64", "qemu-x86_64")) {
+    // qemu runs out of memory on AddressSanitizer's shadow mapping.
+    if (!isSanitized && available("test $(uname -m) = x86_64 && command -v qemu-x86_64", "qemu-x86_64")) {
         const Project project;
         const std::string cook = "cook " + test::quoted(sourcePath("tests/examples")) + " " +
                                  test::quoted(sourcePath("samples/effects/combat")) +
@@ -133,7 +134,8 @@ TEST_CASE("a long cook shows a bar on a terminal, and nowhere else") {
     if (available("command -v script", "script, from util-linux")) {
         CHECK_SAYS(shell("script -qec \"" + cook + "\" /dev/null", project.path()).out, "cooking [#");
     }
-    CHECK(shell(cook, project.path()).err.empty());
+    // On a slow machine a log gets plain lines.
+    CHECK(shell(cook + " 2>&1 >/dev/null | grep -vE '^cooking: +[0-9]+% after'", project.path()).out.empty());
 }
 
 TEST_CASE("check validates without cooking") {

@@ -21,11 +21,11 @@ std::string graphOf(const std::string& nodes, const std::string& outputKeys = ""
 
 inline bool contains(const std::string& text, const std::string& part) { return text.find(part) != std::string::npos; }
 
-#define CHECK_SAYS(text, part)                                 \
-    do {                                                       \
-        const std::string& said = (text);                      \
-        CHECK_MESSAGE(kiln::test::contains(said, part), said); \
-    } while (false)
+// A call, so that a text within a temporary outlives the check.
+#define CHECK_SAYS(text, part)                                                        \
+    [](const std::string& said, const std::string& wanted) {                          \
+        CHECK_MESSAGE(kiln::test::contains(said, wanted), said, "\nlacks: ", wanted); \
+    }(text, part)
 
 struct Cooked {
     runtime::Asset asset;

@@ -16,7 +16,10 @@ namespace {
 
 constexpr float diagonal = 0.70710678F;
 
-HWY_INLINE Floats read(const float* plane, std::size_t index) { return hn::LoadU(FloatTag(), plane + index); }
+/// The first cell's neighbour is at -1, in the plane's padding.
+HWY_INLINE Floats read(const float* plane, std::size_t index) {
+    return hn::LoadU(FloatTag(), plane + static_cast<std::ptrdiff_t>(index));
+}
 HWY_INLINE void write(float* plane, std::size_t index, Floats values) { hn::StoreU(values, FloatTag(), plane + index); }
 HWY_INLINE Floats positive(Floats x) { return larger(x, splat(0)); }
 
