@@ -2,8 +2,8 @@
 
 #include <tinyexr.h>
 
+#include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <memory>
 
 #include "common/format_error.h"
@@ -38,6 +38,39 @@ HeightImage decodeRaw(std::span<const std::byte> file) {
     return firstChannel(side, side, reinterpret_cast<const std::uint16_t*>(file.data()), 1, 65535);
 }
 
+std::size_t heightChannel(const EXRHeader& header) {
+    const std::span channels(header.channels, static_cast<std::size_t>(header.num_channels));
+    const auto found = std::ranges::find_if(channels, [&](const EXRChannelInfo& channel) {
+        return channel.pixel_type != TINYEXR_PIXELTYPE_UINT &&
+               (channels.size() == 1 || std::string_view(channel.name) == "R");
+    });
+    if (found == channels.end()) {
+        throw FormatError("it needs one channel of floats, or one that is named R");
+    }
+    return static_cast<std::size_t>(found - channels.begin());
+}
+
+HeightImage planeOf(const EXRImage& image, const EXRHeader& header, std::size_t channel) {
+    const auto width = static_cast<std::size_t>(image.width);
+    const auto height = static_cast<std::size_t>(image.height);
+    if (header.tiled == 0) {
+        return firstChannel(width, height, reinterpret_cast<const float*>(image.images[channel]), 1, 1);
+    }
+    HeightImage plane{width, height, std::vector<float>(width * height)};
+    const auto tileWidth = static_cast<std::size_t>(header.tile_size_x);
+    const auto tileHeight = static_cast<std::size_t>(header.tile_size_y);
+    for (const EXRTile& tile : std::span(image.tiles, static_cast<std::size_t>(image.num_tiles))) {
+        const auto* values = reinterpret_cast<const float*>(tile.images[channel]);
+        const std::size_t left = static_cast<std::size_t>(tile.offset_x) * tileWidth;
+        const std::size_t top = static_cast<std::size_t>(tile.offset_y) * tileHeight;
+        for (std::size_t row = 0; row < tileHeight && top + row < height && left < width; ++row) {
+            std::copy_n(values + row * tileWidth, std::min(tileWidth, width - left),
+                        &plane.values[(top + row) * width + left]);
+        }
+    }
+    return plane;
+}
+
 HeightImage decodeExr(std::span<const std::byte> file, std::size_t mostSamples) {
     const auto* bytes = reinterpret_cast<const unsigned char*>(file.data());
     const char* problem = nullptr;
@@ -52,18 +85,19 @@ HeightImage decodeExr(std::span<const std::byte> file, std::size_t mostSamples) 
     };
     EXRVersion version{};
     EXRHeader header;
+    EXRImage image;
     InitEXRHeader(&header);
+    InitEXRImage(&image);
+    const std::unique_ptr<EXRHeader, decltype(&FreeEXRHeader)> headerOwner(&header, FreeEXRHeader);
+    const std::unique_ptr<EXRImage, decltype(&FreeEXRImage)> imageOwner(&image, FreeEXRImage);
     expectSuccess(ParseEXRVersionFromMemory(&version, bytes, file.size()));
     expectSuccess(ParseEXRHeaderFromMemory(&header, &version, bytes, file.size(), &problem));
     const auto window = header.data_window;
-    FreeEXRHeader(&header);
     expectRoom((1.0 + window.max_x - window.min_x) * (1.0 + window.max_y - window.min_y), mostSamples);
-    float* decoded = nullptr;
-    int width = 0;
-    int height = 0;
-    expectSuccess(LoadEXRFromMemory(&decoded, &width, &height, bytes, file.size(), &problem));
-    const std::unique_ptr<float, decltype(&std::free)> pixels(decoded, std::free);
-    return firstChannel(static_cast<std::size_t>(width), static_cast<std::size_t>(height), decoded, 4, 1);
+    const std::size_t channel = heightChannel(header);
+    header.requested_pixel_types[channel] = TINYEXR_PIXELTYPE_FLOAT;
+    expectSuccess(LoadEXRImageFromMemory(&image, &header, bytes, file.size(), &problem));
+    return planeOf(image, header, channel);
 }
 
 }  // namespace

@@ -137,9 +137,21 @@ private:
     std::map<std::array<int, 3>, std::uint32_t> numbers_;
 };
 
+/// tinyobjloader would take the next corner's number for the one that `f 1// 2// 3//` leaves out.
+void blankTrailingSlashes(std::string& text) {
+    forEachLine(text, [&](std::size_t /*number*/, std::string_view keyword, std::string_view rest) {
+        while (keyword == "f" && !rest.empty()) {
+            const std::string_view word = takeWord(rest);
+            const auto last = std::make_reverse_iterator(text.begin() + (word.data() + word.size() - text.data()));
+            std::fill_n(last, word.size() - (word.find_last_not_of('/') + 1), ' ');
+        }
+    });
+}
+
 /// Joins lines that end in a backslash, and blanks comments on lines of their own or after a face. Names may hold `#`.
 std::string plainLines(std::string_view source) {
     std::string text(source);
+    std::ranges::replace(text, '\r', '\n');
     for (std::size_t at = 0; (at = text.find('#', at)) != std::string::npos;) {
         const std::size_t end = std::min(text.find('\n', at), text.size());
         const std::size_t first = text.find_first_not_of(" \t", text.rfind('\n', at) + 1);
@@ -151,6 +163,7 @@ std::string plainLines(std::string_view source) {
     for (std::size_t at = 0; (at = text.find("\\\n", at)) != std::string::npos;) {
         text.replace(at, 2, "  ");
     }
+    blankTrailingSlashes(text);
     return text;
 }
 

@@ -48,7 +48,8 @@ Result<FramePtr> Asset::frame(std::string_view outputName, std::size_t frame, st
             }
             const std::lock_guard lock(state_->readersMutex);
             if (!state_->readers.contains(blob.digest)) {
-                state_->readers.emplace(blob.digest, state_->source->open(blob, state_->files));
+                state_->readers.try_emplace(blob.digest, state_->source->open(blob, state_->files),
+                                            state_->source->options().largestFrame);
             }
             return state_->readers.at(blob.digest).read(frame);
         };

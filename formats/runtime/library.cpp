@@ -30,15 +30,13 @@ std::optional<Reference> readReference(const ObjectSource& source, const std::fi
 Result<Library> Library::open(const std::filesystem::path& cacheOrPack, const LibraryOptions& options) {
     return guarded([&] {
         if (std::filesystem::is_directory(cacheOrPack)) {
-            return Library(
-                std::make_shared<ObjectSource>(std::filesystem::absolute(cacheOrPack), options.decodedBytes));
+            return Library(std::make_shared<ObjectSource>(std::filesystem::absolute(cacheOrPack), options));
         }
         const auto pack = mapFile(cacheOrPack);
         if (!pack) {
             throw Failure(ErrorCode::NotFound, "there is no cache or pack at " + cacheOrPack.string());
         }
-        return reading(cacheOrPack.string(),
-                       [&] { return Library(std::make_shared<ObjectSource>(*pack, options.decodedBytes)); });
+        return reading(cacheOrPack.string(), [&] { return Library(std::make_shared<ObjectSource>(*pack, options)); });
     });
 }
 
@@ -49,8 +47,7 @@ Result<Library> Library::openMemory(const FileBytes& pack, const LibraryOptions&
             const auto copy = std::make_shared<std::vector<std::byte>>(pack.bytes.begin(), pack.bytes.end());
             aligned = {*copy, copy};
         }
-        return reading("the pack",
-                       [&] { return Library(std::make_shared<ObjectSource>(aligned, options.decodedBytes)); });
+        return reading("the pack", [&] { return Library(std::make_shared<ObjectSource>(aligned, options)); });
     });
 }
 

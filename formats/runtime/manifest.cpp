@@ -154,6 +154,10 @@ std::string encodeManifest(const std::vector<StoredOutput>& outputs) {
 std::vector<StoredOutput> decodeManifest(std::string_view text) {
     auto file = decodeJson<ManifestFile>(text);
     expectIntact(file.version > 0, "it is not a manifest");
+    for (const auto& [output, layouts] : file.outputs) {
+        expectIntact(!output.levels.empty() && output.frames > 0 && (!output.animated || output.fps > 0),
+                     "an output has no level, frame or frame rate");
+    }
     return std::move(file.outputs);
 }
 

@@ -85,7 +85,7 @@ FramePtr ObjectSource::share(const std::string& digest, std::size_t frame, const
     }
     recent_.splice(recent_.begin(), recent_, byKey_.at(key));
     FramePtr shared = recent_.front().frame;
-    while (keptBytes_ > budget_) {
+    while (keptBytes_ > options_.decodedBytes) {
         keptBytes_ -= recent_.back().bytes;
         byKey_.erase({recent_.back().digest, recent_.back().index});
         recent_.pop_back();

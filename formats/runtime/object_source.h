@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 
+#include "kiln/runtime/library.h"
 #include "pack_format.h"
 
 namespace kiln::runtime {
@@ -14,12 +15,14 @@ namespace kiln::runtime {
 /// The files of one cache or pack, and the decoded frames that its assets share.
 class ObjectSource {
 public:
-    ObjectSource(std::filesystem::path root, std::size_t budget) : root_(std::move(root)), budget_(budget) {}
+    ObjectSource(std::filesystem::path root, const LibraryOptions& options)
+        : root_(std::move(root)), options_(options) {}
 
     /// Throws a Damaged or TooNew failure.
-    ObjectSource(const FileBytes& pack, std::size_t budget)
-        : packed_(pack::readIndex(pack.bytes)), packStorage_(pack.storage), budget_(budget) {}
+    ObjectSource(const FileBytes& pack, const LibraryOptions& options)
+        : packed_(pack::readIndex(pack.bytes)), packStorage_(pack.storage), options_(options) {}
 
+    const LibraryOptions& options() const { return options_; }
     std::optional<FileBytes> entry(const std::filesystem::path& relative) const;
     std::vector<std::filesystem::path> entriesIn(const std::filesystem::path& relative) const;
     /// Files that stay readable whatever becomes of the cache.
@@ -48,7 +51,7 @@ private:
     std::filesystem::path root_;  ///< Empty for a pack.
     pack::Index packed_;
     std::shared_ptr<const void> packStorage_;
-    std::size_t budget_;
+    LibraryOptions options_;
     std::mutex mutex_;
     std::list<Kept> recent_;
     std::map<FrameKey, std::list<Kept>::iterator> byKey_;

@@ -85,7 +85,8 @@ std::vector<Part> partsOf(const Table& table) {
 
 }  // namespace
 
-SequenceReader::SequenceReader(FileBytes file) : file_(std::move(file)), zstd_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
+SequenceReader::SequenceReader(FileBytes file, std::size_t largestFrame)
+    : file_(std::move(file)), largestFrame_(largestFrame), zstd_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
     if (!zstd_) {
         throw std::bad_alloc();
     }
@@ -121,9 +122,17 @@ Frame SequenceReader::read(std::size_t frame) {
     return assemble();
 }
 
+void SequenceReader::expectRoom(std::uint64_t bytes) const {
+    if (bytes > largestFrame_) {
+        throw Failure(ErrorCode::System, "a frame is larger than the " + std::to_string(largestFrame_) +
+                                             " bytes of `LibraryOptions::largestFrame`");
+    }
+}
+
 void SequenceReader::inflate(const BlockReference& block, std::vector<std::byte>& plain) {
     const ByteSpan stored = slice(file_.bytes, block.offset, block.storedSize);
     expectIntact(checksum(stored) == block.checksum, "a block fails its checksum");
+    expectRoom(block.plainSize);
     plain.resize(block.plainSize);
     const std::size_t size = ZSTD_decompressDCtx(zstd_.get(), plain.data(), plain.size(), stored.data(), stored.size());
     expectIntact(size == plain.size(), "a block does not decompress");
@@ -133,6 +142,7 @@ void SequenceReader::decodeFrame(std::uint32_t frame) {
     inflate(index_[frame], directory_);
     ByteReader directory(directory_);
     tables_.clear();
+    frameBytes_ = 0;
     for (auto tables = directory.read<std::uint32_t>(); tables > 0; --tables) {
         decodeTable(directory, frame);
     }
@@ -197,6 +207,7 @@ void SequenceReader::decodeTable(ByteReader& directory, std::uint32_t frame) {
     const std::string name = directory.text();
     TableTracks& table = tables_[name];
     table.rows = directory.read<std::uint32_t>();
+    expectRoom(table.rows);  // It may have no column.
     const bool keyed = directory.read<std::uint8_t>() != 0;
     RowMatch match;
     for (auto columns = directory.read<std::uint32_t>(); columns > 0; --columns) {
@@ -222,6 +233,8 @@ void SequenceReader::decodeComponent(ByteReader& directory, std::uint32_t frame,
     const auto exponent = directory.read<std::int8_t>();
     const unsigned bits = directory.read<std::uint8_t>();
     expectIntact(predictor <= Predictor::Linear && (bits == 4 || bits % 8 == 0) && bits <= 32, "a codec is unknown");
+    frameBytes_ += std::uint64_t{rows} * sizeof(std::uint32_t);
+    expectRoom(frameBytes_);
     const std::size_t size = residualBytes(rows, bits);
     ByteSpan packed;
     if (size <= largestInlineResiduals) {

@@ -14,7 +14,7 @@ namespace kiln::runtime {
 /// For one thread at a time. Damage throws a Failure, and leaves the other groups readable.
 class SequenceReader {
 public:
-    explicit SequenceReader(FileBytes file);
+    explicit SequenceReader(FileBytes file, std::size_t largestFrame = SIZE_MAX);
 
     std::size_t frameCount() const { return index_.size(); }
     Frame read(std::size_t frame);
@@ -30,6 +30,7 @@ private:
         std::vector<ColumnTracks> columns;
     };
 
+    void expectRoom(std::uint64_t bytes) const;
     void inflate(const sequence::BlockReference& block, std::vector<std::byte>& plain);
     void decodeFrame(std::uint32_t frame);
     void decodeTable(ByteReader& directory, std::uint32_t frame);
@@ -42,6 +43,8 @@ private:
     void addBricks(Frame& frame) const;
 
     FileBytes file_;
+    std::size_t largestFrame_;
+    std::uint64_t frameBytes_ = 0;  ///< Of the frame that is being decoded, so far.
     std::vector<sequence::BlockReference> index_;
     std::uint32_t groupLength_ = 1;
     std::shared_ptr<ZSTD_DCtx_s> zstd_;

@@ -134,6 +134,38 @@ TEST_CASE("heightmaps are read from PNG, r16 and EXR") {
               ->points.floats("height")[1] == Approx(1001));
 }
 
+TEST_CASE("an EXR gives its red channel from halves, and is put together from tiles") {
+    const Project project;
+    const auto heights = [&] {
+        const auto frame = project.cook(graphOf(R"("out": { "op": "terrain.import", "file": "h.exr" })")).frame();
+        return std::vector(frame->points.floats("height").begin(), frame->points.floats("height").end());
+    };
+    const std::array<float, 12> colors{1, 9, 9, 2, 9, 9, 3, 9, 9, 4, 9, 9};
+    REQUIRE(SaveEXR(colors.data(), 2, 2, 3, 1, project.path("h.exr").c_str(), nullptr) == TINYEXR_SUCCESS);
+    CHECK(heights() == std::vector<float>{1, 2, 3, 4});
+
+    std::array<std::array<float, 4>, 4> values{{{1, 2, 4, 5}, {3, 0, 6, 0}, {7, 8, 0, 0}, {9, 0, 0, 0}}};
+    std::array<unsigned char*, 4> planes{};
+    std::array<EXRTile, 4> tiles{};
+    for (int at = 0; at < 4; ++at) {
+        planes[at] = reinterpret_cast<unsigned char*>(values[at].data());
+        tiles[at] = {at % 2, at / 2, 0, 0, 2 - at % 2, 2 - at / 2, &planes[at]};
+    }
+    int type = TINYEXR_PIXELTYPE_FLOAT;
+    EXRChannelInfo channel{.name = "Z"};
+    const EXRImage image{.tiles = tiles.data(), .width = 3, .height = 3, .num_channels = 1, .num_tiles = 4};
+    const EXRHeader header{.data_window = {0, 0, 2, 2},
+                           .tiled = 1,
+                           .tile_size_x = 2,
+                           .tile_size_y = 2,
+                           .channels = &channel,
+                           .pixel_types = &type,
+                           .num_channels = 1,
+                           .requested_pixel_types = &type};
+    REQUIRE(SaveEXRImageToFile(&image, &header, project.path("h.exr").c_str(), nullptr) == TINYEXR_SUCCESS);
+    CHECK(heights() == std::vector<float>{1, 2, 3, 4, 5, 6, 7, 8, 9});
+}
+
 TEST_CASE("erosion conserves material, up to what it reports as washed off, and is stable at any length") {
     for (const int steps : {0, 1, 80, 5000}) {
         CAPTURE(steps);

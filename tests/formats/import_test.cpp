@@ -185,6 +185,12 @@ TEST_CASE("OBJ: a comment may end in a backslash, or follow a face after a tab")
     CHECK(Surface(*project.cook(importing("m.obj")).frame()).area() == 1);
 }
 
+TEST_CASE("OBJ: a corner may end in slashes") {
+    const Project project;
+    project.write("m.obj", "v 0 0 0\nv 2 0 0\nv 0 1 0\nvt 0 0\nf 1// 2/ 3/1/\n");
+    CHECK(Surface(*project.cook(importing("m.obj")).frame()).area() == 1);
+}
+
 TEST_CASE("glTF: colours that are only sparse are opaque") {
     const Project project;
     Json gltf = square(project);

@@ -1,3 +1,5 @@
+#include "runtime/failure.h"
+#include "runtime/manifest.h"
 #include "support/project.h"
 
 namespace kiln::test {
@@ -110,6 +112,24 @@ TEST_CASE("models that differ only in the name of an attribute are not mixed up"
         "outputs": { "a": { "from": "@a" }, "b": { "from": "@b" } } })");
     CHECK((*cooked.asset.frame("a"))->shapes[0].mesh.vertices.floats("wet").size() == 24);
     CHECK((*cooked.asset.frame("b"))->shapes[0].mesh.vertices.floats("WET").size() == 24);
+}
+
+TEST_CASE("a manifest whose output cannot be played is refused") {
+    const auto readBack = [](std::size_t levels, std::uint32_t frames, double fps) {
+        runtime::StoredOutput stored;
+        stored.output.animated = true;
+        stored.output.levels.resize(levels);
+        for (runtime::Level& level : stored.output.levels) {
+            level.file.digest.assign(64, 'a');
+        }
+        stored.output.frames = frames;
+        stored.output.fps = fps;
+        return runtime::decodeManifest(runtime::encodeManifest({stored}));
+    };
+    CHECK(readBack(1, 1, 24).size() == 1);
+    CHECK_THROWS_AS(readBack(0, 1, 24), runtime::Failure);
+    CHECK_THROWS_AS(readBack(1, 0, 24), runtime::Failure);
+    CHECK_THROWS_AS(readBack(1, 1, -24), runtime::Failure);
 }
 
 }  // namespace kiln::test

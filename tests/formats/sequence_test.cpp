@@ -101,6 +101,15 @@ TEST_CASE("every truncation and every flipped byte gives an error or the right d
     }
 }
 
+TEST_CASE("a frame is refused if it is larger than the host allows") {
+    const std::string file = encode(clouds(2, 5000));
+    const auto readWithin = [&](std::size_t bytes) {
+        return runtime::SequenceReader({runtime::bytesOf(file), nullptr}, bytes).read(1);
+    };
+    CHECK(readWithin(60'000).points.rows == 5000);
+    CHECK_THROWS_WITH(readWithin(59'999), "a frame is larger than the 59999 bytes of `LibraryOptions::largestFrame`");
+}
+
 TEST_CASE("what does not change is stored once") {
     const Cloud still = clouds(1, 5000)[0];
     CHECK(encode(std::vector(200, still)).size() < encode({still}).size() + std::size_t{200} * 30);

@@ -24,6 +24,8 @@ namespace fs = std::filesystem;
 using runtime::bytesOf;
 using Seeds = std::vector<std::string>;
 
+constexpr std::size_t largestFrame = 1U << 20U;
+
 /// Text readers take files, which may name their neighbours.
 const fs::path& folder() {
     static const ScratchFolder scratch;
@@ -120,7 +122,7 @@ void runRecipe(Sources& sources, const graphs::GraphPtr& graph) {
 }
 
 void readPack(const std::string& bytes) {
-    const auto library = runtime::Library::openMemory({bytesOf(bytes), nullptr});
+    const auto library = runtime::Library::openMemory({bytesOf(bytes), nullptr}, {.largestFrame = largestFrame});
     const auto asset = library ? library->find("kinds") : library.error();
     for (const runtime::Output& output : asset ? std::span(asset->outputs()) : std::span<const runtime::Output>()) {
         for (std::size_t index = 0; index < std::min(output.frames, 4U); ++index) {
@@ -134,7 +136,7 @@ void readPack(const std::string& bytes) {
 }
 
 void readSequence(const std::string& bytes) {
-    runtime::SequenceReader reader({bytesOf(bytes), nullptr});
+    runtime::SequenceReader reader({bytesOf(bytes), nullptr}, largestFrame);
     for (std::size_t index = 0; index < std::min<std::size_t>(reader.frameCount(), 8); ++index) {
         reader.read(index);
     }

@@ -41,6 +41,10 @@ bool available(const std::string& probe, const std::string& tool) {
 
 }  // namespace kiln::test
 
+// OpenVDB 10 loses the node that it was reading when a file ends early.
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() { return "leak:::readTopology"; }
+
 int main(int count, char** arguments) {
     try {
         const int status = doctest::Context(count, arguments).run();

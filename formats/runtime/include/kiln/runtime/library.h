@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <string_view>
@@ -15,6 +16,9 @@ class ObjectSource;
 struct LibraryOptions {
     /// How many bytes of decoded frames are kept for all assets to share.
     std::size_t decodedBytes = std::size_t{256} << 20U;
+    /// A sequence's frame that would decode to more bytes is an error. A few forged bytes can claim any size, so lower
+    /// this for packs from strangers.
+    std::size_t largestFrame = SIZE_MAX;
 };
 
 /// A cache folder or a pack of cooked assets, opened for reading. Safe to use from several threads, and while Kiln
