@@ -89,7 +89,6 @@ HeightImage decodeExr(std::span<const std::byte> file, std::size_t mostSamples) 
     InitEXRHeader(&header);
     InitEXRImage(&image);
     const std::unique_ptr<EXRHeader, decltype(&FreeEXRHeader)> headerOwner(&header, FreeEXRHeader);
-    const std::unique_ptr<EXRImage, decltype(&FreeEXRImage)> imageOwner(&image, FreeEXRImage);
     expectSuccess(ParseEXRVersionFromMemory(&version, bytes, file.size()));
     expectSuccess(ParseEXRHeaderFromMemory(&header, &version, bytes, file.size(), &problem));
     const auto window = header.data_window;
@@ -97,6 +96,8 @@ HeightImage decodeExr(std::span<const std::byte> file, std::size_t mostSamples) 
     const std::size_t channel = heightChannel(header);
     header.requested_pixel_types[channel] = TINYEXR_PIXELTYPE_FLOAT;
     expectSuccess(LoadEXRImageFromMemory(&image, &header, bytes, file.size(), &problem));
+    // Not before: where it fails, tinyexr frees the image itself.
+    const std::unique_ptr<EXRImage, decltype(&FreeEXRImage)> imageOwner(&image, FreeEXRImage);
     return planeOf(image, header, channel);
 }
 
