@@ -95,8 +95,9 @@ HeightImage decodeExr(std::span<const std::byte> file, std::size_t mostSamples) 
     expectRoom((1.0 + window.max_x - window.min_x) * (1.0 + window.max_y - window.min_y), mostSamples);
     const std::size_t channel = heightChannel(header);
     header.requested_pixel_types[channel] = TINYEXR_PIXELTYPE_FLOAT;
+    // Where it fails, tinyexr frees the image itself, but only as many planes as this says.
+    image.num_channels = header.num_channels;
     expectSuccess(LoadEXRImageFromMemory(&image, &header, bytes, file.size(), &problem));
-    // Not before: where it fails, tinyexr frees the image itself.
     const std::unique_ptr<EXRImage, decltype(&FreeEXRImage)> imageOwner(&image, FreeEXRImage);
     return planeOf(image, header, channel);
 }
