@@ -51,6 +51,8 @@ function(kiln_warnings target)
                                            $<$<BOOL:${KILN_WERROR}>:-Werror>)
   # GCC 12 reports overlaps and uninitialised reads that cannot happen, inside std::string and std::optional.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-maybe-uninitialized>)
+  # Clang reports what GCC 12's std::stable_sort calls, and each `omp simd` loop that a debug build leaves scalar.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations -Wno-pass-failed>)
 endfunction()
 
 # A layer is every source file in and below its folder. Its folder is its include root, so it can include only
