@@ -170,8 +170,10 @@ TEST_CASE("the Debian package cooks a level set, completes commands, and has the
             try ex; try cook --ver; try nodes sdf.sm; try export --as fl')x",
                           project.path());
     REQUIRE_MESSAGE(run.status == 0, run.out, run.err);
-    for (const char* line :
-         {"libopenvdb", "rock: model", "is at y = -1.00", "<export>\n<--verify>\n<sdf.smooth>\n<flipbook>"}) {
+    const Run linked = shell("ldd libkiln_vdb.so | grep -E 'libopenvdb.* => (/usr)?/lib/'", KILN_BUILD);
+    const bool usesDebiansOpenVdb = linked.status == 0;
+    CHECK(contains(run.out, "libopenvdb") == usesDebiansOpenVdb);
+    for (const char* line : {"rock: model", "is at y = -1.00", "<export>\n<--verify>\n<sdf.smooth>\n<flipbook>"}) {
         CHECK_SAYS(run.out, line);
     }
     CHECK(readFile(project.path("root/usr/share/kiln/procgraph.schema.json")) == project.kiln("nodes --schema").out);
