@@ -11,7 +11,7 @@ from pathlib import Path
 TIDY = "clang-tidy-19"
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
-PLUGIN = ROOT / ".ci/own_code_only.cpp"
+PLUGIN = ROOT / ".ci/tidy_plugin.cpp"
 PLUGIN_FLAGS = ["-std=c++20", "-fPIC", "-isystem/usr/lib/llvm-19/include"]
 PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "kiln-tidy"
 

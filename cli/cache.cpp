@@ -89,7 +89,7 @@ Status run(const CacheArguments& arguments, const Common& common) {
     const Store store(cacheFor(common, graphs::findPackage("")));
     Report report;
     Answer answer;
-    report.attempt([&] {
+    report.runStep([&] {
         answer = action == "stats"    ? stats(store)
                  : action == "verify" ? verify(store, arguments.repair, report)
                                       : gc(store, mostBytes.value());

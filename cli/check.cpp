@@ -33,7 +33,7 @@ Status run(const Selection& selection, const Common& common) {
     Report report;
     const Work work = selectWork(selection, false, common, sources, report);
     for (const Request& request : work.requests) {
-        report.attempt([&] { check(request, sources); });
+        report.runStep([&] { check(request, sources); });
         checkPreviewBlock(*request.graph, report);
     }
     report.print(common);

@@ -64,7 +64,7 @@ Status run(const CookArguments& arguments, const Common& common) {
     }
     const bool isShard = !arguments.selection.shard.empty();
     const auto then = [&](bool isWanted, const std::function<void()>& step) {
-        isWanted&& report.ok() && report.attempt(step);
+        isWanted&& report.ok() && report.runStep(step);
     };
     then(arguments.verifies, [&] { verifyCook(work, trace, sources, report); });
     then(arguments.isFrozen, [&] { checkLockFile(work.package.value(), isShard, sources, report); });

@@ -159,7 +159,7 @@ void writeCopies(const fs::path& root, Report& report, bool isBakeList) {
         removeUnlisted(root, report);
     }
     std::vector<std::vector<std::vector<std::string>>> written(report.assets.size());
-    report.attempt([&] {
+    report.runStep([&] {
         parallelEach(written.size(), [&](std::size_t at) { written[at] = copyAsset(report.assets[at], root); });
     });
     for (std::size_t at = 0; at < written.size(); ++at) {

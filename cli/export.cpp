@@ -52,7 +52,7 @@ Status run(const ExportArguments& arguments, const Common& common) {
     Report report;
     const Work work = cookSelection(arguments.selection, common, {}, sources, report);
     for (std::size_t at = 0, count = report.ok() ? report.assets.size() : 0; at < count; ++at) {
-        report.attempt([&] {
+        report.runStep([&] {
             writeExport(report.assets[at], *work.requests[at].graph, request,
                         arguments.folder / folderOf(report.assets[at]), report);
         });

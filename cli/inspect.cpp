@@ -201,7 +201,7 @@ Status run(const InspectArguments& arguments, const Common& common) {
     Json loadedAssets = Json::array();
     std::string text;
     for (std::size_t index = 0; report.ok() && index < report.assets.size(); ++index) {
-        report.attempt([&] {
+        report.runStep([&] {
             const runtime::Asset asset = load(report.assets[index]);
             text +=
                 fmt::format("{}{}\n  digest {}\n", asset.name(), describe(report.assets[index].params), asset.digest());

@@ -88,7 +88,7 @@ Status run(int count, char** arguments) {
     std::string wrongUsage;
     try {
         app.parse(count, arguments);
-        report.attempt([&] {
+        report.runStep([&] {
             try {
                 report.status = runCommand(
                     *std::ranges::find(commands, app.get_subcommands().front()->get_name(), &Command::name), common);

@@ -16,7 +16,7 @@ Status run(const PackArguments& arguments, const Common& common) {
     Sources sources;
     Report report;
     cookSelection(arguments.selection, common, {}, sources, report);
-    if (report.ok() && report.attempt([&] { packAssets(report.assets, arguments.file); })) {
+    if (report.ok() && report.runStep([&] { packAssets(report.assets, arguments.file); })) {
         report.otherFiles.push_back(arguments.file);
     }
     arguments.depfile.write(sources.workspace, report);

@@ -22,7 +22,7 @@ preview::Settings PictureFlags::settingsFor(std::span<const graphs::GraphPtr> gr
     graphs::Literals values;
     for (const graphs::PortSpec& port : preview::settingPorts()) {
         if (const std::string text = given_.contains(port.name) ? given_.at(port.name) : ""; !text.empty()) {
-            problems.attempt([&] { values[port.name] = parseLiteral(text, port); });
+            problems.collect([&] { values[port.name] = parseLiteral(text, port); });
         }
     }
     // A flag that moves the camera must not lose to a position in the block.

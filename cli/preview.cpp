@@ -27,7 +27,7 @@ Status run(const PreviewArguments& arguments, const Common& common) {
     Report report;
     const auto graphs = cookSelection(arguments.selection, common, {}, sources, report).graphs;
     if (report.ok()) {
-        report.attempt([&] {
+        report.runStep([&] {
             writePicture(report.assets, arguments.flags.settingsFor(graphs), form, arguments.file, common, report);
         });
     }

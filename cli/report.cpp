@@ -65,8 +65,8 @@ std::string describe(const graphs::Literals& params) {
     return text.empty() ? text : text + ")";
 }
 
-bool Report::attempt(const std::function<void()>& step) {
-    const Status outcome = statusOf(kiln::attempt(diagnostics, step));
+bool Report::runStep(const std::function<void()>& step) {
+    const Status outcome = statusOf(kiln::outcomeOf(diagnostics, step));
     status = std::max(status, outcome);
     return outcome == Status::Done;
 }

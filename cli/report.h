@@ -23,7 +23,7 @@ struct Report {
 
     bool ok() const { return status == Status::Done; }
     /// Runs a step, and notes whatever goes wrong in it. Returns whether nothing did.
-    bool attempt(const std::function<void()>& step);
+    bool runStep(const std::function<void()>& step);
     void fail(graphs::Location location, std::string message, std::string suggestion = {});
     void add(std::vector<CookedAsset> cooked);
     /// Cooked and failed ones, in order.

@@ -36,7 +36,7 @@ void setParams(std::vector<Request>& requests, const Selection& selection, Sourc
                                   : parseJson(sources.workspace.text(selection.paramsFile, {}), problems);
     if (expectKind(file, graphs::Json::Kind::Object, "parameters", problems)) {
         for (const graphs::Json& member : file.items) {
-            problems.attempt([&] {
+            problems.collect([&] {
                 forEachWithInput(requests, member.name, member.nameLocation(),
                                  [&](const auto& input) { return readLiteral(member, input); });
             });
@@ -44,7 +44,7 @@ void setParams(std::vector<Request>& requests, const Selection& selection, Sourc
     }
     for (const std::string& param : selection.params) {
         const std::size_t equals = param.find('=');
-        problems.attempt([&] {
+        problems.collect([&] {
             forEachWithInput(requests, param.substr(0, equals), {},
                              [&](const auto& input) { return parseLiteral(param.substr(equals + 1), input); });
         });
@@ -80,7 +80,7 @@ void addGraphs(const std::string& word, bool cookableOnly, Sources& sources, std
         throw InputError({}, fmt::format("there is no .procGraph or .lpg file in `{}`", word));
     }
     for (const fs::path& file : files) {
-        report.attempt([&] {
+        report.runStep([&] {
             if (const GraphPtr graph = sources.workspace.graph(file); !cookableOnly || graphs::hasAllDefaults(*graph)) {
                 addGraph(graph, found);
             }
@@ -190,9 +190,9 @@ Work selectWork(const Selection& selection, bool cookableOnly, const Common& com
         throw UsageError("a bake list says which variants to cook; to choose others, name a GRAPH");
     }
     for (const std::string& word : work.package ? std::vector<std::string>() : selection.graphs) {
-        report.attempt([&] { addGraphs(word, cookableOnly, sources, work.graphs, report); });
+        report.runStep([&] { addGraphs(word, cookableOnly, sources, work.graphs, report); });
     }
-    const bool isRead = report.attempt([&] {
+    const bool isRead = report.runStep([&] {
         if (work.package) {
             addBakeList(*work.package, common, sources, work);
         } else {

@@ -40,7 +40,7 @@ void writeReports(const SweepArguments& arguments, const Work& work, const Commo
     const auto write = [&](const fs::path& file, const std::function<std::string(const preview::Progress&)>& make) {
         if (!file.empty()) {
             ProgressBar bar("writing " + file.filename().string(), common);
-            report.attempt([&] {
+            report.runStep([&] {
                 system::writeIfChanged(file, runtime::bytesOf(make(bar.callback())));
                 report.otherFiles.push_back(file.generic_string());
             });

@@ -175,7 +175,7 @@ void keepDistinct(Work& work, Shard shard) {
             rules = std::make_shared<const graphs::BakeRules>(std::move(both));
         }
     }
-    // Dealt out in the order of their hashes, so that no shard gets all the dear values of one input.
+    // Dealt out in the order of their hashes, so that no shard gets all the expensive values of one input.
     std::vector<std::pair<std::string, std::size_t>> dealt;
     std::ranges::transform(firsts, std::back_inserter(dealt), [&](const auto& first) {
         return std::pair(shard.count > 1 ? sha256(first.first) : "", first.second);

@@ -25,7 +25,7 @@ std::vector<fs::path> graphsNamed(const Selection& selection) {
     std::vector<fs::path> files;
     graphs::Diagnostics ignored;
     for (const std::string& word : selection.graphs) {
-        attempt(ignored, [&] {
+        outcomeOf(ignored, [&] {
             std::ranges::move(
                 fs::is_directory(word) ? graphs::graphsIn(word) : std::vector{graphs::findGraph("", word, {})},
                 std::back_inserter(files));
@@ -50,7 +50,7 @@ std::set<fs::path> cookAndDraw(const WatchArguments& arguments, const Common& co
                               asset.name / "preview.png";
         const auto form = arguments.sheet ? preview::Form::Sheet : preview::Form::Still;
         if (!abandoned) {
-            report.attempt([&] {
+            report.runStep([&] {
                 writePicture({&asset, 1}, arguments.flags.settingsFor({&*graph, 1}), form, file, common, report);
             });
         }

@@ -69,7 +69,7 @@ void Depfile::write(const graphs::Workspace& workspace, Report& report) const {
     rule += ":";
     // An empty rule for each lets Make go on when one has been removed.
     std::string emptyRules;
-    report.attempt([&] {
+    report.runStep([&] {
         for (const fs::path& path : prerequisitesOf(workspace, file)) {
             rule += " \\\n  " + escaped(path);
             emptyRules += escaped(path) + ":\n";

@@ -54,14 +54,14 @@ std::vector<CookResult> Cooker::sweep(const std::string& graph, std::span<const 
                                       const std::atomic<bool>* stop) const {
     std::vector<CookResult> results(variants.size());
     graphs::Diagnostics common;
-    attempt(common, [&] {
+    outcomeOf(common, [&] {
         Sources sources;
         const graphs::GraphPtr read = sources.workspace.graph(graphs::findGraph(folder_, graph, {}));
         std::vector<Request> requests;
         std::vector<CookResult*> wanted;
         for (std::size_t at = 0; at < variants.size(); ++at) {
             graphs::Diagnostics own;
-            if (own.attempt([&] { requests.push_back({read, literalsFor(*read, variants[at]), options_.cache}); })) {
+            if (own.collect([&] { requests.push_back({read, literalsFor(*read, variants[at]), options_.cache}); })) {
                 wanted.push_back(&results[at]);
             }
             addMessages(own, results[at]);

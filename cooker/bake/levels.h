@@ -12,7 +12,8 @@ struct ModelLevel {
 };
 
 struct LevelOptions {
-    const Store* store = nullptr;  ///< If set, dear reductions are looked up and kept here by their mesh's content.
+    const Store* store =
+        nullptr;  ///< If set, expensive reductions are looked up and kept here by their mesh's content.
     bool reuse = true;
     std::function<bool(const MaterialRef&)> isTextured;
 };

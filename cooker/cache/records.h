@@ -27,7 +27,7 @@ std::optional<Baked> findBaked(const Store& store, const std::string& key);
 /// The output's files must already be in the store.
 void recordBaked(const Store& store, const std::string& key, const Baked& baked);
 
-/// The result of a dear step within a bake.
+/// The result of a expensive step within a bake.
 struct StoredStep {
     runtime::FileBytes file;
     std::vector<Warning> warnings;

@@ -55,7 +55,7 @@ bool Remote::isWrong(const std::string& path) {
     return wrong_.erase(path) > 0;
 }
 
-bool Remote::attempt(std::atomic<bool>& works, const std::function<void()>& exchange) {
+bool Remote::tryExchange(std::atomic<bool>& works, const std::function<void()>& exchange) {
     constexpr int mostTries = 3;
     for (int tries = 1; works && reads_; ++tries) {
         try {
@@ -79,7 +79,8 @@ void Remote::fetchRecord(Parcel& parcel) {
     const auto append = [&](std::span<const std::byte> bytes) {
         return entry.append(runtime::textOf(bytes)).size() < largestRecord;
     };
-    if (!attempt(reads_, [&] { entry.clear(), isThere = backend_->get(recordPath(parcel.key), append); }) || !isThere) {
+    if (!tryExchange(reads_, [&] { entry.clear(), isThere = backend_->get(recordPath(parcel.key), append); }) ||
+        !isThere) {
         return;
     }
     try {
@@ -109,7 +110,7 @@ bool Remote::fetchObject(const Store& store, const Blob& blob) {
         failure ? std::rethrow_exception(failure) : void();
         isRight = isThere && size == blob.bytes && writer.finishAs(blob);
     };
-    if (!isRight && attempt(reads_, fetch) && isThere && !isRight) {
+    if (!isRight && tryExchange(reads_, fetch) && isThere && !isRight) {
         warn("sent a damaged file");
         noteWrong(objectPath(blob));
     }
@@ -152,10 +153,10 @@ bool Remote::pull(const Store& store, const std::set<std::string>& keys) {
 bool Remote::sendObject(const Store& store, const Blob& blob) {
     bool isThere = false;
     if (!isWrong(objectPath(blob))) {
-        attempt(reads_, [&] { isThere = writes_ && backend_->has(objectPath(blob)); });
+        tryExchange(reads_, [&] { isThere = writes_ && backend_->has(objectPath(blob)); });
     }
     const auto file = isThere ? std::nullopt : store.get(blob);
-    return isThere || (file && attempt(writes_, [&] { backend_->put(objectPath(blob), file->bytes); }));
+    return isThere || (file && tryExchange(writes_, [&] { backend_->put(objectPath(blob), file->bytes); }));
 }
 
 void Remote::push(const Store& store, const std::set<std::string>& keys) {
@@ -169,7 +170,7 @@ void Remote::push(const Store& store, const std::set<std::string>& keys) {
         const auto entry = readRecordEntry(store, parcel.key);
         bool isThere = !entry;
         if (entry && !isWrong(recordPath(parcel.key))) {
-            attempt(reads_, [&] { isThere = backend_->has(recordPath(parcel.key)); });
+            tryExchange(reads_, [&] { isThere = backend_->has(recordPath(parcel.key)); });
         }
         if (!isThere) {
             parcel = {parcel.key, *entry, filesOfRecord(*entry, parcel.key)};
@@ -178,7 +179,7 @@ void Remote::push(const Store& store, const std::set<std::string>& keys) {
     moveObjects(parcels, [&](const Blob& blob) { return sendObject(store, blob); });
     std::erase_if(parcels, [](const Parcel& parcel) { return parcel.entry.empty(); });
     parallelWaiting(parcels.size(), transfersAtOnce, [&](std::size_t at) {
-        attempt(writes_, [&] { backend_->put(recordPath(parcels[at].key), runtime::bytesOf(parcels[at].entry)); });
+        tryExchange(writes_, [&] { backend_->put(recordPath(parcels[at].key), runtime::bytesOf(parcels[at].entry)); });
     });
 }
 

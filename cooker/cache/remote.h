@@ -39,7 +39,7 @@ private:
     };
 
     /// Tries a few times. Failing that it warns, clears `works` so that no more time is lost, and returns false.
-    bool attempt(std::atomic<bool>& works, const std::function<void()>& exchange);
+    bool tryExchange(std::atomic<bool>& works, const std::function<void()>& exchange);
     void warn(const std::string& problem);
     void noteWrong(const std::string& path);
     bool isWrong(const std::string& path);

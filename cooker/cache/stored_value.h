@@ -1,6 +1,6 @@
-// The value of a dear node, kept losslessly: "KVAL", u32 version and u8 kind. A terrain (0) has u32 columns, rows and
-// margin, and f64 cell. A volume (1) has f32 cell, its origin as three f32, and u32 bricks of three i32 each. Then come
-// u32 layers; for each its name as a text, u8 type, and each component's words.
+// The value of a expensive node, kept losslessly: "KVAL", u32 version and u8 kind. A terrain (0) has u32 columns, rows
+// and margin, and f64 cell. A volume (1) has f32 cell, its origin as three f32, and u32 bricks of three i32 each. Then
+// come u32 layers; for each its name as a text, u8 type, and each component's words.
 //
 // A simulation's recording is a u64 size and then a value, for each frame.
 #pragma once

@@ -134,7 +134,7 @@ void cookTogether(Sources& sources, std::span<const Request> requests, const Coo
         const Request& request = requests[index];
         CookedAsset& result = results[index] = {Outcome::Cooked, request.graph->asset.name, request.params,
                                                 request.cache, request.varied};
-        result.outcome = attempt(result.diagnostics, [&] {
+        result.outcome = outcomeOf(result.diagnostics, [&] {
             result.params =
                 variants.emplace_back(batch, makePlan(sources, request.graph, request.params), result).plan().params;
         });
@@ -165,7 +165,7 @@ void cookTogether(Sources& sources, std::span<const Request> requests, const Coo
     }
     for (const auto& [name, variant] : lastOfAsset) {
         graphs::Diagnostics ignored;  // Without it only --explain is the poorer, and a cache of hits may be read-only.
-        attempt(ignored, [&] { recordTranscripts(variant->store(), name, transcriptsOf(variant->plan())); });
+        outcomeOf(ignored, [&] { recordTranscripts(variant->store(), name, transcriptsOf(variant->plan())); });
     }
 }
 
@@ -176,9 +176,9 @@ std::filesystem::path defaultCache(const std::filesystem::path& folder) {
     return named.empty() ? (folder / ".kiln").lexically_normal() : named;
 }
 
-Outcome attempt(graphs::Diagnostics& diagnostics, const std::function<void()>& work) {
+Outcome outcomeOf(graphs::Diagnostics& diagnostics, const std::function<void()>& work) {
     try {
-        return diagnostics.attempt(work) ? Outcome::Cooked : Outcome::BadInput;
+        return diagnostics.collect(work) ? Outcome::Cooked : Outcome::BadInput;
     } catch (const CookError& error) {
         diagnostics.error({}, error.what(), error.suggestion);
         return Outcome::BadInput;

@@ -63,6 +63,6 @@ struct CookedAsset {
 std::vector<CookedAsset> cook(Sources& sources, std::span<const Request> requests, const CookOptions& options = {});
 
 /// Runs `work`, reports whatever it throws, and says whose fault that was.
-CookedAsset::Outcome attempt(graphs::Diagnostics& diagnostics, const std::function<void()>& work);
+CookedAsset::Outcome outcomeOf(graphs::Diagnostics& diagnostics, const std::function<void()>& work);
 
 }  // namespace kiln

@@ -80,7 +80,7 @@ Scope Expander::open(const graphs::Graph& graph, const graphs::Literals& params,
                                               : fmt::format("give it one with `-p {}=...`", input.name));
             continue;
         }
-        problems.attempt([&] {
+        problems.collect([&] {
             const graphs::Constant settled = settle(input, *value, {});
             Binding& binding = plan_->bindings.emplace_back(Binding{&input, input.declared, settled});
             binding.identity = settled.print();
@@ -249,7 +249,7 @@ const PlanNode* Expander::planNode(const graphs::Node& node, const Scope& scope)
     std::vector<const Binding*> ports;
     graphs::Diagnostics problems;
     for (const Argument& argument : node.arguments) {
-        problems.attempt([&] { ports.push_back(&bind(argument, scope, &type)); });
+        problems.collect([&] { ports.push_back(&bind(argument, scope, &type)); });
     }
     problems.throwIfFailed();
     return addNode(node, type, std::move(ports), scope);
@@ -328,7 +328,7 @@ void Expander::expand(Scope& scope) {
             diagnostics_->throwIfFailed();
         }
         try {
-            const bool planned = diagnostics_->attempt([&] {
+            const bool planned = diagnostics_->collect([&] {
                 results = node.callee ? planCall(node, scope) : withResults(node, planNode(node, scope), scope);
             });
             if (!planned && expanded_ > graphs::mostNodes) {

@@ -61,22 +61,22 @@ public:
 
     void plan(const graphs::Literals& params) {
         const graphs::Graph& graph = *plan_->graph;
-        diagnostics_.attempt([&] { plan_->head = {graph.asset.name, sources_->revision(graph), {}}; });
-        diagnostics_.attempt([&] {
+        diagnostics_.collect([&] { plan_->head = {graph.asset.name, sources_->revision(graph), {}}; });
+        diagnostics_.collect([&] {
             top_ = expander_.open(graph, params, "");
             for (const auto& [name, input] : top_.inputs) {
                 plan_->params[name] = input->constant.value_or(graphs::Constant());
                 plan_->head.inputs.push_back(toRuntime(*input->port));
             }
             if (graph.timeline) {
-                diagnostics_.attempt([&] { planTimeline(*graph.timeline); });
+                diagnostics_.collect([&] { planTimeline(*graph.timeline); });
             }
             expander_.expand(top_);
         });
         diagnostics_.sort();
         diagnostics_.throwIfFailed();
         for (const graphs::Output& output : graph.outputs) {
-            diagnostics_.attempt([&] { plan_->outputs.push_back(planOutput(output)); });
+            diagnostics_.collect([&] { plan_->outputs.push_back(planOutput(output)); });
         }
         diagnostics_.throwIfFailed();
     }

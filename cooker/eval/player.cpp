@@ -93,32 +93,32 @@ void Player::begin(const PlanNode& node, std::int64_t frame) {
     state.nextStep = static_cast<std::int64_t>(std::ceil(firstFrame * state.simulation->substeps - 1e-6));
     const bool needsHistory =
         firstFrame < static_cast<double>(frame) && std::ranges::any_of(node.upstream, &PlanNode::simulated);
-    if (&node != rehearsed_ && (node.loops || needsHistory)) {
-        rehearse(node, frame);
+    if (&node != preRolledNode_ && (node.loops || needsHistory)) {
+        preRoll(node, frame);
     }
 }
 
-void Player::rehearse(const PlanNode& node, std::int64_t until) {
+void Player::preRoll(const PlanNode& node, std::int64_t until) {
     constexpr int mostRounds = 32;
     std::vector<const PlanNode*> nodes = feedersOf(node, true);
     nodes.push_back(&node);
-    Player rehearsal(nodes, statics_, timeline_, warn_, poll_);
-    rehearsal.rehearsed_ = &node;
+    Player preRoller(nodes, statics_, timeline_, warn_, poll_);
+    preRoller.preRolledNode_ = &node;
     State& state = states_.at(&node);
     for (std::int64_t frame = state.nextStep / state.simulation->substeps; frame <= (node.loops ? 0 : until); ++frame) {
-        rehearsal.advanceTo(frame);
+        preRoller.advanceTo(frame);
     }
-    for (int round = 0; node.loops && !rehearsal.states_.at(&node).isSettled; ++round) {
+    for (int round = 0; node.loops && !preRoller.states_.at(&node).isSettled; ++round) {
         if (round == mostRounds) {
             throw CookError("it cannot loop, because something in it lasts more than 32 times round the timeline",
                             "give particles a shorter `life`", "loop");
         }
         for (std::int64_t frame = 1; frame < timeline_.frames; ++frame) {
-            rehearsal.advanceTo(frame);
+            preRoller.advanceTo(frame);
         }
-        rehearsal.advanceTo(0);
+        preRoller.advanceTo(0);
     }
-    state = std::move(rehearsal.states_.at(&node));
+    state = std::move(preRoller.states_.at(&node));
 }
 
 void Player::stepUntil(const PlanNode& node, std::int64_t frame) {

@@ -36,14 +36,14 @@ private:
     void begin(const PlanNode& node, std::int64_t frame);
     void stepUntil(const PlanNode& node, std::int64_t frame);
     /// Lives through what comes before the first frame, with all that the node reads, and takes over the state.
-    void rehearse(const PlanNode& node, std::int64_t until);
+    void preRoll(const PlanNode& node, std::int64_t until);
     Ports portsBetweenFrames(const PlanNode& node, double time, double frameTime) const;
 
     std::vector<std::vector<const PlanNode*>> waves_;  ///< The nodes of one wave do not read each other.
     std::vector<Value> statics_;
     std::vector<Value> values_;
     std::map<const PlanNode*, State> states_;
-    const PlanNode* rehearsed_ = nullptr;  ///< The node for which this player is a rehearsal.
+    const PlanNode* preRolledNode_ = nullptr;  ///< The node for which this player runs a pre-roll.
     Timeline timeline_;
     WarningSink warn_;
     std::function<void()> poll_;

@@ -78,7 +78,7 @@ void onBehalfOf(const PlanNode& node, const std::function<void()>& work) {
                           fmt::format("node `{}`: {}", node.name, message), suggestion);
     };
     try {
-        diagnostics.attempt(work);
+        diagnostics.collect(work);
     } catch (const CookError& error) {
         report(error.port, error.what(), error.suggestion);
     } catch (const formats::FormatError& error) {

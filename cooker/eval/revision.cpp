@@ -107,7 +107,7 @@ private:
     /// One that is missing is an error only for the variants that read it.
     void addFile(const Use& use, const std::filesystem::path& path) {
         if (std::error_code absent; is_regular_file(path, absent)) {
-            diagnostics_.attempt([&] {
+            diagnostics_.collect([&] {
                 const InputFilePtr file = sources_->file(path, nodeType(use.node->spec->op), use.argument->location);
                 parts_.text(file->fingerprint);
                 std::ranges::for_each(file->materials, [&](const std::string& name) { addMaterial(*use.graph, name); });
@@ -116,7 +116,7 @@ private:
     }
 
     void addMaterial(const Graph& graph, const std::string& name) {
-        diagnostics_.attempt([&] {
+        diagnostics_.collect([&] {
             const auto material = sources_->material(graph, name);
             parts_.text(material ? fingerprintOf(*material) : "");
             for (const auto& [key, texture] : material ? material->textures : decltype(material->textures)()) {

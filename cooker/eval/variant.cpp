@@ -328,7 +328,7 @@ void Variant::publish(const Jobs& products) {
     CookedAsset& result = *result_;
     std::vector<runtime::StoredOutput> outputs;
     for (const Product* product : plan_->outputs) {
-        result.outcome = std::max(result.outcome, attempt(result.diagnostics, [&] {
+        result.outcome = std::max(result.outcome, outcomeOf(result.diagnostics, [&] {
                                       const Baked& baked = bakedFor(product, products);
                                       outputs.push_back(baked.stored);
                                       std::ranges::for_each(baked.warnings, [&](const Warning& warning) {
@@ -339,7 +339,7 @@ void Variant::publish(const Jobs& products) {
     if (result.outcome != CookedAsset::Outcome::Cooked) {
         return;
     }
-    result.outcome = attempt(result.diagnostics, [&] {
+    result.outcome = outcomeOf(result.diagnostics, [&] {
         result.manifest = store_.put(runtime::bytesOf(runtime::encodeManifest(outputs)));
         const runtime::Params params = toRuntime(plan_->params);
         store_.writeEntry(runtime::referencePath(plan_->head, params),

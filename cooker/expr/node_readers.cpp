@@ -60,7 +60,7 @@ std::shared_ptr<const SpatialIndex> NodeReaders::indexOf(const std::string& name
     const std::lock_guard lock(mutex_);
     auto& [indexed, index] = indices_[name];
     if (indexed.lock() != geometry) {
-        undistracted([&, &built = index] { built = std::make_shared<const SpatialIndex>(*geometry); });
+        isolated([&, &built = index] { built = std::make_shared<const SpatialIndex>(*geometry); });
         indexed = geometry;
     }
     return index;
@@ -70,7 +70,7 @@ Column NodeReaders::layerOf(const graphs::NodeRead& read, const TerrainPtr& terr
     const std::lock_guard lock(mutex_);
     auto& [source, layer] = layers_[{read.node, read.attribute}];
     if (source.lock() != terrain) {
-        undistracted([&, &derived = layer] { derived = terrain->layer(read.attribute); });
+        isolated([&, &derived = layer] { derived = terrain->layer(read.attribute); });
         source = terrain;
     }
     return layer;

@@ -110,7 +110,7 @@ void parallelSteps(std::size_t count, const std::function<void(std::size_t)>& bo
     calls.finish();
 }
 
-void undistracted(const std::function<void()>& work) { runWithin(Within::Loop, work); }
+void isolated(const std::function<void()>& work) { runWithin(Within::Loop, work); }
 
 void parallelRanges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body) {
     parallelEach((count + grain - 1) / grain,

@@ -18,7 +18,7 @@ void parallelEach(std::size_t count, const std::function<void(std::size_t)>& bod
 void parallelSteps(std::size_t count, const std::function<void(std::size_t)>& body);
 
 /// For loops that run under a lock: while this thread waits in them, it takes on no other step's work.
-void undistracted(const std::function<void()>& work);
+void isolated(const std::function<void()>& work);
 
 /// Calls `body(first, last)` on consecutive ranges of `grain` items.
 void parallelRanges(std::size_t count, std::size_t grain, const std::function<void(std::size_t, std::size_t)>& body);

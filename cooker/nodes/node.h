@@ -120,8 +120,8 @@ struct NodeType {
     std::vector<std::string> (*scan)(const InputFile&, const formats::Companions&) = nullptr;
     std::string libraries;  ///< The versions of libraries that shape its result.
     std::string selector;   ///< A port that picks one of the values on `in`, so that the others need not be cooked.
-    bool isStored = false;  ///< It is dear, so its value is kept in the cache: a simulation's in each frame, and any
-                            ///< other's if it is static.
+    bool isStored = false;  ///< It is expensive, so its value is kept in the cache: a simulation's in each frame, and
+                            ///< any other's if it is static.
     /// Whether it looks at `Ports::time`. It is asked before anything runs, so only constants and effects are there.
     bool (*readsTime)(const Ports&) = nullptr;
 };

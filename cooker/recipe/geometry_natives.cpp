@@ -204,7 +204,7 @@ Parts placeInstances(const Call& call) {
 
 Parts withMaterial(const Call& call) {
     if (graphs::Diagnostics problems;
-        !problems.attempt([&] { checkMaterial(call.machine->strings[call.arguments[1].index()], {}); })) {
+        !problems.collect([&] { checkMaterial(call.machine->strings[call.arguments[1].index()], {}); })) {
         call.machine->fail(call.site->operands[1], problems.all()[0].message, problems.all()[0].suggestion);
     }
     Parts parts = call.parts(0, false);

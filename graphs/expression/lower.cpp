@@ -162,7 +162,7 @@ void AttributeTypes::merge(const AttributeTypes& others) {
 
 Program lowerCode(const std::vector<Statement>& code, const Environment& environment, Diagnostics& diagnostics) {
     StatementLowerer lowerer(environment, diagnostics);
-    diagnostics.attempt([&] {
+    diagnostics.collect([&] {
         for (const Statement& statement : code) {
             lowerer.run(statement);
         }
@@ -174,7 +174,7 @@ Program lowerExpression(const std::vector<Statement>& code, Type type, std::opti
                         const Environment& environment, Diagnostics& diagnostics) {
     StatementLowerer lowerer(environment, diagnostics);
     Operand result;
-    diagnostics.attempt([&] {
+    diagnostics.collect([&] {
         for (const Statement& statement : std::span(code).first(code.size() - 1)) {
             lowerer.run(statement);
         }
@@ -185,7 +185,7 @@ Program lowerExpression(const std::vector<Statement>& code, Type type, std::opti
 
 Usage checkDefinitions(const Environment& environment, Diagnostics& diagnostics) {
     ExpressionLowerer lowerer(environment, diagnostics);
-    diagnostics.attempt([&] {
+    diagnostics.collect([&] {
         for (const auto& [name, definition] : *environment.definitions) {
             lowerer.expand(definition, std::vector<Operand>(definition.parameters.size()));
         }

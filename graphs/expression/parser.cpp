@@ -37,7 +37,7 @@ public:
             const std::size_t first = next_;
             Statement& statement = parsed.emplace_back();
             depth_ = 0;
-            if (!diagnostics.attempt([&] { parse(statement); })) {
+            if (!diagnostics.collect([&] { parse(statement); })) {
                 statement.value = {};
             }
             while (!atStatementEnd()) {

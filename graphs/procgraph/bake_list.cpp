@@ -32,7 +32,7 @@ public:
         const Budget common = readBudget(root, {});
         for (const Json& item :
              expectKind(*list, Kind::Array, "`bake`", diagnostics_) ? list->items : std::vector<Json>()) {
-            diagnostics_.attempt([&] { readItem(item, common); });
+            diagnostics_.collect([&] { readItem(item, common); });
         }
         diagnostics_.throwIfFailed();
         tellEntriesApart();
@@ -72,7 +72,7 @@ private:
         }
         std::vector<GraphPtr> graphs;
         for (const fs::path& file : workspace_->graphsIn(path)) {
-            diagnostics_.attempt([&] { graphs.push_back(workspace_->graph(file)); });
+            diagnostics_.collect([&] { graphs.push_back(workspace_->graph(file)); });
         }
         std::erase_if(graphs, [](const GraphPtr& graph) { return !hasAllDefaults(*graph); });
         return graphs;

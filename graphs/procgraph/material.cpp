@@ -130,7 +130,7 @@ MaterialFile readMaterial(const SourcePtr& source, Workspace& workspace) {
     for (const PortSpec& port : texturePorts()) {
         keys.push_back(port.name);
         if (const Json* texture = json.find(port.name)) {
-            diagnostics.attempt([&] {
+            diagnostics.collect([&] {
                 material.textures[port.name] =
                     texture->is(Json::Kind::Object)
                         ? readGraphTexture(*texture, workspace, diagnostics)
@@ -142,7 +142,7 @@ MaterialFile readMaterial(const SourcePtr& source, Workspace& workspace) {
     rejectUnknownKeys(json, keys, "key", "a material", diagnostics);
     if (material.values.contains("shader")) {
         const fs::path file = pathFrom(*source, material.values.at("shader").text);
-        diagnostics.attempt([&] { readShader(file, json.find("shader")->location, workspace, material); });
+        diagnostics.collect([&] { readShader(file, json.find("shader")->location, workspace, material); });
         dropCommonFolder(material.shader);
     }
     diagnostics.sort();

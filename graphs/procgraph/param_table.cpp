@@ -99,7 +99,7 @@ std::vector<const PortSpec*> readHeader(const Row& header, const SourcePtr& sour
         if (input != nullptr && std::ranges::find(columns, input) != columns.end()) {
             diagnostics.error({source, cell.offset}, fmt::format("`{}` has two columns", input->name), "remove one");
         } else if (input != nullptr) {
-            diagnostics.attempt([&] { expectInput(graph, input->name, {source, cell.offset}); });
+            diagnostics.collect([&] { expectInput(graph, input->name, {source, cell.offset}); });
         } else if (!cell.text.empty() && !cell.text.starts_with('#')) {
             diagnostics.error({source, cell.offset}, fmt::format("`{}` has no input `{}`", graph.asset.name, cell.text),
                               suggestFrom(cell.text, namesIn(graph.inputs), "inputs") +

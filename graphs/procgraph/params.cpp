@@ -25,7 +25,7 @@ Literals readParams(const Json& object, const Graph& graph, Diagnostics& diagnos
     Literals values;
     if (expectKind(object, Json::Kind::Object, "parameters", diagnostics)) {
         for (const Json& member : object.items) {
-            diagnostics.attempt([&] {
+            diagnostics.collect([&] {
                 values[member.name] = readLiteral(member, expectInput(graph, member.name, member.nameLocation()));
             });
         }
@@ -35,7 +35,7 @@ Literals readParams(const Json& object, const Graph& graph, Diagnostics& diagnos
 
 void placedAt(const Location& location, Diagnostics& diagnostics, const std::function<void()>& step) {
     Diagnostics unplaced;
-    unplaced.attempt(step);
+    unplaced.collect(step);
     for (const Diagnostic& problem : unplaced.all()) {
         diagnostics.error(location, problem.message, problem.suggestion);
     }

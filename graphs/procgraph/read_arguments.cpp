@@ -113,13 +113,13 @@ void readGiven(const Json& json, const PortSpec& port, Argument& argument, Readi
         case PortType::Value: argument.sources.push_back(readSource(json, port)); break;
         case PortType::Values:
             for (const Json& item : json.items) {
-                reading.diagnostics->attempt([&] { argument.sources.push_back(readSource(item, port)); });
+                reading.diagnostics->collect([&] { argument.sources.push_back(readSource(item, port)); });
             }
             break;
         case PortType::Numbers:
             for (const Json& item : json.items) {
                 Argument& number = argument.items.emplace_back(Argument{&port, item.location, true});
-                reading.diagnostics->attempt([&] { readNumber(item, port, number, reading); });
+                reading.diagnostics->collect([&] { readNumber(item, port, number, reading); });
             }
             break;
         case PortType::Effect: argument.effect = readEffect(json, port, reading); break;
@@ -136,7 +136,7 @@ std::vector<Statement> readStatements(const Json& json, Reading& reading) {
     std::vector<Statement> statements;
     if (const Json* file = json.find("file"); file != nullptr && file->is(Kind::String)) {
         rejectUnknownKeys(json, {"file"}, "key", "code", diagnostics);
-        diagnostics.attempt([&] {
+        diagnostics.collect([&] {
             const SourcePtr source =
                 reading.workspace->text(pathFrom(*reading.graph->source, file->text), file->location);
             statements = parseStatements({source->text, {source, 0}, {}}, diagnostics);
@@ -165,7 +165,7 @@ Argument readArgument(const Json* json, const PortSpec& port, Reading& reading) 
     if (json == nullptr) {
         argument.constant = port.defaultValue;
     } else {
-        reading.diagnostics->attempt([&] { readGiven(*json, port, argument, reading); });
+        reading.diagnostics->collect([&] { readGiven(*json, port, argument, reading); });
     }
     return argument;
 }

@@ -70,7 +70,7 @@ void readImports(const Json& imports, Reading& reading) {
         if (!expectKind(path, Json::Kind::String, "an import", *reading.diagnostics)) {
             continue;
         }
-        reading.diagnostics->attempt([&] {
+        reading.diagnostics->collect([&] {
             const SourcePtr module =
                 reading.workspace->text(pathFrom(*reading.graph->source, path.text), path.location);
             if (seen.insert(module).second) {

@@ -88,7 +88,7 @@ PortSpec readInput(const Json& json, Diagnostics& diagnostics) {
         keys.emplace_back("default");
         if (const Json* value = json.find("default")) {
             input.required = false;
-            diagnostics.attempt([&] { input.defaultValue = readLiteral(*value, input); });
+            diagnostics.collect([&] { input.defaultValue = readLiteral(*value, input); });
         }
     }
     rejectUnknownKeys(json, keys, "key", fmt::format("an input of type {}", known->name), diagnostics);
@@ -116,7 +116,7 @@ void readInputs(const Json& inputs, Reading& reading) {
             diagnostics.error(json.nameLocation(), fmt::format("`{}` cannot name an input", json.name),
                               "use letters, digits and `_`, and start with a letter");
         }
-        diagnostics.attempt([&] { reading.graph->inputs.push_back(readInput(json, diagnostics)); });
+        diagnostics.collect([&] { reading.graph->inputs.push_back(readInput(json, diagnostics)); });
     }
     std::ranges::sort(reading.graph->inputs, {}, &PortSpec::name);
     for (const PortSpec& input : reading.graph->inputs) {

@@ -59,7 +59,7 @@ void readNodes(const Json& nodes, Reading& reading) {
         }
         reading.graph->nodeIndex[json.name] = reading.graph->nodes.size();
         Node& node = reading.graph->nodes.emplace_back(Node{json.name, json.nameLocation()});
-        diagnostics.attempt([&] {
+        diagnostics.collect([&] {
             node.spec = &specOf(json, reading.workspace->specs());
             node.arguments = readArguments(json, node.spec->ports, fmt::format("`{}`", node.spec->op), "port",
                                            {"op", "doc"}, reading);

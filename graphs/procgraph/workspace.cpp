@@ -78,7 +78,7 @@ GraphPtr Workspace::graph(const fs::path& file, const Location& namedAt) {
                                                                                           *this, loaded.diagnostics);
         };
         try {
-            loaded.diagnostics.attempt(read);
+            loaded.diagnostics.collect(read);
         } catch (...) {  // The machine failed, which says nothing about the graph.
             calling_.pop_back();
             graphs_.erase(identity);

@@ -52,7 +52,7 @@ public:
         std::ranges::for_each(program_.globals, [&](const Code& global) { findMaterials(global, values); });
         if (program_.computesMaterials) {
             std::erase_if(values, [](const std::string& name) {
-                return !Diagnostics().attempt([&] { checkMaterial(name, {}); });
+                return !Diagnostics().collect([&] { checkMaterial(name, {}); });
             });
             program_.materials.merge(values);
         }
@@ -94,7 +94,7 @@ private:
         const auto forEach = [&](Form first, Form last, const auto& step) {
             for (const Syntax& declaration : file.declarations) {
                 if (declaration.kind >= first && declaration.kind <= last) {
-                    diagnostics_.attempt([&] { step(declaration); });
+                    diagnostics_.collect([&] { step(declaration); });
                 }
             }
             diagnostics_.throwIfFailed();
@@ -119,7 +119,7 @@ private:
         if (isRecipe) {
             const auto main = std::ranges::find_if(
                 file.declarations, [](const Syntax& any) { return any.kind == Form::Function && any.text == "main"; });
-            diagnostics_.attempt(
+            diagnostics_.collect(
                 [&] { readMain(main != file.declarations.end() ? *main : Syntax{.location = {source, 0}}, scope); });
         }
         forEach(Form::Function, Form::Function,

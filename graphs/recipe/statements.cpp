@@ -72,7 +72,7 @@ private:
         scope_.blocks.emplace_back();
         for (const Syntax& part : written.parts) {
             const bool declares = part.kind >= Form::Var && part.kind <= Form::Comptime;
-            const bool isRight = diagnostics_->attempt([&] { made.operands.push_back(statement(part)); });
+            const bool isRight = diagnostics_->collect([&] { made.operands.push_back(statement(part)); });
             scope_.blocks.resize(outside + 1);
             // Each use of a broken variable would be one more error.
             if (!isRight && declares) {
@@ -205,7 +205,7 @@ Code checkVariable(const Syntax& declaration, const Scope& scope, Op storage, st
 }
 
 void checkBody(const Syntax& written, Function& function, Scope scope, Diagnostics& diagnostics) {
-    diagnostics.attempt([&] { BodyChecker(function, std::move(scope), diagnostics).check(written); });
+    diagnostics.collect([&] { BodyChecker(function, std::move(scope), diagnostics).check(written); });
 }
 
 }  // namespace kiln::graphs::recipe

@@ -79,7 +79,7 @@ Constant parseLiteral(const std::string& text, const PortSpec& port) {
         json.kind = isTruth ? Json::Kind::Bool : Json::Kind::Number;
     } else {
         Diagnostics ignored;  // What is not JSON stays text, and is judged as that.
-        ignored.attempt([&] { json = parseJson(decodeSource({}, lowercase(text)), ignored); });
+        ignored.collect([&] { json = parseJson(decodeSource({}, lowercase(text)), ignored); });
     }
     return readLiteral(json, port);
 }
@@ -91,7 +91,7 @@ Literals readLiterals(const Json& object, std::span<const PortSpec> ports, Diagn
             values[port.name] = *port.defaultValue;
         }
         if (const Json* member = object.find(port.name)) {
-            diagnostics.attempt([&] { values[port.name] = readLiteral(*member, port); });
+            diagnostics.collect([&] { values[port.name] = readLiteral(*member, port); });
         }
     }
     return values;

@@ -35,7 +35,7 @@ public:
     void throwIfFailed() const;
     /// Runs `step` and collects the InputError that it may throw. Returns whether it finished.
     template <class Step>
-    bool attempt(const Step& step);
+    bool collect(const Step& step);
 
     /// Counts repeats too.
     std::size_t errorCount() const { return errorCount_; }
@@ -62,7 +62,7 @@ private:
 };
 
 template <class Step>
-bool Diagnostics::attempt(const Step& step) {
+bool Diagnostics::collect(const Step& step) {
     try {
         step();
         return true;

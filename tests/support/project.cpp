@@ -16,7 +16,7 @@ CookedAsset tryCook(const fs::path& file, const std::vector<std::string>& params
     Sources sources;
     CookedAsset failed;
     std::vector<CookedAsset> cooked;
-    failed.outcome = attempt(failed.diagnostics, [&] {
+    failed.outcome = outcomeOf(failed.diagnostics, [&] {
         Request request{sources.workspace.graph(file), {}, cache};
         for (const std::string& param : params) {
             const std::string name = param.substr(0, param.find('='));

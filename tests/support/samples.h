@@ -1,4 +1,4 @@
-// The samples are dear to cook, so tests share one cache of them.
+// The samples are expensive to cook, so tests share one cache of them.
 #pragma once
 
 #include "support/report.h"

@@ -5,7 +5,7 @@
 namespace kiln {
 
 /// Whether triangles already come in an order that suits a GPU's vertex cache, judged from samples.
-/// Reordering is the dearest step of a large bake, and generated shapes do not need it.
+/// Reordering is the most expensive step of a large bake, and generated shapes do not need it.
 bool suitsVertexCache(std::span<const std::uint32_t> indices);
 
 void orderForVertexCache(std::span<std::uint32_t> indices, std::size_t vertexCount);
