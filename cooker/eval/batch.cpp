@@ -1,8 +1,13 @@
 #include "eval/batch.h"
 
+#include <algorithm>
+
 #include "eval/trace.h"
 
 namespace kiln {
+
+// Values that are kept for later requests may fill a quarter of the memory limit.
+Batch::Batch(const CookOptions& cookOptions) : options(cookOptions), board(memoryLimit() / 4) {}
 
 void Batch::throwIfStopped() const {
     if (options.stop != nullptr && *options.stop) {
@@ -10,20 +15,26 @@ void Batch::throwIfStopped() const {
     }
 }
 
-void Batch::tick() {
+void Batch::countStep() {
     throwIfStopped();
-    if (options.onProgress) {
-        const std::lock_guard lock(mutex_);
-        options.onProgress(std::min(doneSteps_++, totalSteps), totalSteps);
+    if (!options.onProgress) {
+        return;
     }
+
+    const std::lock_guard lock(mutex_);
+    const std::size_t doneBefore = std::min(doneSteps_, totalSteps);
+    ++doneSteps_;
+    options.onProgress(doneBefore, totalSteps);
 }
 
 void Batch::noteRun(const PlanNode& node) {
     const std::lock_guard lock(mutex_);
-    ran_.insert(node.key);
+    keysThatRan_.insert(node.key);
 }
 
-void Batch::noteValue(const PlanNode& node, std::uint32_t frame, const Value& value) const {
+bool Batch::hasRun(const PlanNode& node) const { return keysThatRan_.contains(node.key); }
+
+void Batch::traceValue(const PlanNode& node, std::uint32_t frame, const Value& value) const {
     if (options.trace != nullptr) {
         options.trace->add(node, frame, value);
     }
@@ -31,27 +42,32 @@ void Batch::noteValue(const PlanNode& node, std::uint32_t frame, const Value& va
 
 void Batch::noteWarning(const Warning& warning) {
     const std::lock_guard lock(mutex_);
-    std::vector<Warning>& known = warnings_[warning.nodeKey];
-    if (std::ranges::find(known, warning.message, &Warning::message) == known.end()) {
-        known.push_back(warning);
+    std::vector<Warning>& nodeWarnings = warningsByKey_[warning.nodeKey];
+    for (const Warning& earlier : nodeWarnings) {
+        if (earlier.message == warning.message) {
+            return;
+        }
     }
+    nodeWarnings.push_back(warning);
 }
 
 WarningSink Batch::warningSink() {
     return [this](const PlanNode& node, const std::string& message, const std::string& suggestion) {
-        noteWarning({node.key, 0, message, suggestion});
+        noteWarning({.nodeKey = node.key, .message = message, .suggestion = suggestion});
     };
 }
 
 std::vector<Warning> Batch::warningsOf(std::span<const PlanNode* const> nodes) {
     const std::lock_guard lock(mutex_);
-    std::vector<Warning> all;
+    std::vector<Warning> warnings;
     for (const PlanNode* node : nodes) {
-        if (const auto known = warnings_.find(node->key); known != warnings_.end()) {
-            all.insert(all.end(), known->second.begin(), known->second.end());
+        const auto found = warningsByKey_.find(node->key);
+        if (found != warningsByKey_.end()) {
+            const std::vector<Warning>& nodeWarnings = found->second;
+            warnings.insert(warnings.end(), nodeWarnings.begin(), nodeWarnings.end());
         }
     }
-    return all;
+    return warnings;
 }
 
 }  // namespace kiln

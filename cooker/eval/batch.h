@@ -1,6 +1,10 @@
+// What the variants of one cook share: its options, its jobs, its progress and its warnings.
 #pragma once
 
+#include <map>
+#include <mutex>
 #include <set>
+#include <span>
 
 #include "eval/cook.h"
 #include "eval/jobs.h"
@@ -8,17 +12,22 @@
 
 namespace kiln {
 
-/// What the variants of one batch share.
 class Batch {
 public:
-    explicit Batch(const CookOptions& cookOptions) : options(cookOptions), board(memoryLimit() / 4) {}
+    explicit Batch(const CookOptions& cookOptions);
 
-    /// Counts one step toward the total, and throws if the cook has been stopped.
-    void tick();
+    /// Counts one step toward `totalSteps`, and throws if the cook has been stopped.
+    void countStep();
     void throwIfStopped() const;
+
     void noteRun(const PlanNode& node);
-    void noteValue(const PlanNode& node, std::uint32_t frame, const Value& value) const;
-    bool hasRun(const PlanNode& node) const { return ran_.contains(node.key); }
+    /// Takes no lock, so it may be called only after all jobs are done.
+    bool hasRun(const PlanNode& node) const;
+
+    /// Adds a node's value to the cook's trace, if there is one.
+    void traceValue(const PlanNode& node, std::uint32_t frame, const Value& value) const;
+
+    /// A message that the same node has given before is dropped.
     void noteWarning(const Warning& warning);
     WarningSink warningSink();
     std::vector<Warning> warningsOf(std::span<const PlanNode* const> nodes);
@@ -30,8 +39,8 @@ public:
 private:
     std::mutex mutex_;
     std::size_t doneSteps_ = 0;
-    std::set<std::string> ran_;
-    std::map<std::string, std::vector<Warning>> warnings_;
+    std::set<std::string> keysThatRan_;
+    std::map<std::string, std::vector<Warning>> warningsByKey_;
 };
 
 }  // namespace kiln

@@ -2,188 +2,289 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <span>
+
 #include "eval/inputs.h"
 #include "eval/ports.h"
 
 namespace kiln {
 namespace {
 
-using graphs::Argument;
-using graphs::InputError;
-using graphs::PortType;
+/// Thrown for a node that reads one that could not be planned. The error has already been reported.
+struct UpstreamNodeFailed {};
 
-/// What reads a node that could not be planned cannot be planned either, and has nothing new to report.
-struct UpstreamFailed {};
-
-void dependOn(Binding& binding, const PlanNode* node) {
+void addNodeDependency(Binding& binding, const PlanNode* node) {
     binding.upstream.push_back(node);
-    binding.animated = binding.animated || node->animated;
+    if (node->animated) {
+        binding.animated = true;
+    }
 }
 
-void dependOn(Binding& binding, const Binding& other) {
+void inheritDependencies(Binding& binding, const Binding& other) {
     binding.upstream.insert(binding.upstream.end(), other.upstream.begin(), other.upstream.end());
-    binding.animated = binding.animated || other.animated;
+    if (other.animated) {
+        binding.animated = true;
+    }
 }
 
-std::string identityOf(std::span<const PlanNode* const> values) {
+void addValueToBinding(Binding& binding, const PlanNode* node) {
+    binding.values.push_back(node);
+    addNodeDependency(binding, node);
+}
+
+std::string identityOfNodeValues(std::span<const PlanNode* const> nodes) {
+    if (nodes.size() == 1) {
+        return nodes.front()->key;
+    }
+
     std::string keys;
-    std::ranges::for_each(values, [&](const PlanNode* node) { keys += node->key; });
-    return values.size() == 1 ? keys : sha256(keys);
+    for (const PlanNode* node : nodes) {
+        keys += node->key;
+    }
+    return sha256(keys);
 }
 
-bool readsTime(const PlanNode& node) {
+void reportInputWithoutValue(const graphs::Graph& graph, const graphs::PortSpec& input,
+                             graphs::Diagnostics& diagnostics) {
+    const std::string message =
+        fmt::format("input `{}` of `{}` has no default, and needs a value", input.name, graph.asset.name);
+    if (input.type == graphs::PortType::Value) {
+        diagnostics.error(input.declared, message, "only `graph.call` can give it one");
+    } else {
+        diagnostics.error(input.declared, message, fmt::format("give it one with `-p {}=...`", input.name));
+    }
+}
+
+/// The index of a named result within the node's entry in `GraphScope::results`.
+std::size_t scopeResultIndex(const graphs::Node& node, std::string_view resultName) {
+    if (resultName.empty()) {
+        return 0;
+    }
+    if (node.callee) {
+        const graphs::Output* output = node.callee->output(resultName);
+        return static_cast<std::size_t>(output - node.callee->outputs.data());
+    }
+    return 1 + node.spec->resultIndex(resultName);
+}
+
+/// Asks the node's type whether it reads the time, given what is known of its ports before anything runs.
+bool planNodeReadsTime(const PlanNode& node) {
     if (node.type->readsTime == nullptr) {
         return false;
     }
-    Ports known{&node.type->spec};
+
+    Ports knownPorts{.spec = &node.type->spec};
     for (const Binding* binding : node.ports) {
-        known.values.push_back({.constant = binding->constant, .code = {binding->script}, .effect = binding->effect});
+        PortValue value{.constant = binding->constant, .effect = binding->effect};
+        value.code.script = binding->script;
+        knownPorts.values.push_back(std::move(value));
     }
-    return node.type->readsTime(known);
+    return node.type->readsTime(knownPorts);
 }
 
-/// A simulation that can loop must do so if what it reads does.
-bool loops(const PlanNode& node) {
-    const bool follows = std::ranges::any_of(node.upstream, &PlanNode::loops);
-    const std::size_t port = node.type->spec.portIndex("loop");
-    if (node.type->start == nullptr || port == node.ports.size()) {
-        return follows && node.type->start == nullptr;
+/// A simulation with a `loop` port loops if it is asked to, or if something that it reads loops.
+bool planNodeLoops(const PlanNode& node) {
+    const bool readsLoop = std::ranges::any_of(node.upstream, &PlanNode::loops);
+    if (!node.isStateful()) {
+        return readsLoop;
     }
-    const auto& asked = node.ports[port]->constant;
-    if (!asked) {
-        throw InputError(node.ports[port]->location, "`loop` is settled before any node runs, so it cannot read one");
+
+    const std::size_t loopPort = node.type->spec.portIndex("loop");
+    const bool canLoop = loopPort != node.ports.size();
+    if (!canLoop) {
+        return false;
     }
-    return follows || asked->word(0) != 0;
+
+    const Binding& loop = *node.ports[loopPort];
+    if (!loop.constant) {
+        throw graphs::InputError(loop.location, "`loop` is settled before any node runs, so it cannot read one");
+    }
+    return readsLoop || loop.constant->word(0) != 0;
+}
+
+/// All that the key of a node that reads the time needs to know of the timeline.
+std::string timelineSeenBy(const PlanNode& node, const Timeline& timeline) {
+    std::string text = fmt::format("{} fps from {}", timeline.fps, node.start);
+    if (node.loops) {
+        text += fmt::format(", looping over {} frames", timeline.frames);
+    }
+    return text;
+}
+
+Transcript planNodeTranscript(const PlanNode& node, std::string timelineText) {
+    Transcript transcript;
+    transcript.add("the op", fmt::format("{} {}", node.type->spec.op, node.type->spec.version));
+    transcript.add("a library's version", node.type->libraries);
+    for (const Binding* binding : node.ports) {
+        const graphs::PortSpec& port = *binding->port;
+        transcript.add(fmt::format("`{}`", port.name), binding->identity);
+        if (port.type == graphs::PortType::Material || port.type == graphs::PortType::File) {
+            transcript.add("the graph that names its materials", node.graph);
+        }
+    }
+    transcript.add("the timeline", std::move(timelineText));
+    return transcript;
 }
 
 }  // namespace
 
+// A graph's name is its path from the cooked graph's folder. The cooked graph's own name is empty.
 const std::string& Expander::nameOf(const graphs::Graph& graph) {
-    if (!graphNames_.contains(&graph)) {
-        const auto folder = std::filesystem::absolute(plan_->graph->source->path).lexically_normal().parent_path();
-        const auto path = std::filesystem::absolute(graph.source->path).lexically_normal().lexically_relative(folder);
-        graphs_[graphNames_[&graph] = &graph == plan_->graph.get() ? "" : path.generic_string()] = &graph;
+    if (!namesByGraph_.contains(&graph)) {
+        const std::filesystem::path cookedFile = std::filesystem::absolute(plan_->graph->source->path);
+        const std::filesystem::path cookedFolder = cookedFile.lexically_normal().parent_path();
+        const std::filesystem::path file = std::filesystem::absolute(graph.source->path).lexically_normal();
+
+        std::string name;
+        if (&graph != plan_->graph.get()) {
+            name = file.lexically_relative(cookedFolder).generic_string();
+        }
+        namesByGraph_[&graph] = name;
+        graphsByName_[name] = &graph;
     }
-    return graphNames_.at(&graph);
+    return namesByGraph_.at(&graph);
 }
 
-Scope Expander::open(const graphs::Graph& graph, const graphs::Literals& params, std::string prefix) {
-    Scope scope{&graph, std::move(prefix)};
+const graphs::Graph& Expander::graphNamed(const std::string& name) const { return *graphsByName_.at(name); }
+
+Binding& Expander::addBinding(const graphs::PortSpec& port, const graphs::Location& location) {
+    Binding& binding = plan_->bindings.emplace_back();
+    binding.port = &port;
+    binding.location = location;
+    return binding;
+}
+
+const Binding& Expander::bindConstantInput(const graphs::Graph& graph, const graphs::PortSpec& input,
+                                           const graphs::Constant& value) {
+    const graphs::Constant settled = settle(input, value, /*location=*/{});
+
+    Binding& binding = addBinding(input, input.declared);
+    binding.constant = settled;
+    binding.identity = settled.print();
+    binding.writtenIn = graph.source;
+    return binding;
+}
+
+GraphScope Expander::open(const graphs::Graph& graph, const graphs::Literals& params, std::string namePrefix) {
+    GraphScope scope{.graph = &graph, .namePrefix = std::move(namePrefix)};
+
     graphs::Diagnostics problems;
     for (const graphs::PortSpec& input : graph.inputs) {
-        const auto value = params.contains(input.name) ? params.at(input.name) : input.defaultValue;
-        if (!value) {
-            problems.error(
-                input.declared,
-                fmt::format("input `{}` of `{}` has no default, and needs a value", input.name, graph.asset.name),
-                input.type == PortType::Value ? "only `graph.call` can give it one"
-                                              : fmt::format("give it one with `-p {}=...`", input.name));
-            continue;
+        std::optional<graphs::Constant> value = input.defaultValue;
+        if (params.contains(input.name)) {
+            value = params.at(input.name);
         }
-        problems.collect([&] {
-            const graphs::Constant settled = settle(input, *value, {});
-            Binding& binding = plan_->bindings.emplace_back(Binding{&input, input.declared, settled});
-            binding.identity = settled.print();
-            binding.writtenIn = graph.source;
-            scope.inputs[input.name] = &binding;
-        });
+
+        if (value) {
+            problems.collect([&] { scope.inputs[input.name] = &bindConstantInput(graph, input, *value); });
+        } else {
+            reportInputWithoutValue(graph, input, problems);
+        }
     }
     problems.throwIfFailed();
+
+    // Naming the graph registers it, so that `graphNamed` can find it.
     nameOf(graph);
-    viewInputs(scope);
+    addInputViews(scope);
     return scope;
 }
 
-void Expander::viewInputs(Scope& scope) {
+void Expander::addInputViews(GraphScope& scope) {
     graphs::InputViews& views = plan_->inputViews.emplace_back();
     for (const auto& [name, binding] : scope.inputs) {
-        views[name] = graphs::viewOf(*binding->port);
-        views[name].text = binding->constant ? binding->constant->text : "";
+        graphs::InputView view = graphs::viewOf(*binding->port);
+        view.text = binding->constant ? binding->constant->text : "";
+        views[name] = std::move(view);
     }
-    scope.views = &views;
+    scope.inputViews = &views;
 }
 
-const PlanNode* Expander::resolve(const graphs::Source& source, const Scope& scope) const {
+const PlanNode* Expander::resolve(const graphs::Source& source, const GraphScope& scope) const {
     if (source.isInput()) {
-        return scope.inputs.find(source.name())->second->values.at(0);
+        const Binding* input = scope.inputs.find(source.name())->second;
+        return input->values.at(0);
     }
-    const std::size_t index = scope.graph->nodeIndex.find(source.name())->second;
-    const graphs::Node& node = scope.graph->nodes[index];
-    const std::size_t result =
-        source.result().empty() ? 0
-        : node.callee ? static_cast<std::size_t>(node.callee->output(source.result()) - node.callee->outputs.data())
-                      : 1 + node.spec->resultIndex(source.result());
-    if (scope.results[index].empty()) {
-        throw UpstreamFailed();
+
+    const std::size_t nodeIndex = scope.graph->nodeIndex.find(source.name())->second;
+    const std::vector<const PlanNode*>& results = scope.results[nodeIndex];
+    if (results.empty()) {
+        throw UpstreamNodeFailed();
     }
-    return scope.results[index][result];
+    const graphs::Node& node = scope.graph->nodes[nodeIndex];
+    return results[scopeResultIndex(node, source.result())];
 }
 
-void Expander::bindScript(Binding& binding, const Argument& argument, const Scope& scope) {
+// The returned transcript holds everything that can change the script's result.
+Transcript Expander::bindScriptReads(Binding& binding, const graphs::Argument& argument,
+                                     const GraphScope& scope) const {
     const graphs::Usage& usage = argument.usage;
-    binding.script = std::make_shared<Script>(argument, scope.graph->definitions, *scope.views);
-    binding.animated = usage.time;
-    Transcript identity{{{"code", usage.spelling}}};
+    Transcript transcript;
+    transcript.add("code", usage.spelling);
+
     for (const std::string& name : usage.inputs) {
-        const Binding& input = *(binding.inputs[name] = scope.inputs.at(name));
-        dependOn(binding, input);
-        identity.add(name, input.port->typeName() + " " + input.identity);
+        const Binding* input = scope.inputs.at(name);
+        binding.scriptInputs[name] = input;
+        inheritDependencies(binding, *input);
+        transcript.add(name, input->port->typeName() + " " + input->identity);
     }
     for (const graphs::Source& source : argument.sources) {
-        dependOn(binding, binding.reads[source.written] = resolve(source, scope));
-        identity.add("node", binding.upstream.back()->key);
+        const PlanNode* node = resolve(source, scope);
+        binding.scriptNodes[source.written] = node;
+        addNodeDependency(binding, node);
+        transcript.add("node", node->key);
     }
-    identity.add("time", usage.time || usage.dt ? fmt::format("{} {}", plan_->timeline.fps, scope.start) : "");
-    identity.add("item", usage.index ? fmt::format("{} {}", binding.index, binding.count) : "");
+
+    std::string timeText;
+    if (usage.time || usage.dt) {
+        timeText = fmt::format("{} {}", plan_->timeline.fps, scope.start);
+    }
+    transcript.add("time", timeText);
+
+    std::string repetitionText;
+    if (usage.index) {
+        repetitionText = fmt::format("{} {}", binding.repetition.index, binding.repetition.count);
+    }
+    transcript.add("item", repetitionText);
+
     const graphs::PortSpec& port = *argument.port;
-    identity.add("range", fmt::format("{} {}", port.step.value_or(0), port.rangeText()));
-    const bool runsOnce = port.type == PortType::Number || port.type == PortType::Numbers;
+    transcript.add("range", fmt::format("{} {}", port.step.value_or(0), port.rangeText()));
+    return transcript;
+}
+
+void Expander::bindScript(Binding& binding, const graphs::Argument& argument, const GraphScope& scope) {
+    binding.script = std::make_shared<Script>(argument, scope.graph->definitions, *scope.inputViews);
+    binding.animated = argument.usage.time;
+    const Transcript transcript = bindScriptReads(binding, argument, scope);
+
+    // An expression that needs neither the time nor any node is folded into a constant.
+    const graphs::PortSpec& port = *argument.port;
+    const bool runsOnce = port.type == graphs::PortType::Number || port.type == graphs::PortType::Numbers;
     if (runsOnce && !binding.animated && binding.upstream.empty()) {
-        binding.constant = constantAt(binding, {scope.start, plan_->timeline.fps, {}});
+        binding.constant = constantAt(binding, {.time = scope.start, .fps = plan_->timeline.fps});
         binding.script.reset();
     } else {
-        binding.identity = identity.key();
+        binding.identity = transcript.key();
     }
+
     if (port.isFixed && binding.animated) {
-        throw InputError(argument.location,
-                         fmt::format("`{}` is fixed, but what it reads changes with time", port.name));
+        throw graphs::InputError(argument.location,
+                                 fmt::format("`{}` is fixed, but what it reads changes with time", port.name));
     }
 }
 
-Binding& Expander::bind(const Argument& argument, const Scope& scope, const NodeType* reader, std::uint32_t index,
-                        std::uint32_t count) {
-    const graphs::PortSpec& port = *argument.port;
-    Binding& binding = plan_->bindings.emplace_back(Binding{&port, argument.location, argument.constant});
-    binding.start = scope.start;
-    binding.index = index;
-    binding.count = count;
-    const Binding* input = argument.input.empty() ? nullptr : scope.inputs.at(argument.input);
+void Expander::bindNodeValues(Binding& binding, const graphs::Argument& argument, const GraphScope& scope) const {
+    for (const graphs::Source& source : argument.sources) {
+        addValueToBinding(binding, resolve(source, scope));
+    }
+    binding.identity = identityOfNodeValues(binding.values);
+}
 
-    if (input != nullptr && !port.takesText()) {
-        return binding = *input;  // A recipe takes its inputs as they are, also animated.
-    }
-    if (input != nullptr) {
-        binding.constant = input->constant;
-    }
-    // A path is relative to the file that spells it out, however many calls pass it on.
-    binding.writtenIn = input != nullptr ? input->writtenIn : scope.graph->source;
-    if (binding.constant) {
-        binding.constant = settle(port, *binding.constant, argument.location);
-    } else if (!argument.code.empty()) {
-        bindScript(binding, argument, scope);
-    } else if (port.accepts != 0) {
-        for (const graphs::Source& source : argument.sources) {
-            dependOn(binding, binding.values.emplace_back(resolve(source, scope)));
-        }
-        binding.identity = identityOf(binding.values);
-    }
-    for (const Argument& item : argument.items) {
-        dependOn(binding, *binding.items.emplace_back(&bind(item, scope, reader)));
-        binding.identity += binding.items.back()->identity + ";";
-    }
-    if (binding.constant && port.type == PortType::File) {
-        binding.file =
-            sources_->file(graphs::pathFrom(*binding.writtenIn, binding.constant->text), *reader, argument.location);
+void Expander::finishBinding(Binding& binding, const graphs::Argument& argument, const GraphScope& scope,
+                             const NodeType* reader) {
+    if (binding.constant && argument.port->type == graphs::PortType::File) {
+        const std::filesystem::path path = graphs::pathFrom(*binding.writtenIn, binding.constant->text);
+        binding.file = sources_->file(path, *reader, argument.location);
         binding.identity = sha256(binding.file->fingerprint);
     } else if (argument.recipe) {
         binding.recipe = argument.recipe;
@@ -194,147 +295,239 @@ Binding& Expander::bind(const Argument& argument, const Scope& scope, const Node
     } else if (binding.constant) {
         binding.identity = binding.constant->print();
     }
+}
+
+Binding& Expander::bind(const graphs::Argument& argument, const GraphScope& scope, const NodeType* reader,
+                        CallRepetition repetition) {
+    const graphs::PortSpec& port = *argument.port;
+    Binding& binding = addBinding(port, argument.location);
+    binding.constant = argument.constant;
+    binding.writtenIn = scope.graph->source;
+    binding.start = scope.start;
+    binding.repetition = repetition;
+
+    if (!argument.input.empty()) {
+        const Binding& input = *scope.inputs.at(argument.input);
+        if (!port.takesText()) {
+            // A recipe takes its graph's inputs as they are, even animated ones.
+            binding = input;
+            return binding;
+        }
+        binding.constant = input.constant;
+        // A path is relative to the file that spells it out, however many calls pass it on.
+        binding.writtenIn = input.writtenIn;
+    }
+
+    if (binding.constant) {
+        binding.constant = settle(port, *binding.constant, argument.location);
+    } else if (!argument.code.empty()) {
+        bindScript(binding, argument, scope);
+    } else if (port.accepts != 0) {
+        bindNodeValues(binding, argument, scope);
+    }
+
+    for (const graphs::Argument& itemArgument : argument.items) {
+        const Binding& item = bind(itemArgument, scope, reader);
+        binding.items.push_back(&item);
+        inheritDependencies(binding, item);
+        binding.identity += item.identity + ";";
+    }
+
+    finishBinding(binding, argument, scope, reader);
     return binding;
 }
 
-graphs::Constant Expander::constant(const Argument& argument, const Scope& scope, std::uint32_t index,
-                                    std::uint32_t count) {
-    const Binding& binding = bind(argument, scope, nullptr, index, count);
+graphs::Constant Expander::constant(const graphs::Argument& argument, const GraphScope& scope,
+                                    CallRepetition repetition) {
+    const Binding& binding = bind(argument, scope, /*reader=*/nullptr, repetition);
     if (!binding.constant) {
-        throw InputError(argument.location, fmt::format("`{}` is settled before any node runs, so it cannot read one",
-                                                        argument.port->name));
+        const std::string message =
+            fmt::format("`{}` is settled before any node runs, so it cannot read one", argument.port->name);
+        throw graphs::InputError(argument.location, message);
     }
     return *binding.constant;
 }
 
-const PlanNode* Expander::addNode(const graphs::Node& node, const NodeType& type, std::vector<const Binding*> ports,
-                                  const Scope& scope) {
-    PlanNode& planned = plan_->nodes.emplace_back(PlanNode{plan_->nodes.size(), &type, scope.prefix + node.name,
-                                                           node.location, nameOf(*scope.graph), std::move(ports)});
-    planned.start = scope.start;
+const PlanNode* Expander::addNode(const std::string& name, const graphs::Location& location, const NodeType& type,
+                                  std::vector<const Binding*> ports, const GraphScope& scope) {
+    plan_->nodes.push_back({
+        .index = plan_->nodes.size(),
+        .type = &type,
+        .name = scope.namePrefix + name,
+        .location = location,
+        .graph = nameOf(*scope.graph),
+        .ports = std::move(ports),
+        .start = scope.start,
+    });
+    PlanNode& node = plan_->nodes.back();
 
-    planned.transcript.add("the op", fmt::format("{} {}", type.spec.op, type.spec.version));
-    planned.transcript.add("a library's version", type.libraries);
-    for (const Binding* binding : planned.ports) {
-        const graphs::PortSpec& port = *binding->port;
-        planned.transcript.add(fmt::format("`{}`", port.name), binding->identity);
-        if (port.type == PortType::Material || port.type == PortType::File) {
-            planned.transcript.add("the graph that names its materials", planned.graph);
-        }
-        planned.animated = planned.animated || binding->animated;
-        planned.upstream.insert(planned.upstream.end(), binding->upstream.begin(), binding->upstream.end());
+    for (const Binding* binding : node.ports) {
+        node.upstream.insert(node.upstream.end(), binding->upstream.begin(), binding->upstream.end());
     }
-    planned.simulated = type.start != nullptr || std::ranges::any_of(planned.upstream, &PlanNode::simulated);
-    planned.loops = loops(planned);
-    const bool isTimed = type.start != nullptr || readsTime(planned);
-    planned.animated = planned.animated || isTimed;
-    planned.transcript.add(
-        "the timeline",
-        !isTimed ? ""
-                 : fmt::format("{} fps from {}{}", plan_->timeline.fps, scope.start,
-                               planned.loops ? fmt::format(", looping over {} frames", plan_->timeline.frames) : ""));
-    planned.key = planned.transcript.key();
-    return &planned;
+    node.simulated = node.isStateful() || std::ranges::any_of(node.upstream, &PlanNode::simulated);
+    node.loops = planNodeLoops(node);
+    const bool readsTime = node.isStateful() || planNodeReadsTime(node);
+    node.animated = readsTime || std::ranges::any_of(node.ports, &Binding::animated);
+
+    std::string timelineText;
+    if (readsTime) {
+        timelineText = timelineSeenBy(node, plan_->timeline);
+    }
+    node.transcript = planNodeTranscript(node, std::move(timelineText));
+    node.key = node.transcript.key();
+    return &node;
 }
 
-const PlanNode* Expander::planNode(const graphs::Node& node, const Scope& scope) {
-    const NodeType& type = nodeType(node.spec->op);
-    if (!type.selector.empty()) {
-        const Binding& selector = bind(node.arguments[type.spec.portIndex(type.selector)], scope, &type);
-        const auto& choices = node.arguments[type.spec.portIndex("in")].sources;
-        if (selector.constant && selector.constant->word(0) < choices.size()) {
-            return resolve(choices[selector.constant->word(0)], scope);
-        }
+const PlanNode* Expander::selectedInput(const graphs::Node& node, const NodeType& type, const GraphScope& scope) {
+    if (type.selector.empty()) {
+        return nullptr;
     }
+
+    const graphs::Argument& selectorArgument = node.arguments[type.spec.portIndex(type.selector)];
+    const Binding& selector = bind(selectorArgument, scope, &type);
+    if (!selector.constant) {
+        return nullptr;
+    }
+
+    const std::vector<graphs::Source>& choices = node.arguments[type.spec.portIndex("in")].sources;
+    const std::uint32_t choice = selector.constant->word(0);
+    if (choice >= choices.size()) {
+        return nullptr;
+    }
+    return resolve(choices[choice], scope);
+}
+
+const PlanNode* Expander::planOwnValue(const graphs::Node& node, const GraphScope& scope) {
+    const NodeType& type = nodeType(node.spec->op);
+    const PlanNode* selected = selectedInput(node, type, scope);
+    if (selected != nullptr) {
+        return selected;
+    }
+
     std::vector<const Binding*> ports;
     graphs::Diagnostics problems;
-    for (const Argument& argument : node.arguments) {
+    for (const graphs::Argument& argument : node.arguments) {
         problems.collect([&] { ports.push_back(&bind(argument, scope, &type)); });
     }
     problems.throwIfFailed();
-    return addNode(node, type, std::move(ports), scope);
+    return addNode(node.name, node.location, type, std::move(ports), scope);
 }
 
-std::vector<const PlanNode*> Expander::withResults(const graphs::Node& node, const PlanNode* planned,
-                                                   const Scope& scope) {
-    std::vector<const PlanNode*> all{planned};
-    const auto& ports = resultPicker().spec.ports;
-    for (const graphs::ResultSpec& result : node.spec->results) {
-        Binding& in = plan_->bindings.emplace_back(Binding{ports.data(), node.location, {}, {planned}});
-        dependOn(in, planned);
-        in.identity = planned->key;
-        const std::vector place{static_cast<double>(all.size() - 1)};
-        Binding& index =
-            plan_->bindings.emplace_back(Binding{&ports[1], node.location, graphs::Constant::of(Type::Int, place)});
-        index.identity = result.name;
-        all.push_back(addNode({node.name + "." + result.name, node.location}, resultPicker(), {&in, &index}, scope));
-    }
-    return all;
+// `@node.result` becomes a node of its own, which picks that result out of the node's value.
+const PlanNode* Expander::planResult(const graphs::Node& node, const PlanNode* ownValue, std::size_t resultIndex,
+                                     const GraphScope& scope) {
+    const NodeType& picker = resultPicker();
+    const std::string& resultName = node.spec->results[resultIndex].name;
+
+    Binding& valuePort = addBinding(picker.spec.ports[0], node.location);
+    addValueToBinding(valuePort, ownValue);
+    valuePort.identity = ownValue->key;
+
+    const std::vector<double> indexAsNumbers{static_cast<double>(resultIndex)};
+    Binding& indexPort = addBinding(picker.spec.ports[1], node.location);
+    indexPort.constant = graphs::Constant::of(Type::Int, indexAsNumbers);
+    indexPort.identity = resultName;
+
+    return addNode(node.name + "." + resultName, node.location, picker, {&valuePort, &indexPort}, scope);
 }
 
-std::vector<const PlanNode*> Expander::callOnce(const graphs::Node& node, const Scope& scope, const std::string& name,
-                                                std::uint32_t index, std::uint32_t count) {
+std::vector<const PlanNode*> Expander::planCall(const graphs::Node& node, const GraphScope& scope,
+                                                const std::string& name, CallRepetition repetition) {
+    double startOffset = 0;
     const std::size_t startPort = node.spec->portIndex("start");
-    const double start =
-        startPort < node.arguments.size() ? constant(node.arguments[startPort], scope, index, count).decimal() : 0;
-    Scope inner{node.callee.get(), scope.prefix + name + "/", scope.start + start};
-    for (const Argument& argument : node.arguments[node.spec->portIndex("with")].items) {
-        Binding& input = bind(argument, scope, nullptr, index, count);
-        input.writtenIn = argument.given ? input.writtenIn : node.callee->source;
-        inner.inputs[argument.port->name] = &input;
+    if (startPort < node.arguments.size()) {
+        startOffset = constant(node.arguments[startPort], scope, repetition).decimal();
     }
-    viewInputs(inner);
-    expand(inner);
-    std::vector<const PlanNode*> results;
+
+    GraphScope calleeScope{
+        .graph = node.callee.get(),
+        .namePrefix = scope.namePrefix + name + "/",
+        .start = scope.start + startOffset,
+    };
+    const graphs::Argument& with = node.arguments[node.spec->portIndex("with")];
+    for (const graphs::Argument& argument : with.items) {
+        Binding& input = bind(argument, scope, /*reader=*/nullptr, repetition);
+        if (!argument.given) {
+            // An input's default is spelled out in the called graph.
+            input.writtenIn = node.callee->source;
+        }
+        calleeScope.inputs[argument.port->name] = &input;
+    }
+    addInputViews(calleeScope);
+    expand(calleeScope);
+
+    std::vector<const PlanNode*> outputs;
+    outputs.reserve(node.callee->outputs.size());
     for (const graphs::Output& output : node.callee->outputs) {
-        results.push_back(resolve(output.from.sources[0], inner));
+        outputs.push_back(resolve(output.from.sources[0], calleeScope));
     }
-    return results;
+    return outputs;
 }
 
-std::vector<const PlanNode*> Expander::planCall(const graphs::Node& node, const Scope& scope) {
-    const std::size_t countPort = node.spec->portIndex("count");
-    if (countPort == node.arguments.size()) {
-        return callOnce(node, scope, node.name, 0, 0);
-    }
-    const std::uint32_t count = constant(node.arguments[countPort], scope).word(0);
+// Each output of a repeated call is a `geo.merge` of that output of all the repetitions.
+std::vector<const PlanNode*> Expander::planRepeatedCall(const graphs::Node& node, const GraphScope& scope,
+                                                        std::uint32_t count) {
     const NodeType& merge = nodeType("geo.merge");
-    std::vector<Binding*> merged;
-    while (merged.size() < node.callee->outputs.size()) {
-        merged.push_back(&plan_->bindings.emplace_back(Binding{merge.spec.ports.data(), node.location}));
+    std::vector<Binding*> mergePorts(node.callee->outputs.size());
+    for (Binding*& mergePort : mergePorts) {
+        mergePort = &addBinding(merge.spec.ports[0], node.location);
     }
+
     for (std::uint32_t index = 0; index < count; ++index) {
-        ++expanded_;
-        const auto results = callOnce(node, scope, fmt::format("{}[{}]", node.name, index), index, count);
-        for (std::size_t output = 0; output < results.size(); ++output) {
-            dependOn(*merged[output], merged[output]->values.emplace_back(results[output]));
+        ++expandedCount_;
+        const std::string name = fmt::format("{}[{}]", node.name, index);
+        const std::vector<const PlanNode*> outputs = planCall(node, scope, name, {.index = index, .count = count});
+        for (std::size_t output = 0; output < outputs.size(); ++output) {
+            addValueToBinding(*mergePorts[output], outputs[output]);
         }
     }
-    std::vector<const PlanNode*> results;
-    for (Binding* parts : merged) {
-        parts->identity = identityOf(parts->values);
-        results.push_back(addNode(node, merge, {parts}, scope));
+
+    std::vector<const PlanNode*> mergedOutputs;
+    for (Binding* mergePort : mergePorts) {
+        mergePort->identity = identityOfNodeValues(mergePort->values);
+        mergedOutputs.push_back(addNode(node.name, node.location, merge, {mergePort}, scope));
+    }
+    return mergedOutputs;
+}
+
+std::vector<const PlanNode*> Expander::planNode(const graphs::Node& node, const GraphScope& scope) {
+    if (node.callee) {
+        const std::size_t countPort = node.spec->portIndex("count");
+        const bool isRepeated = countPort != node.arguments.size();
+        if (!isRepeated) {
+            return planCall(node, scope, node.name, /*repetition=*/{});
+        }
+        const std::uint32_t count = constant(node.arguments[countPort], scope).word(0);
+        return planRepeatedCall(node, scope, count);
+    }
+
+    const PlanNode* ownValue = planOwnValue(node, scope);
+    std::vector<const PlanNode*> results{ownValue};
+    for (std::size_t index = 0; index < node.spec->results.size(); ++index) {
+        results.push_back(planResult(node, ownValue, index, scope));
     }
     return results;
 }
 
-void Expander::expand(Scope& scope) {
+void Expander::expand(GraphScope& scope) {
     for (const graphs::Node& node : scope.graph->nodes) {
-        auto& results = scope.results.emplace_back();
-        diagnostics_->node = scope.prefix + node.name;
-        if (++expanded_ > graphs::mostNodes) {
-            diagnostics_->error({plan_->graph->source, 0},
+        std::vector<const PlanNode*>& results = scope.results.emplace_back();
+        diagnostics_->node = scope.namePrefix + node.name;
+
+        ++expandedCount_;
+        if (expandedCount_ > graphs::mostNodes) {
+            diagnostics_->error({.file = plan_->graph->source},
                                 "the graph has too many nodes once its calls are expanded: the limit is 100,000");
             diagnostics_->throwIfFailed();
         }
+
         try {
-            const bool planned = diagnostics_->collect([&] {
-                results = node.callee ? planCall(node, scope) : withResults(node, planNode(node, scope), scope);
-            });
-            if (!planned && expanded_ > graphs::mostNodes) {
+            const bool isPlanned = diagnostics_->collect([&] { results = planNode(node, scope); });
+            // Planning goes on after most errors, but passing the limit inside a call ends the caller too.
+            if (!isPlanned && expandedCount_ > graphs::mostNodes) {
                 diagnostics_->throwIfFailed();
             }
-        } catch (const UpstreamFailed&) {
+        } catch (const UpstreamNodeFailed&) {
             results.clear();
         }
     }

@@ -1,3 +1,4 @@
+// The first half of planning: binds every port, expands calls, and gives each node its key.
 #pragma once
 
 #include "eval/plan.h"
@@ -5,54 +6,76 @@
 
 namespace kiln {
 
-/// One use of a graph: the cooked one, a call, or the source of a texture.
-struct Scope {
+/// One use of a graph: as the cooked graph, in a call, or as the source of a texture.
+struct GraphScope {
     const graphs::Graph* graph = nullptr;
-    std::string prefix;  ///< Of its nodes' names.
-    double start = 0;
+    std::string namePrefix;  ///< Goes before the name of each of the graph's nodes.
+    double start = 0;        ///< The graph's start time on the cooked graph's timeline.
     std::map<std::string, const Binding*, std::less<>> inputs;
-    const graphs::InputViews* views = nullptr;
-    std::vector<std::vector<const PlanNode*>> results;  ///< For each node; a call has one for each output, and any
-                                                        ///< other node its own value and then its results.
+    const graphs::InputViews* inputViews = nullptr;
+    /// What each of the graph's nodes has become. A call has an entry for each output of the called graph, any other
+    /// node has its own value and then its results, and a node that could not be planned has no entries.
+    std::vector<std::vector<const PlanNode*>> results;
 };
 
-/// Adds the nodes of graphs to a plan. It reports what is wrong and goes on, so that one run finds it all.
+/// Adds the nodes of graphs to a plan. It reports what is wrong and goes on, so that one run finds every error.
 class Expander {
 public:
     Expander(Plan& plan, Sources& sources, graphs::Diagnostics& diagnostics)
         : plan_(&plan), sources_(&sources), diagnostics_(&diagnostics) {}
 
-    /// A scope whose inputs are constants, before any of its nodes. Throws InputError if one has no value.
-    Scope open(const graphs::Graph& graph, const graphs::Literals& params, std::string prefix);
-    void expand(Scope& scope);
+    /// Makes a scope whose inputs are constants, and which has no nodes yet. Throws InputError if an input has no
+    /// value.
+    GraphScope open(const graphs::Graph& graph, const graphs::Literals& params, std::string namePrefix);
+    /// Adds all of the scope's nodes to the plan.
+    void expand(GraphScope& scope);
 
-    /// The value of a setting, which must be known before any node runs.
-    graphs::Constant constant(const graphs::Argument& argument, const Scope& scope, std::uint32_t index = 0,
-                              std::uint32_t count = 0);
-    const PlanNode* resolve(const graphs::Source& source, const Scope& scope) const;
-    /// The graph that a `MaterialRef` means.
-    const graphs::Graph& graphNamed(const std::string& name) const { return *graphs_.at(name); }
+    /// Evaluates a setting, which must be known before any node runs.
+    graphs::Constant constant(const graphs::Argument& argument, const GraphScope& scope,
+                              CallRepetition repetition = {});
+    /// Finds the planned node that `@node`, `@node.result` or `$input` means.
+    const PlanNode* resolve(const graphs::Source& source, const GraphScope& scope) const;
+    /// Finds the graph that a `MaterialRef` means.
+    const graphs::Graph& graphNamed(const std::string& name) const;
 
 private:
-    Binding& bind(const graphs::Argument& argument, const Scope& scope, const NodeType* reader, std::uint32_t index = 0,
-                  std::uint32_t count = 0);
-    void bindScript(Binding& binding, const graphs::Argument& argument, const Scope& scope);
-    void viewInputs(Scope& scope);
-    const PlanNode* addNode(const graphs::Node& node, const NodeType& type, std::vector<const Binding*> ports,
-                            const Scope& scope);
-    const PlanNode* planNode(const graphs::Node& node, const Scope& scope);
-    std::vector<const PlanNode*> withResults(const graphs::Node& node, const PlanNode* planned, const Scope& scope);
-    std::vector<const PlanNode*> planCall(const graphs::Node& node, const Scope& scope);
-    std::vector<const PlanNode*> callOnce(const graphs::Node& node, const Scope& scope, const std::string& name,
-                                          std::uint32_t index, std::uint32_t count);
     const std::string& nameOf(const graphs::Graph& graph);
+    Binding& addBinding(const graphs::PortSpec& port, const graphs::Location& location);
+    const Binding& bindConstantInput(const graphs::Graph& graph, const graphs::PortSpec& input,
+                                     const graphs::Constant& value);
+    void addInputViews(GraphScope& scope);
+
+    /// `reader` is the type of the node that has the port. Only a port that takes a file needs it.
+    Binding& bind(const graphs::Argument& argument, const GraphScope& scope, const NodeType* reader,
+                  CallRepetition repetition = {});
+    void bindScript(Binding& binding, const graphs::Argument& argument, const GraphScope& scope);
+    Transcript bindScriptReads(Binding& binding, const graphs::Argument& argument, const GraphScope& scope) const;
+    void bindNodeValues(Binding& binding, const graphs::Argument& argument, const GraphScope& scope) const;
+    /// Attaches the file, recipe or effect that the argument names, and completes the binding's identity.
+    void finishBinding(Binding& binding, const graphs::Argument& argument, const GraphScope& scope,
+                       const NodeType* reader);
+
+    const PlanNode* addNode(const std::string& name, const graphs::Location& location, const NodeType& type,
+                            std::vector<const Binding*> ports, const GraphScope& scope);
+    /// Returns null unless the node has a selector port whose choice is known before anything runs.
+    const PlanNode* selectedInput(const graphs::Node& node, const NodeType& type, const GraphScope& scope);
+    const PlanNode* planOwnValue(const graphs::Node& node, const GraphScope& scope);
+    const PlanNode* planResult(const graphs::Node& node, const PlanNode* ownValue, std::size_t resultIndex,
+                               const GraphScope& scope);
+
+    // Each of these three functions returns the node's entry for `GraphScope::results`.
+    std::vector<const PlanNode*> planNode(const graphs::Node& node, const GraphScope& scope);
+    std::vector<const PlanNode*> planCall(const graphs::Node& node, const GraphScope& scope, const std::string& name,
+                                          CallRepetition repetition);
+    std::vector<const PlanNode*> planRepeatedCall(const graphs::Node& node, const GraphScope& scope,
+                                                  std::uint32_t count);
 
     Plan* plan_;
     Sources* sources_;
     graphs::Diagnostics* diagnostics_;
-    std::map<std::string, const graphs::Graph*> graphs_;
-    std::map<const graphs::Graph*, std::string> graphNames_;
-    std::size_t expanded_ = 0;
+    std::map<std::string, const graphs::Graph*> graphsByName_;
+    std::map<const graphs::Graph*, std::string> namesByGraph_;
+    std::size_t expandedCount_ = 0;  ///< Counts nodes and repetitions of calls, which share one limit.
 };
 
 }  // namespace kiln

@@ -1,40 +1,56 @@
 #include "eval/inputs.h"
 
+#include <array>
+
 namespace kiln {
 namespace {
 
-using runtime::InputType;
-
-runtime::Param toRuntime(const graphs::Constant& value) {
+runtime::Param toRuntimeParam(const graphs::Constant& value) {
     runtime::Param param(value.text);
-    for (std::size_t component = 0; value.type && component < widthOf(*value.type); ++component) {
-        param.numbers.push_back(value.decimal(component));
+    if (value.type) {
+        for (std::size_t component = 0; component < widthOf(*value.type); ++component) {
+            param.numbers.push_back(value.decimal(component));
+        }
     }
     return param;
 }
 
-InputType typeOf(const graphs::PortSpec& input) {
+runtime::InputType toRuntimeInputType(const graphs::PortSpec& input) {
+    using runtime::InputType;
     if (input.takesText()) {
         return input.choices.empty() ? InputType::String : InputType::Enum;
     }
-    constexpr std::array types{InputType::Float, InputType::Vec2, InputType::Vec3,
-                               InputType::Vec4,  InputType::Int,  InputType::Bool};
-    return input.isColor ? InputType::Color : types.at(static_cast<std::size_t>(input.number));
+    if (input.isColor) {
+        return InputType::Color;
+    }
+
+    // The table is in the order of `graphs::Type`.
+    constexpr std::array numberTypes{InputType::Float, InputType::Vec2, InputType::Vec3,
+                                     InputType::Vec4,  InputType::Int,  InputType::Bool};
+    return numberTypes.at(static_cast<std::size_t>(input.number));
 }
 
 }  // namespace
 
 runtime::Input toRuntime(const graphs::PortSpec& input) {
-    return {
-        input.name,   typeOf(input), input.defaultValue ? std::optional(toRuntime(*input.defaultValue)) : std::nullopt,
-        input.min,    input.max,     input.step,
-        input.choices};
+    runtime::Input converted{
+        .name = input.name,
+        .type = toRuntimeInputType(input),
+        .min = input.min,
+        .max = input.max,
+        .step = input.step,
+        .choices = input.choices,
+    };
+    if (input.defaultValue) {
+        converted.defaultValue = toRuntimeParam(*input.defaultValue);
+    }
+    return converted;
 }
 
 runtime::Params toRuntime(const graphs::Literals& params) {
     runtime::Params converted;
     for (const auto& [name, value] : params) {
-        converted[name] = toRuntime(value);
+        converted[name] = toRuntimeParam(value);
     }
     return converted;
 }
@@ -44,7 +60,10 @@ graphs::Constant settle(const graphs::PortSpec& port, const graphs::Constant& va
     if (!port.step) {
         return value;
     }
-    const auto snapped = runtime::resolveParams({toRuntime(port)}, {{port.name, toRuntime(value)}});
+
+    runtime::Params given;
+    given[port.name] = toRuntimeParam(value);
+    const runtime::Result<runtime::Params> snapped = runtime::resolveParams({toRuntime(port)}, given);
     if (!snapped) {
         throw graphs::InputError(location, snapped.error().message);
     }

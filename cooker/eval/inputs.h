@@ -1,4 +1,4 @@
-// A graph's inputs in the loader's terms, so that both snap values with the same code.
+// Converts a graph's inputs to the loader's types, so that the cooker and the loader snap values with the same code.
 #pragma once
 
 #include "kiln/runtime/params.h"

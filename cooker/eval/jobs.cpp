@@ -2,6 +2,14 @@
 
 namespace kiln {
 
+JobBoard::Entry* JobBoard::findEntry(const std::string& key) {
+    const auto found = entries_.find(key);
+    if (found == entries_.end()) {
+        return nullptr;
+    }
+    return &found->second;
+}
+
 void JobBoard::expect(const std::string& key) {
     const std::lock_guard lock(mutex_);
     ++entries_[key].requests;
@@ -10,38 +18,54 @@ void JobBoard::expect(const std::string& key) {
 void JobBoard::forget(const std::string& key) {
     const std::lock_guard lock(mutex_);
     Entry& entry = entries_.at(key);
-    if (--entry.requests == 0) {
-        keptBytes_ -= entry.kept ? entry.kept->value.bytes() : 0;
-        entries_.erase(key);
+    --entry.requests;
+    if (entry.requests > 0) {
+        return;
     }
+
+    if (entry.kept) {
+        keptBytes_ -= entry.kept->value.bytes();
+    }
+    entries_.erase(key);
 }
 
 JobPtr JobBoard::find(const std::string& key) {
     const std::lock_guard lock(mutex_);
-    const auto entry = entries_.find(key);
-    return entry == entries_.end() ? nullptr : entry->second.job.lock();
+    const Entry* entry = findEntry(key);
+    if (entry == nullptr) {
+        return nullptr;
+    }
+    return entry->job.lock();
 }
 
 JobPtr JobBoard::submit(const std::string& key, const std::vector<JobPtr>& needs, std::function<void(Job&)> work,
-                        bool runsAnyway) {
+                        bool runsAfterFailure) {
     const std::lock_guard lock(mutex_);
-    const auto entry = entries_.find(key);
-    if (JobPtr shared = entry != entries_.end() ? entry->second.job.lock() : nullptr) {
-        return shared;
+    Entry* entry = findEntry(key);
+    if (entry != nullptr) {
+        JobPtr existing = entry->job.lock();
+        if (existing) {
+            return existing;
+        }
     }
-    auto job = std::make_shared<Job>(Job{.key = key, .work = std::move(work), .runsAnyway = runsAnyway});
-    if (entry != entries_.end()) {
-        entry->second.job = job;
+
+    JobPtr job = std::make_shared<Job>();
+    job->key = key;
+    job->work = std::move(work);
+    job->runsAfterFailure = runsAfterFailure;
+    if (entry != nullptr) {
+        entry->job = job;
     }
+
     for (const JobPtr& need : needs) {
         if (!need->done) {
             need->dependents.push_back(job);
-            ++job->waitingFor;
+            ++job->unfinishedNeeds;
         } else if (!job->failure) {
             job->failure = need->failure;
         }
     }
-    if (job->waitingFor == 0) {
+    if (job->unfinishedNeeds == 0) {
         launch(job);
     }
     return job;
@@ -50,32 +74,48 @@ JobPtr JobBoard::submit(const std::string& key, const std::vector<JobPtr>& needs
 void JobBoard::launch(const JobPtr& job) {
     tasks_.run([this, job] {
         try {
-            if (!job->failure || job->runsAnyway) {
+            if (!job->failure || job->runsAfterFailure) {
                 job->work(*job);
             }
         } catch (...) {
             job->failure = std::current_exception();
         }
-        job->work = nullptr;  // Lets go of the values that it read.
+
+        // The function holds the jobs that it read, so dropping it lets their values go.
+        job->work = nullptr;
         complete(job);
     });
+}
+
+void JobBoard::keepForLaterRequests(const JobPtr& job) {
+    Entry* entry = findEntry(job->key);
+    const bool isWantedAgain = entry != nullptr && entry->requests > 1;
+    if (!isWantedAgain || entry->kept) {
+        return;
+    }
+
+    const std::size_t bytes = job->value.bytes();
+    if (keptBytes_ + bytes <= budgetBytes_) {
+        entry->kept = job;
+        keptBytes_ += bytes;
+    }
 }
 
 void JobBoard::complete(const JobPtr& job) {
     const std::lock_guard lock(mutex_);
     job->done = true;
-    const auto entry = entries_.find(job->key);
-    if (entry != entries_.end() && entry->second.requests > 1 && !entry->second.kept &&
-        keptBytes_ + job->value.bytes() <= budget_) {
-        entry->second.kept = job;
-        keptBytes_ += job->value.bytes();
-    }
-    for (const JobPtr& dependent : std::exchange(job->dependents, {})) {
-        dependent->failure = dependent->failure ? dependent->failure : job->failure;
-        if (--dependent->waitingFor == 0) {
+    keepForLaterRequests(job);
+
+    for (const JobPtr& dependent : job->dependents) {
+        if (!dependent->failure) {
+            dependent->failure = job->failure;
+        }
+        --dependent->unfinishedNeeds;
+        if (dependent->unfinishedNeeds == 0) {
             launch(dependent);
         }
     }
+    job->dependents.clear();
 }
 
 }  // namespace kiln

@@ -1,6 +1,8 @@
+// The scheduler. A job runs when those that it needs are done, so no thread ever waits for another's result.
 #pragma once
 
 #include <exception>
+#include <functional>
 #include <mutex>
 #include <unordered_map>
 
@@ -13,51 +15,56 @@ namespace kiln {
 struct Job;
 using JobPtr = std::shared_ptr<Job>;
 
-/// One piece of work and then its result. It lives for as long as something still needs that.
+/// One piece of work and, once that is done, its result. A job lives for as long as something needs the result.
 struct Job {
     std::string key;
     std::function<void(Job&)> work;
-    Value value;
-    std::vector<Baked> baked;
-    std::exception_ptr failure;  ///< Its own, or that of a job it needed, in which case it never ran.
+    Value value;                 ///< The result of a node's job.
+    std::vector<Baked> baked;    ///< The result of a bake's job.
+    std::exception_ptr failure;  ///< What `work` threw, or the failure of a job that this one needed.
 
-    bool runsAnyway = false;
+    bool runsAfterFailure = false;
     bool done = false;
-    std::size_t waitingFor = 0;
+    std::size_t unfinishedNeeds = 0;
     std::vector<JobPtr> dependents;
 };
 
-/// Runs jobs when those that they need are done, so no thread ever waits for another's result.
-/// Jobs are shared by key, also while they still run.
+/// Runs jobs, and shares them by key, also while they still run.
 class JobBoard {
 public:
-    /// Finished values are kept for later requests, up to this many bytes.
-    explicit JobBoard(std::size_t keptBytes) : budget_(keptBytes) {}
+    /// Finished values are kept for later requests, up to `budgetBytes`.
+    explicit JobBoard(std::size_t budgetBytes) : budgetBytes_(budgetBytes) {}
 
-    /// Says that one more request will want this key, or that one no longer does.
+    /// Notes that one more request will want this key. Only jobs whose keys are expected are shared.
     void expect(const std::string& key);
+    /// Undoes one call of `expect`.
     void forget(const std::string& key);
 
-    /// Null unless a job with this key is still waiting, running or held.
+    /// Returns null unless a job with this key is still waiting, running or held.
     JobPtr find(const std::string& key);
-    /// An empty key is never shared. With `runsAnyway` the job runs even if one that it needs has failed.
+    /// Returns the job that has this key, or else a new one. An empty key is never shared.
+    /// With `runsAfterFailure` the job runs even if one that it needs has failed.
     JobPtr submit(const std::string& key, const std::vector<JobPtr>& needs, std::function<void(Job&)> work,
-                  bool runsAnyway = false);
+                  bool runsAfterFailure = false);
     void wait() { tasks_.wait(); }
 
 private:
     struct Entry {
         std::weak_ptr<Job> job;
-        JobPtr kept;
+        JobPtr kept;  ///< Keeps the finished job alive for later requests.
         std::size_t requests = 0;
     };
 
     void launch(const JobPtr& job);
     void complete(const JobPtr& job);
 
+    // The caller of these two functions must hold `mutex_`.
+    Entry* findEntry(const std::string& key);
+    void keepForLaterRequests(const JobPtr& job);
+
     std::mutex mutex_;
     std::unordered_map<std::string, Entry> entries_;
-    std::size_t budget_;
+    std::size_t budgetBytes_;
     std::size_t keptBytes_ = 0;
     TaskGroup tasks_;
 };

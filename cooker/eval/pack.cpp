@@ -9,49 +9,65 @@
 namespace kiln {
 namespace {
 
-/// A pack that has not changed keeps its modification time.
-bool isAlreadyIn(const std::filesystem::path& file, const formats::PackContents& contents) {
-    const auto old = runtime::mapFile(file);
-    if (!old) {
+void addEntryToPack(formats::PackContents& contents, const std::filesystem::path& path, std::string entry) {
+    const auto owner = std::make_shared<const std::string>(std::move(entry));
+    contents[path.generic_string()] = [owner] { return runtime::FileBytes{runtime::bytesOf(*owner), owner}; };
+}
+
+void addObjectToPack(formats::PackContents& contents, const Store& store, const Blob& blob) {
+    const std::filesystem::path path = runtime::objectPath(blob.digest);
+    contents[path.generic_string()] = [store, blob] { return store.require(blob); };
+}
+
+void addAssetToPack(formats::PackContents& contents, const CookedAsset& asset) {
+    // The head and the reference are encoded anew, because another cook may have replaced those in the cache.
+    const runtime::Params params = toRuntime(asset.params);
+    const runtime::Reference reference{params, asset.manifest};
+    addEntryToPack(contents, runtime::headPath(asset.name), encode(*asset.head));
+    addEntryToPack(contents, runtime::referencePath(*asset.head, params), encode(reference));
+
+    const Store store(asset.cache);
+    addObjectToPack(contents, store, asset.manifest);
+    for (const runtime::StoredOutput& stored : asset.outputs) {
+        for (const Blob& blob : runtime::filesOf(stored.output)) {
+            addObjectToPack(contents, store, blob);
+        }
+    }
+}
+
+bool isPackUpToDate(const std::filesystem::path& file, const formats::PackContents& contents) {
+    const auto existing = runtime::mapFile(file);
+    if (!existing) {
         return false;
     }
-    std::string_view rest = runtime::textOf(old->bytes);
-    bool isSame = true;
+
+    std::string_view unmatched = runtime::textOf(existing->bytes);
+    bool matches = true;
     formats::writePack(contents, [&](runtime::ByteSpan bytes) {
-        isSame = isSame && rest.starts_with(runtime::textOf(bytes));
-        rest.remove_prefix(isSame ? bytes.size() : 0);
+        if (matches && unmatched.starts_with(runtime::textOf(bytes))) {
+            unmatched.remove_prefix(bytes.size());
+        } else {
+            matches = false;
+        }
     });
-    return isSame && rest.empty();
+    return matches && unmatched.empty();
 }
 
 }  // namespace
 
 void packAssets(std::span<const CookedAsset> assets, const std::filesystem::path& file) {
     formats::PackContents contents;
-    // Entries are made anew: those in the cache may already be another cook's.
-    const auto addEntry = [&](const std::filesystem::path& path, std::string text) {
-        contents[path.generic_string()] = [held = std::make_shared<const std::string>(std::move(text))] {
-            return runtime::FileBytes{runtime::bytesOf(*held), held};
-        };
-    };
     for (const CookedAsset& asset : assets) {
-        const runtime::Params params = toRuntime(asset.params);
-        addEntry(runtime::headPath(asset.name), encode(*asset.head));
-        addEntry(runtime::referencePath(*asset.head, params), encode(runtime::Reference{params, asset.manifest}));
-        std::vector<Blob> blobs{asset.manifest};
-        for (const runtime::StoredOutput& stored : asset.outputs) {
-            std::ranges::move(runtime::filesOf(stored.output), std::back_inserter(blobs));
-        }
-        for (const Blob& blob : blobs) {
-            contents[runtime::objectPath(blob.digest).generic_string()] = [store = Store(asset.cache), blob] {
-                return store.require(blob);
-            };
-        }
+        addAssetToPack(contents, asset);
     }
-    if (isAlreadyIn(file, contents)) {
+
+    // A pack that has not changed is left alone, so that it keeps its modification time.
+    if (isPackUpToDate(file, contents)) {
         return;
     }
-    system::PendingFile pending(file.has_parent_path() ? file.parent_path() : ".");
+
+    const std::filesystem::path folder = file.has_parent_path() ? file.parent_path() : ".";
+    system::PendingFile pending(folder);
     formats::writePack(contents, [&](runtime::ByteSpan bytes) { pending.write(bytes); });
     pending.publish(file);
 }

@@ -1,3 +1,4 @@
+// Gathers cooked assets into a pack.
 #pragma once
 
 #include "eval/cook.h"

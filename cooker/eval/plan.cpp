@@ -2,19 +2,41 @@
 
 namespace kiln {
 
-std::vector<const PlanNode*> nodesLeadingTo(std::vector<const PlanNode*> last,
-                                            const std::function<bool(const PlanNode&)>& counts) {
-    std::map<std::size_t, const PlanNode*> found;
-    for (std::vector pending = std::move(last); !pending.empty();) {
+std::vector<const PlanNode*> nodesLeadingTo(std::vector<const PlanNode*> lastNodes,
+                                            const std::function<bool(const PlanNode&)>& includes) {
+    std::map<std::size_t, const PlanNode*> nodesByIndex;
+    std::vector<const PlanNode*> pending = std::move(lastNodes);
+    while (!pending.empty()) {
         const PlanNode* node = pending.back();
         pending.pop_back();
-        if ((!counts || counts(*node)) && found.emplace(node->index, node).second) {
+        if (includes && !includes(*node)) {
+            continue;
+        }
+
+        const bool isNew = nodesByIndex.emplace(node->index, node).second;
+        if (isNew) {
             pending.insert(pending.end(), node->upstream.begin(), node->upstream.end());
         }
     }
+
     std::vector<const PlanNode*> ordered;
-    std::ranges::transform(found, std::back_inserter(ordered), [](const auto& entry) { return entry.second; });
+    ordered.reserve(nodesByIndex.size());
+    for (const auto& [index, node] : nodesByIndex) {
+        ordered.push_back(node);
+    }
     return ordered;
 }
+
+std::vector<const Product*> Product::allTextures() const {
+    std::vector<const Product*> all;
+    for (const auto& [material, materialTextures] : textures) {
+        for (const auto& [textureKey, texture] : materialTextures) {
+            all.push_back(texture);
+        }
+    }
+    return all;
+}
+
+std::uint32_t Product::frameCount() const { return settings.timeline ? settings.timeline->frames : 1; }
 
 }  // namespace kiln

@@ -1,7 +1,9 @@
 // A graph with its parameters filled in and its calls expanded. Every key is known before anything is cooked.
 #pragma once
 
+#include <compare>
 #include <deque>
+#include <set>
 
 #include "bake/materials.h"
 #include "bake/settings.h"
@@ -12,75 +14,98 @@ namespace kiln {
 
 struct PlanNode;
 
-/// What stands on a port or an input: a constant, or the way to get its value at any time.
+/// Which of the repetitions of a call with a `count` is meant. Outside such a call both numbers are 0.
+struct CallRepetition {
+    std::uint32_t index = 0;
+    std::uint32_t count = 0;
+};
+
+/// What a port or an input is given: a constant, or the way to get its value at any time.
 struct Binding {
     const graphs::PortSpec* port = nullptr;
     graphs::Location location;
     std::optional<graphs::Constant> constant;
-    std::vector<const PlanNode*> values;
-    std::vector<const Binding*> items;
+    std::vector<const PlanNode*> values;  ///< The nodes whose values the port takes.
+    std::vector<const Binding*> items;    ///< The elements of an array, or the parameters of a recipe.
     InputFilePtr file;
     graphs::VectorFieldPtr effect;
     graphs::RecipePtr recipe;
-    graphs::SourcePtr writtenIn;  ///< For text, the graph that spells it out.
+    graphs::SourcePtr writtenIn;  ///< For text, the graph file that spells it out.
 
     std::shared_ptr<Script> script;
-    std::map<std::string, const Binding*> inputs;  ///< Those that the script reads.
-    std::map<std::string, const PlanNode*> reads;
-    double start = 0;  ///< Of the graph that it is written in.
-    std::uint32_t index = 0;
-    std::uint32_t count = 0;
+    std::map<std::string, const Binding*> scriptInputs;  ///< The graph inputs that the script reads.
+    std::map<std::string, const PlanNode*> scriptNodes;  ///< The nodes that the script reads.
+    double start = 0;                                    ///< The start time of the graph that holds the port.
+    CallRepetition repetition;
 
     bool animated = false;
-    std::vector<const PlanNode*> upstream;  ///< All the nodes that it needs, also through its inputs.
-    std::string identity;                   ///< Equal only for equal values.
+    std::vector<const PlanNode*> upstream;  ///< The nodes that the binding reads, directly or through graph inputs.
+    std::string identity;                   ///< Two bindings have the same identity only if their values are equal.
 };
 
 struct PlanNode {
-    std::size_t index = 0;  ///< In the plan, where it stands after those that it reads.
+    std::size_t index = 0;  ///< The node's position in the plan, which is after those of the nodes that it reads.
     const NodeType* type = nullptr;
-    std::string name;  ///< `call/inner` within a called graph.
+    std::string name;  ///< Within a called graph, the name is `call/inner`.
     graphs::Location location;
-    std::string graph;  ///< For `MaterialRef`.
+    std::string graph;  ///< The name by which a `MaterialRef` refers to the node's graph.
     std::vector<const Binding*> ports;
     std::vector<const PlanNode*> upstream;
-    bool animated = false;   ///< Also if it is stateful.
-    bool simulated = false;  ///< It is stateful, or something upstream is.
-    bool loops = false;      ///< It is, or follows, a simulation that ends as it begins.
-    double start = 0;
+    bool animated = false;   ///< The value changes with time, as that of a stateful node always does.
+    bool simulated = false;  ///< The node is stateful, or something upstream is.
+    bool loops = false;      ///< The node is, or follows, a simulation that ends as it begins.
+    double start = 0;        ///< The start time of the node's graph.
     Transcript transcript;
     std::string key;
+
+    bool isStateful() const { return type->start != nullptr; }
 };
 
-/// These nodes and all that they read, in plan order. The walk ends before any node that does not count.
-std::vector<const PlanNode*> nodesLeadingTo(std::vector<const PlanNode*> last,
-                                            const std::function<bool(const PlanNode&)>& counts = {});
+/// Returns `lastNodes` and all that they read, in plan order. With a filter, the walk leaves out each node that
+/// `includes` rejects, and does not go past it.
+std::vector<const PlanNode*> nodesLeadingTo(std::vector<const PlanNode*> lastNodes,
+                                            const std::function<bool(const PlanNode&)>& includes = {});
 
 /// Something that is baked and recorded: an output, or a texture that a material takes from a graph.
 struct Product {
+    /// The name of the graph that names a material, and then the material's own name.
+    using MaterialKey = MaterialSources::key_type;
+
     const PlanNode* from = nullptr;
-    std::vector<const PlanNode*> nodes;  ///< All that lead to it, in plan order.
+    std::vector<const PlanNode*> nodes;  ///< All the nodes that lead to the product, in plan order.
     BakeSettings settings;
     MaterialSources materials;
-    /// For each material, its textures that must be cooked first, by key.
-    std::map<MaterialSources::key_type, std::map<std::string, const Product*>> textures;
+    /// For each material, the textures that must be cooked first, by their keys in the material's file.
+    std::map<MaterialKey, std::map<std::string, const Product*>> textures;
     Transcript transcript;
     std::string key;
+
+    /// The textures of all the materials, in one list.
+    std::vector<const Product*> allTextures() const;
+    /// A still has one frame.
+    std::uint32_t frameCount() const;
 };
 
-/// Its parts point at each other, so it stays where it is made.
+/// The parts of a plan point at each other, so a plan must stay where it is made.
 struct Plan {
+    /// A material that no file defines, and the file that would define it.
+    struct MissingMaterial {
+        std::string name;
+        std::filesystem::path file;
+
+        auto operator<=>(const MissingMaterial&) const = default;
+    };
+
     graphs::GraphPtr graph;
-    graphs::Literals params;  ///< Complete and snapped.
+    graphs::Literals params;  ///< Every input's value, snapped to its step.
     runtime::Head head;
     Timeline timeline;
     std::deque<graphs::InputViews> inputViews;
     std::deque<Binding> bindings;
     std::deque<PlanNode> nodes;
-    std::deque<Product> products;  ///< Each stands after the textures that it needs.
+    std::deque<Product> products;  ///< Each product comes after the textures that it needs.
     std::vector<const Product*> outputs;
-    std::set<std::pair<std::string, std::filesystem::path>>
-        missingMaterials;  ///< Names, and the files that would define them.
+    std::set<MissingMaterial> missingMaterials;
 };
 
 }  // namespace kiln

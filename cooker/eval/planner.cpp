@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "bake/baker.h"
 #include "eval/expander.h"
 #include "eval/inputs.h"
@@ -10,223 +12,357 @@
 namespace kiln {
 namespace {
 
-using graphs::InputError;
-
-/// Those that an imported model or a recipe on the port may name.
-std::vector<std::string> materialsOfFile(const Binding& port) {
-    if (!port.recipe) {
-        return port.file ? port.file->materials : std::vector<std::string>();
-    }
-    std::vector<std::string> names{""};
-    std::ranges::copy(port.recipe->materials, std::back_inserter(names));
-    for (const Binding* input : port.items) {
-        if (port.recipe->computesMaterials && input->port->takesText()) {
-            names.push_back(input->constant->text);
+/// The materials that a recipe or an imported model on this port may name. The empty name is the default material.
+std::vector<std::string> materialsNamedByPortFile(const Binding& binding) {
+    if (binding.recipe) {
+        std::vector<std::string> names{""};
+        names.insert(names.end(), binding.recipe->materials.begin(), binding.recipe->materials.end());
+        for (const Binding* parameter : binding.items) {
+            if (binding.recipe->computesMaterials && parameter->port->takesText()) {
+                names.push_back(parameter->constant->text);
+            }
         }
+        return names;
     }
-    return names;
+    if (binding.file) {
+        return binding.file->materials;
+    }
+    return {};
 }
 
-void describeSettings(const BakeSettings& settings, Transcript& transcript) {
-    std::string lods;
-    std::string keep = settings.keep ? "" : "all";
-    std::string precision;
+/// Every material that the product may turn out to use.
+std::set<Product::MaterialKey> materialsNamedForProduct(const Product& product) {
+    const std::string cookedGraph;
+    const std::string defaultMaterial;
+
+    std::set<Product::MaterialKey> materials;
+    materials.insert({cookedGraph, defaultMaterial});
+    materials.insert({cookedGraph, product.settings.material.name});
+    for (const PlanNode* node : product.nodes) {
+        for (const Binding* binding : node->ports) {
+            if (binding->port->type == graphs::PortType::Material && binding->constant) {
+                materials.insert({node->graph, binding->constant->text});
+            }
+            for (const std::string& name : materialsNamedByPortFile(*binding)) {
+                materials.insert({node->graph, name});
+            }
+        }
+    }
+    return materials;
+}
+
+/// Graphs that find the same file share one material, so a product's key must say which of them do. It does so by
+/// naming, for each material, the first graph that found its file.
+std::string firstGraphWithMaterialFile(const MaterialSources& materials, const graphs::MaterialFile& file) {
+    for (const auto& [material, source] : materials) {
+        if (source.file && source.file->path == file.path) {
+            const auto& [graphName, materialName] = material;
+            return graphName;
+        }
+    }
+    return "";
+}
+
+std::string lodsForTranscript(const BakeSettings& settings) {
+    constexpr float noShare = -1;
+    std::string text;
     for (const LodSetting& lod : settings.lods) {
-        lods += fmt::format("{} {};", lod.distance, lod.share.value_or(-1));
+        text += fmt::format("{} {};", lod.distance, lod.share.value_or(noShare));
     }
-    for (const std::string& name : settings.keep.value_or(std::set<std::string>())) {
-        keep += name + ";";
+    return text;
+}
+
+std::string keepForTranscript(const BakeSettings& settings) {
+    if (!settings.keep) {
+        return "all";
     }
-    for (const auto& [name, error] : settings.precision) {
-        precision += fmt::format("{} {};", name, error);
+
+    std::string text;
+    for (const std::string& attribute : *settings.keep) {
+        text += attribute + ";";
     }
+    return text;
+}
+
+std::string precisionForTranscript(const BakeSettings& settings) {
+    std::string text;
+    for (const auto& [attribute, precision] : settings.precision) {
+        text += fmt::format("{} {};", attribute, precision);
+    }
+    return text;
+}
+
+std::string timelineForTranscript(const BakeSettings& settings) {
     const Timeline timeline = settings.timeline.value_or(Timeline());
+    std::string text = fmt::format("{} frames at {} fps", timeline.frames, timeline.fps);
+    if (timeline.loop) {
+        text += ", looping";
+    }
+    return text;
+}
+
+std::string encodingForTranscript(const BakeSettings& settings) {
+    if (!settings.asData.has_value()) {
+        return "";
+    }
+    return *settings.asData ? "data" : "sRGB";
+}
+
+void addSettingsToTranscript(const BakeSettings& settings, Transcript& transcript) {
     transcript.add("a library's version", Baker::version());
     transcript.add("its name", settings.name);
     transcript.add("`origin`", fmt::format("[{}, {}, {}]", settings.origin[0], settings.origin[1], settings.origin[2]));
     transcript.add("`draw`", std::to_string(static_cast<int>(settings.draw)));
     transcript.add("`material`", settings.material.name);
-    transcript.add("`lods`", lods);
-    transcript.add("`keep`", keep);
-    transcript.add("`precision`", precision);
-    transcript.add("the timeline", fmt::format("{} frames at {} fps{}", timeline.frames, timeline.fps,
-                                               timeline.loop ? ", looping" : ""));
-    transcript.add("its encoding", !settings.asData ? "" : *settings.asData ? "data" : "sRGB");
+    transcript.add("`lods`", lodsForTranscript(settings));
+    transcript.add("`keep`", keepForTranscript(settings));
+    transcript.add("`precision`", precisionForTranscript(settings));
+    transcript.add("the timeline", timelineForTranscript(settings));
+    transcript.add("its encoding", encodingForTranscript(settings));
 }
 
-/// Plans what is baked, once the expander has planned the nodes.
+/// The error for an animated output of a graph that has no timeline.
+graphs::InputError missingTimelineError(const graphs::Output& output, const Product& product) {
+    const PlanNode* firstAnimated = *std::ranges::find_if(product.nodes, &PlanNode::animated);
+    const std::string message = fmt::format("output `{}` depends on time through `{}`, but the graph has no `timeline`",
+                                            output.name, firstAnimated->name);
+    return {output.location, message, R"(add one, as in "timeline": { "fps": 60, "frames": 120 })"};
+}
+
+bool mayHaveAuthoredLods(const Product& product) {
+    for (const PlanNode* node : product.nodes) {
+        if (node->type == &nodeType("mesh.lod") || node->type == &recipeRunner()) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/// A level of detail is either reduced automatically, to its share of the triangles, or authored by a node.
+void expectEveryLodHasASource(const Product& product) {
+    for (const LodSetting& lod : product.settings.lods) {
+        if (!lod.share && !mayHaveAuthoredLods(product)) {
+            throw graphs::InputError(lod.location, "this level has no `auto`, and no `mesh.lod` leads to the output",
+                                     R"(give it a share, as in "auto": 0.5)");
+        }
+    }
+}
+
+/// Has the expander plan the nodes, and then plans what is baked from them.
 class Planner {
 public:
     Planner(Plan& plan, Sources& sources) : plan_(&plan), sources_(&sources), expander_(plan, sources, diagnostics_) {}
 
     void plan(const graphs::Literals& params) {
-        const graphs::Graph& graph = *plan_->graph;
-        diagnostics_.collect([&] { plan_->head = {graph.asset.name, sources_->revision(graph), {}}; });
-        diagnostics_.collect([&] {
-            top_ = expander_.open(graph, params, "");
-            for (const auto& [name, input] : top_.inputs) {
-                plan_->params[name] = input->constant.value_or(graphs::Constant());
-                plan_->head.inputs.push_back(toRuntime(*input->port));
-            }
-            if (graph.timeline) {
-                diagnostics_.collect([&] { planTimeline(*graph.timeline); });
-            }
-            expander_.expand(top_);
-        });
+        diagnostics_.collect([&] { planHead(); });
+        diagnostics_.collect([&] { planNodes(params); });
         diagnostics_.sort();
         diagnostics_.throwIfFailed();
-        for (const graphs::Output& output : graph.outputs) {
+
+        for (const graphs::Output& output : plan_->graph->outputs) {
             diagnostics_.collect([&] { plan_->outputs.push_back(planOutput(output)); });
         }
         diagnostics_.throwIfFailed();
     }
 
 private:
+    void planHead() {
+        plan_->head.name = plan_->graph->asset.name;
+        plan_->head.revision = sources_->revision(*plan_->graph);
+    }
+
+    void planNodes(const graphs::Literals& params) {
+        const graphs::Graph& graph = *plan_->graph;
+        rootScope_ = expander_.open(graph, params, /*namePrefix=*/"");
+        for (const auto& [name, input] : rootScope_.inputs) {
+            plan_->params[name] = input->constant.value_or(graphs::Constant());
+            plan_->head.inputs.push_back(toRuntime(*input->port));
+        }
+
+        if (graph.timeline) {
+            diagnostics_.collect([&] { planTimeline(*graph.timeline); });
+        }
+        expander_.expand(rootScope_);
+    }
+
+    graphs::Constant setting(const graphs::Argument& argument) { return expander_.constant(argument, rootScope_); }
+
+    float floatSetting(const graphs::Argument& argument) { return static_cast<float>(setting(argument).numbers[0]); }
+
     void planTimeline(const graphs::Timeline& timeline) {
-        plan_->timeline = {expander_.constant(timeline.fps, top_).decimal(),
-                           expander_.constant(timeline.frames, top_).word(0),
-                           expander_.constant(timeline.loop, top_).word(0) != 0};
+        const double fps = setting(timeline.fps).decimal();
+        const std::uint32_t frames = setting(timeline.frames).word(0);
+        const bool loop = setting(timeline.loop).word(0) != 0;
+        plan_->timeline = {.fps = fps, .frames = frames, .loop = loop};
     }
 
-    float real(const graphs::Argument& argument) {
-        return static_cast<float>(expander_.constant(argument, top_).numbers[0]);
+    /// The choices of the `draw` port are in the order of the enum.
+    runtime::Draw drawSetting(const graphs::Argument& argument) {
+        const std::vector<std::string>& choices = argument.port->choices;
+        const std::string choice = setting(argument).text;
+        const auto choiceIndex = std::ranges::find(choices, choice) - choices.begin();
+        return static_cast<runtime::Draw>(choiceIndex);
     }
 
-    BakeSettings settingsOf(const graphs::Output& output) {
-        BakeSettings settings{output.name, output.location};
-        const graphs::Constant origin = expander_.constant(output.origin, top_);
+    std::vector<LodSetting> lodSettings(const std::vector<graphs::Lod>& lods) {
+        std::vector<LodSetting> levels;
+        float previousDistance = 0;
+        for (const graphs::Lod& lod : lods) {
+            LodSetting level{.distance = floatSetting(lod.distance), .location = lod.location};
+            if (lod.share.given) {
+                level.share = floatSetting(lod.share);
+            }
+
+            if (level.distance <= previousDistance) {
+                const std::string message =
+                    fmt::format("`distance` must be above that of the level before, which is {}", previousDistance);
+                throw graphs::InputError(lod.distance.location, message, "list levels from near to far");
+            }
+            previousDistance = level.distance;
+            levels.push_back(level);
+        }
+        return levels;
+    }
+
+    BakeSettings bakeSettings(const graphs::Output& output) {
+        BakeSettings settings{.name = output.name, .location = output.location};
+
+        const graphs::Constant origin = setting(output.origin);
         settings.origin = {origin.decimal(0), origin.decimal(1), origin.decimal(2)};
-        const auto& draws = output.draw.port->choices;
-        settings.draw = static_cast<runtime::Draw>(
-            std::ranges::find(draws, expander_.constant(output.draw, top_).text) - draws.begin());
-        settings.material.name = output.material.given ? expander_.constant(output.material, top_).text : "";
-        for (const graphs::Lod& lod : output.lods) {
-            const float before = settings.lods.empty() ? 0 : settings.lods.back().distance;
-            settings.lods.push_back(
-                {real(lod.distance), lod.share.given ? std::optional(real(lod.share)) : std::nullopt, lod.location});
-            if (settings.lods.back().distance <= before) {
-                throw InputError(lod.distance.location,
-                                 fmt::format("`distance` must be above that of the level before, which is {}", before),
-                                 "list levels from near to far");
+        settings.draw = drawSetting(output.draw);
+        if (output.material.given) {
+            settings.material.name = setting(output.material).text;
+        }
+        settings.lods = lodSettings(output.lods);
+
+        if (output.keep) {
+            settings.keep.emplace();
+            for (const graphs::Json& attribute : *output.keep) {
+                settings.keep->insert(attribute.text);
             }
         }
-        if (output.keep) {
-            std::set<std::string>& keep = settings.keep.emplace();
-            std::ranges::transform(*output.keep, std::inserter(keep, keep.end()), &graphs::Json::text);
-        }
-        for (const auto& [name, precision] : output.precision) {
-            settings.precision[name] = real(precision);
+        for (const auto& [attribute, precision] : output.precision) {
+            settings.precision[attribute] = floatSetting(precision);
         }
         return settings;
     }
 
     const Product* planOutput(const graphs::Output& output) {
-        Product product{expander_.resolve(output.from.sources[0], top_), {}, settingsOf(output)};
+        Product product;
+        product.from = expander_.resolve(output.from.sources[0], rootScope_);
+        product.settings = bakeSettings(output);
         product.nodes = nodesLeadingTo({product.from});
-        if (product.from->animated && !plan_->graph->timeline) {
-            const PlanNode& first = **std::ranges::find(product.nodes, true, &PlanNode::animated);
-            throw InputError(output.location,
-                             fmt::format("output `{}` depends on time through `{}`, but the graph has no `timeline`",
-                                         output.name, first.name),
-                             R"(add one, as in "timeline": { "fps": 60, "frames": 120 })");
-        }
+
         if (product.from->animated) {
+            if (!plan_->graph->timeline) {
+                throw missingTimelineError(output, product);
+            }
             product.settings.timeline = plan_->timeline;
         }
-        const auto bare = std::ranges::find_if(product.settings.lods, [](const LodSetting& lod) { return !lod.share; });
-        const auto authorsLevels = [](const PlanNode* node) {
-            return node->type == &nodeType("mesh.lod") || node->type == &recipeRunner();
-        };
-        if (bare != product.settings.lods.end() && std::ranges::none_of(product.nodes, authorsLevels)) {
-            throw InputError(bare->location, "this level has no `auto`, and no `mesh.lod` leads to the output",
-                             R"(give it a share, as in "auto": 0.5)");
+        expectEveryLodHasASource(product);
+
+        const bool isImage = product.from->type->spec.makes == holds::image;
+        if (!isImage) {
+            for (const Product::MaterialKey& material : materialsNamedForProduct(product)) {
+                planMaterial(product, material);
+            }
         }
-        if (product.from->type->spec.makes != holds::image) {
-            planMaterials(product);
-        }
-        return seal(std::move(product));
+        return addProduct(std::move(product));
     }
 
-    const Product* seal(Product product) {
+    /// Gives the product its key and adds it to the plan. If the plan already has that key, returns that product.
+    const Product* addProduct(Product product) {
         product.transcript.add("`from`", product.from->key);
-        describeSettings(product.settings, product.transcript);
+        addSettingsToTranscript(product.settings, product.transcript);
         product.key = product.transcript.key();
-        const auto same = std::ranges::find(plan_->products, product.key, &Product::key);
-        return same != plan_->products.end() ? &*same : &plan_->products.emplace_back(std::move(product));
-    }
 
-    void planMaterials(Product& product) {
-        std::set<MaterialSources::key_type> named{{"", ""}, {"", product.settings.material.name}};
-
-        for (const PlanNode* node : product.nodes) {
-            for (const Binding* port : node->ports) {
-                if (port->port->type == graphs::PortType::Material && port->constant) {
-                    named.emplace(node->graph, port->constant->text);
-                }
-                for (const std::string& name : materialsOfFile(*port)) {
-                    named.emplace(node->graph, name);
-                }
+        for (const Product& existing : plan_->products) {
+            if (existing.key == product.key) {
+                return &existing;
             }
         }
-        for (const auto& material : named) {
-            const graphs::Graph& graph = expander_.graphNamed(material.first);
-            MaterialSource& source = product.materials[material] = {sources_->material(graph, material.second), {}, {}};
-            std::string identity =
-                source.file ? fingerprintOf(*source.file) + identityAmong(product.materials, source) : "grey";
-            for (const auto& [key, texture] : source.file ? source.file->textures : decltype(source.file->textures)()) {
-                identity +=
-                    key +
-                    (texture.graph
-                         ? (product.textures[material][key] = planTexture(texture, key))->key
-                         : (source.imageFiles[key] = sources_->image(texture.file, texture.location))->fingerprint);
-            }
-            product.transcript.add(fmt::format("material `{}`", material.second.empty() ? "default" : material.second),
-                                   sha256(material.first + identity));
-            if (!source.file) {
-                plan_->missingMaterials.emplace(
-                    material.second.empty() ? "default" : material.second,
-                    graphs::materialCandidates(graph, graphs::materialFileName(material.second)).front());
+        plan_->products.push_back(std::move(product));
+        return &plan_->products.back();
+    }
+
+    /// Finds a material's file and textures, and adds them to the product and to its transcript.
+    void planMaterial(Product& product, const Product::MaterialKey& material) {
+        const auto& [graphName, materialName] = material;
+        const graphs::Graph& graph = expander_.graphNamed(graphName);
+        const std::shared_ptr<const graphs::MaterialFile> file = sources_->material(graph, materialName);
+        product.materials[material].file = file;
+
+        const std::string shownName = materialName.empty() ? "default" : materialName;
+        std::string identity;
+        if (file) {
+            identity = fingerprintOf(*file) + firstGraphWithMaterialFile(product.materials, *file);
+            identity += planMaterialTextures(product, material, *file);
+        } else {
+            identity = "grey";
+            const auto candidates = graphs::materialCandidates(graph, graphs::materialFileName(materialName));
+            plan_->missingMaterials.insert({.name = shownName, .file = candidates.front()});
+        }
+        product.transcript.add(fmt::format("material `{}`", shownName), sha256(graphName + identity));
+    }
+
+    /// Adds a material's textures to the product, and returns their part of the material's identity.
+    std::string planMaterialTextures(Product& product, const Product::MaterialKey& material,
+                                     const graphs::MaterialFile& file) {
+        std::string identity;
+        for (const auto& [textureKey, texture] : file.textures) {
+            if (texture.graph) {
+                const Product* cookedTexture = planTexture(texture, textureKey);
+                product.textures[material][textureKey] = cookedTexture;
+                identity += textureKey + cookedTexture->key;
+            } else {
+                const InputFilePtr image = sources_->image(texture.file, texture.location);
+                product.materials[material].imageFiles[textureKey] = image;
+                identity += textureKey + image->fingerprint;
             }
         }
+        return identity;
     }
 
-    /// Graphs that find one file share one material, so it matters which of them do.
-    static std::string identityAmong(const MaterialSources& materials, const MaterialSource& source) {
-        return std::ranges::find_if(
-                   materials,
-                   [&](const auto& other) { return other.second.file && other.second.file->path == source.file->path; })
-            ->first.first;
-    }
+    /// Returns the node that makes a texture's image, after expanding the texture's graph if that is needed.
+    const PlanNode* planTextureNodes(const graphs::TextureSource& texture) {
+        const graphs::Source& source = texture.graph->output(texture.output)->from.sources[0];
+        const bool isFromCookedGraph = texture.graph == plan_->graph;
+        if (isFromCookedGraph && texture.with.empty()) {
+            return expander_.resolve(source, rootScope_);
+        }
 
-    const Product* planTexture(const graphs::TextureSource& texture, const std::string& key) {
-        // The cooked graph's own images follow its parameters.
-        const bool isOwn = texture.graph == plan_->graph;
+        // The cooked graph's own images follow its parameters, except for those that `with` sets.
         graphs::Literals params = texture.with;
-        if (isOwn) {
+        if (isFromCookedGraph) {
             params.insert(plan_->params.begin(), plan_->params.end());
         }
-        Scope other;
-        if (!isOwn || !texture.with.empty()) {
-            other = expander_.open(*texture.graph, params, texture.graph->asset.name + "/");
-            expander_.expand(other);
-            diagnostics_.throwIfFailed();
-        }
-        Product product{expander_.resolve(texture.graph->output(texture.output)->from.sources[0],
-                                          other.graph != nullptr ? other : top_)};
+
+        GraphScope scope = expander_.open(*texture.graph, params, texture.graph->asset.name + "/");
+        expander_.expand(scope);
+        diagnostics_.throwIfFailed();
+        return expander_.resolve(source, scope);
+    }
+
+    const Product* planTexture(const graphs::TextureSource& texture, const std::string& textureKey) {
+        Product product;
+        product.from = planTextureNodes(texture);
         if (product.from->animated) {
-            throw InputError(texture.location, "a texture cannot depend on time");
+            throw graphs::InputError(texture.location, "a texture cannot depend on time");
         }
+
+        const bool holdsColors = textureKey == "color_texture" || textureKey == "emission_texture";
         product.nodes = nodesLeadingTo({product.from});
-        product.settings = {texture.output, texture.location};
-        product.settings.asData = key != "color_texture" && key != "emission_texture";
-        return seal(std::move(product));
+        product.settings.name = texture.output;
+        product.settings.location = texture.location;
+        product.settings.asData = !holdsColors;
+        return addProduct(std::move(product));
     }
 
     Plan* plan_;
     Sources* sources_;
     graphs::Diagnostics diagnostics_;
     Expander expander_;
-    Scope top_;
+    GraphScope rootScope_;  ///< The scope of the cooked graph itself.
 };
 
 }  // namespace
@@ -234,7 +370,9 @@ private:
 std::unique_ptr<const Plan> makePlan(Sources& sources, const graphs::GraphPtr& graph, const graphs::Literals& params) {
     auto plan = std::make_unique<Plan>();
     plan->graph = graph;
-    Planner(*plan, sources).plan(params);
+
+    Planner planner(*plan, sources);
+    planner.plan(params);
     return plan;
 }
 

@@ -2,54 +2,79 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "common/format_error.h"
 #include "eval/inputs.h"
 
 namespace kiln {
 namespace {
 
-using graphs::PortType;
+Code bindingCodeAt(const Binding& binding, const Instant& instant) {
+    Code code{.script = binding.script, .constant = binding.constant};
+    code.moment.time = instant.time - binding.start;
+    code.moment.fps = instant.fps;
+    if (instant.fps > 0) {
+        code.moment.dt = static_cast<float>(1 / instant.fps);
+    }
 
-Code codeAt(const Binding& binding, const Instant& instant) {
-    Code code{binding.script, binding.constant};
-    code.moment = {instant.time - binding.start, instant.fps,
-                   instant.fps > 0 ? static_cast<float>(1 / instant.fps) : 0};
-    for (const auto& [name, input] : binding.inputs) {
+    for (const auto& [name, input] : binding.scriptInputs) {
         code.inputs[name] = constantAt(*input, instant);
     }
-    for (const auto& [name, node] : binding.reads) {
+    for (const auto& [name, node] : binding.scriptNodes) {
         code.nodes[name] = instant.valueOf(*node);
     }
     return code;
 }
 
-PortValue valueAt(const Binding& binding, const Instant& instant) {
+/// Throws InputError unless the binding's port takes the kind of value that `source` has made.
+void expectPortAcceptsValue(const Binding& binding, const PlanNode& source, const Value& value) {
     const graphs::PortSpec& port = *binding.port;
-    PortValue value{binding.constant,
-                    {},
-                    {},
-                    {},
-                    binding.file,
-                    binding.effect,
-                    std::ranges::any_of(binding.values, &PlanNode::simulated),
-                    binding.recipe};
-    if (port.type == PortType::Code || port.type == PortType::Expression) {
-        value.code = codeAt(binding, instant);
+    const graphs::Contents contents = value.contents();
+    if ((contents & port.accepts) != 0) {
+        return;
+    }
+
+    const std::string wanted = graphs::describeContents(port.accepts);
+    const std::string given = graphs::describeContents(contents);
+    throw graphs::InputError(binding.location,
+                             fmt::format("`{}` takes {}, but `@{}` is {}", port.name, wanted, source.name, given));
+}
+
+PortValue portValueAt(const Binding& binding, const Instant& instant) {
+    PortValue portValue{
+        .constant = binding.constant,
+        .file = binding.file,
+        .effect = binding.effect,
+        .isSimulated = std::ranges::any_of(binding.values, &PlanNode::simulated),
+        .recipe = binding.recipe,
+    };
+
+    const graphs::PortType type = binding.port->type;
+    if (type == graphs::PortType::Code || type == graphs::PortType::Expression) {
+        portValue.code = bindingCodeAt(binding, instant);
     } else if (binding.script) {
-        value.constant = constantAt(binding, instant);
+        portValue.constant = constantAt(binding, instant);
     }
+
     for (const Binding* item : binding.items) {
-        value.list.push_back(constantAt(*item, instant));
+        portValue.list.push_back(constantAt(*item, instant));
     }
-    for (const PlanNode* node : binding.values) {
-        const graphs::Contents contents = value.values.emplace_back(instant.valueOf(*node)).contents();
-        if ((contents & port.accepts) == 0) {
-            throw graphs::InputError(binding.location, fmt::format("`{}` takes {}, but `@{}` is {}", port.name,
-                                                                   graphs::describeContents(port.accepts), node->name,
-                                                                   graphs::describeContents(contents)));
-        }
+    for (const PlanNode* source : binding.values) {
+        Value value = instant.valueOf(*source);
+        expectPortAcceptsValue(binding, *source, value);
+        portValue.values.push_back(std::move(value));
     }
-    return value;
+    return portValue;
+}
+
+/// The error is placed at the named port, or at the node if it has no such port.
+void reportErrorAtPort(graphs::Diagnostics& diagnostics, const PlanNode& node, const std::string& portName,
+                       const char* message, const std::string& suggestion) {
+    const std::size_t portIndex = node.type->spec.portIndex(portName);
+    const bool hasPort = portIndex < node.ports.size();
+    const graphs::Location& location = hasPort ? node.ports[portIndex]->location : node.location;
+    diagnostics.error(location, fmt::format("node `{}`: {}", node.name, message), suggestion);
 }
 
 }  // namespace
@@ -58,13 +83,22 @@ graphs::Constant constantAt(const Binding& binding, const Instant& instant) {
     if (binding.constant) {
         return *binding.constant;
     }
-    return settle(*binding.port, codeAt(binding, instant).evaluateOnce(binding.index, binding.count), binding.location);
+
+    const Code code = bindingCodeAt(binding, instant);
+    const graphs::Constant value = code.evaluateOnce(binding.repetition.index, binding.repetition.count);
+    return settle(*binding.port, value, binding.location);
 }
 
 Ports portsAt(const PlanNode& node, const Instant& instant) {
-    Ports ports{&node.type->spec, {}, node.graph, {}, instant.poll, instant.time - node.start, instant.fps};
+    Ports ports{
+        .spec = &node.type->spec,
+        .graph = node.graph,
+        .poll = instant.poll,
+        .time = instant.time - node.start,
+        .fps = instant.fps,
+    };
     for (const Binding* binding : node.ports) {
-        ports.values.push_back(valueAt(*binding, instant));
+        ports.values.push_back(portValueAt(*binding, instant));
     }
     return ports;
 }
@@ -72,17 +106,12 @@ Ports portsAt(const PlanNode& node, const Instant& instant) {
 void onBehalfOf(const PlanNode& node, const std::function<void()>& work) {
     graphs::Diagnostics diagnostics;
     diagnostics.node = node.name;
-    const auto report = [&](const std::string& port, const char* message, const std::string& suggestion) {
-        const std::size_t index = node.type->spec.portIndex(port);
-        diagnostics.error(index < node.ports.size() ? node.ports[index]->location : node.location,
-                          fmt::format("node `{}`: {}", node.name, message), suggestion);
-    };
     try {
         diagnostics.collect(work);
     } catch (const CookError& error) {
-        report(error.port, error.what(), error.suggestion);
+        reportErrorAtPort(diagnostics, node, error.port, error.what(), error.suggestion);
     } catch (const formats::FormatError& error) {
-        report("file", error.what(), "");
+        reportErrorAtPort(diagnostics, node, "file", error.what(), /*suggestion=*/"");
     }
     diagnostics.throwIfFailed();
 }

@@ -1,4 +1,7 @@
 // An asset's revision: a hash of all that its variants share, so that the loader serves none from older sources.
+#include <compare>
+#include <set>
+
 #include "bake/materials.h"
 #include "eval/sources.h"
 #include "recipe/program.h"
@@ -7,143 +10,206 @@
 namespace kiln {
 namespace {
 
-using graphs::Argument;
-using graphs::Graph;
-
-/// Walks everything that a graph names, each graph once: a material may take a texture from the graph that uses it.
+/// Walks everything that a graph names. It visits each graph only once, because a material may take a texture from
+/// the very graph that uses the material.
 class RevisionWalk {
 public:
     explicit RevisionWalk(Sources& sources) : sources_(&sources) {}
 
-    std::string revisionOf(const Graph& graph) {
-        add(graph);
-        addMaterial(graph, "");
+    std::string revisionOf(const graphs::Graph& graph) {
+        addGraph(graph);
+        addDefaultMaterial(graph);
         diagnostics_.throwIfFailed();
-        return runtime::fingerprint(parts_.bytes());
+        return runtime::fingerprint(hashedParts_.bytes());
     }
 
 private:
-    /// A port of a node or output, or an input of the graph that a node calls.
-    struct Use {
-        const Graph* graph;
-        const graphs::Node* node;
-        const Argument* argument;
-    };
-    struct Text {
-        std::string text;
-        const Graph* writtenIn;
+    /// An argument for a port of a node, for an input of a called graph, or for an output's material.
+    struct PortUse {
+        const graphs::Graph* graph = nullptr;
+        const graphs::Node* node = nullptr;  ///< Null for an output's material.
+        const graphs::Argument* argument = nullptr;
     };
 
-    static std::vector<Use> usesIn(const Graph& graph) {
-        std::vector<Use> uses;
+    /// A text that may name a file or a material, and the graph that spells it out.
+    struct WrittenText {
+        std::string text;
+        const graphs::Graph* writtenIn = nullptr;
+
+        auto operator<=>(const WrittenText&) const = default;
+    };
+
+    struct GraphInput {
+        const graphs::Graph* graph = nullptr;
+        std::string name;
+
+        auto operator<=>(const GraphInput&) const = default;
+    };
+
+    static std::vector<PortUse> portUsesIn(const graphs::Graph& graph) {
+        std::vector<PortUse> uses;
         for (const graphs::Node& node : graph.nodes) {
-            for (const Argument& argument : node.arguments) {
-                for (const Argument& used : node.callee ? std::span(argument.items) : std::span(&argument, 1)) {
-                    uses.push_back({&graph, &node, &used});
+            for (const graphs::Argument& argument : node.arguments) {
+                if (node.callee) {
+                    for (const graphs::Argument& calleeInput : argument.items) {
+                        uses.push_back({.graph = &graph, .node = &node, .argument = &calleeInput});
+                    }
+                } else {
+                    uses.push_back({.graph = &graph, .node = &node, .argument = &argument});
                 }
             }
         }
         for (const graphs::Output& output : graph.outputs) {
-            uses.push_back({&graph, nullptr, &output.material});
+            uses.push_back({.graph = &graph, .argument = &output.material});
         }
         return uses;
     }
 
-    void add(const Graph& graph) {
-        if (!seen_.insert(&graph).second) {
+    void addGraph(const graphs::Graph& graph) {
+        if (visitedGraphs_.contains(&graph)) {
             return;
         }
-        parts_.text(graph.spelling);
-        const std::vector<Use> uses = usesIn(graph);
-        for (const Use& use : uses) {
+        visitedGraphs_.insert(&graph);
+        hashedParts_.text(graph.spelling);
+
+        const std::vector<PortUse> uses = portUsesIn(graph);
+        for (const PortUse& use : uses) {
             if (!use.argument->input.empty()) {
-                readers_[{&graph, use.argument->input}].push_back(use);
+                const GraphInput input{&graph, use.argument->input};
+                readersByInput_[input].push_back(use);
             }
         }
+
         for (const graphs::Node& node : graph.nodes) {
             if (node.callee) {
-                add(*node.callee);
+                addGraph(*node.callee);
             }
         }
-        for (const Use& use : uses) {
-            if (const graphs::RecipePtr& recipe = use.argument->recipe) {
-                addMaterial(graph, "");
-                std::ranges::for_each(recipe->materials, [&](const std::string& name) { addMaterial(graph, name); });
-            }
-            if (use.argument->constant && use.argument->input.empty()) {
-                addText(use, {use.argument->constant->text, &graph});
-            }
+        for (const PortUse& use : uses) {
+            addArgument(use);
         }
         for (const graphs::PortSpec& input : graph.inputs) {
-            std::ranges::for_each(input.choices,
-                                  [&](const std::string& choice) { give(graph, input.name, {choice, &graph}); });
-            if (input.defaultValue) {
-                give(graph, input.name, {input.defaultValue->text, &graph});
+            addChoicesAndDefault(graph, input);
+        }
+    }
+
+    /// Adds what an argument names by itself, without the help of a graph input.
+    void addArgument(const PortUse& use) {
+        const graphs::Argument& argument = *use.argument;
+        if (argument.recipe) {
+            addDefaultMaterial(*use.graph);
+            for (const std::string& material : argument.recipe->materials) {
+                addMaterial(*use.graph, material);
             }
         }
-    }
-
-    /// Follows a text from an input to every port that it reaches.
-    void give(const Graph& graph, const std::string& input, const Text& text) {
-        const auto readers = readers_.find({&graph, input});
-        if (readers != readers_.end() && given_.emplace(&graph, input, text.text, text.writtenIn).second) {
-            std::ranges::for_each(readers->second, [&](const Use& use) { addText(use, text); });
+        if (argument.constant && argument.input.empty()) {
+            followTextIntoPort(use, {argument.constant->text, use.graph});
         }
     }
 
-    void addText(const Use& use, const Text& text) {
+    void addChoicesAndDefault(const graphs::Graph& graph, const graphs::PortSpec& spec) {
+        const GraphInput input{&graph, spec.name};
+        for (const std::string& choice : spec.choices) {
+            followTextIntoInput(input, {choice, &graph});
+        }
+        if (spec.defaultValue) {
+            followTextIntoInput(input, {spec.defaultValue->text, &graph});
+        }
+    }
+
+    /// Follows a text from an input to every port that reads the input.
+    void followTextIntoInput(const GraphInput& input, const WrittenText& written) {
+        if (!readersByInput_.contains(input)) {
+            return;
+        }
+        const bool isNew = followedTexts_[input].insert(written).second;
+        if (!isNew) {
+            return;
+        }
+
+        for (const PortUse& reader : readersByInput_.at(input)) {
+            followTextIntoPort(reader, written);
+        }
+    }
+
+    void followTextIntoPort(const PortUse& use, const WrittenText& written) {
         const graphs::PortSpec& port = *use.argument->port;
-        if (use.node != nullptr && use.node->callee) {
+        const bool isCalleeInput = use.node != nullptr && use.node->callee;
+        if (isCalleeInput) {
             if (use.argument->given) {
-                give(*use.node->callee, port.name, text);
+                followTextIntoInput({use.node->callee.get(), port.name}, written);
             }
         } else if (port.type == graphs::PortType::Material) {
-            addMaterial(*use.graph, text.text);
+            addMaterial(*use.graph, written.text);
         } else if (use.node != nullptr && port.type == graphs::PortType::File) {
-            addFile(use, graphs::pathFrom(*text.writtenIn->source, text.text));
+            addFile(use, graphs::pathFrom(*written.writtenIn->source, written.text));
         }
     }
 
-    /// One that is missing is an error only for the variants that read it.
-    void addFile(const Use& use, const std::filesystem::path& path) {
-        if (std::error_code absent; is_regular_file(path, absent)) {
-            diagnostics_.collect([&] {
-                const InputFilePtr file = sources_->file(path, nodeType(use.node->spec->op), use.argument->location);
-                parts_.text(file->fingerprint);
-                std::ranges::for_each(file->materials, [&](const std::string& name) { addMaterial(*use.graph, name); });
-            });
+    /// A missing file is skipped, because it is an error only for the variants that read it.
+    void addFile(const PortUse& use, const std::filesystem::path& path) {
+        std::error_code ignored;
+        if (!std::filesystem::is_regular_file(path, ignored)) {
+            return;
         }
-    }
 
-    void addMaterial(const Graph& graph, const std::string& name) {
         diagnostics_.collect([&] {
-            const auto material = sources_->material(graph, name);
-            parts_.text(material ? fingerprintOf(*material) : "");
-            for (const auto& [key, texture] : material ? material->textures : decltype(material->textures)()) {
-                parts_.text(key + texture.output);
-                texture.graph ? add(*texture.graph)
-                              : parts_.text(sources_->image(texture.file, texture.location)->fingerprint);
-                for (const auto& [input, value] : texture.with) {
-                    parts_.text(input + "=" + value.print());
-                    give(*texture.graph, input, {value.text, texture.graph.get()});
-                }
+            const NodeType& reader = nodeType(use.node->spec->op);
+            const InputFilePtr file = sources_->file(path, reader, use.argument->location);
+            hashedParts_.text(file->fingerprint);
+            for (const std::string& material : file->materials) {
+                addMaterial(*use.graph, material);
             }
         });
     }
 
+    void addDefaultMaterial(const graphs::Graph& graph) { addMaterial(graph, /*name=*/""); }
+
+    void addMaterial(const graphs::Graph& graph, const std::string& name) {
+        diagnostics_.collect([&] {
+            const std::shared_ptr<const graphs::MaterialFile> material = sources_->material(graph, name);
+            if (!material) {
+                hashedParts_.text("");
+                return;
+            }
+
+            hashedParts_.text(fingerprintOf(*material));
+            for (const auto& [textureKey, texture] : material->textures) {
+                addTexture(textureKey, texture);
+            }
+        });
+    }
+
+    void addTexture(const std::string& textureKey, const graphs::TextureSource& texture) {
+        hashedParts_.text(textureKey + texture.output);
+        if (texture.graph) {
+            addGraph(*texture.graph);
+        } else {
+            const InputFilePtr image = sources_->image(texture.file, texture.location);
+            hashedParts_.text(image->fingerprint);
+        }
+
+        for (const auto& [inputName, value] : texture.with) {
+            hashedParts_.text(inputName + "=" + value.print());
+            const GraphInput input{texture.graph.get(), inputName};
+            followTextIntoInput(input, {value.text, texture.graph.get()});
+        }
+    }
+
     Sources* sources_;
-    std::set<const Graph*> seen_;
-    std::map<std::pair<const Graph*, std::string>, std::vector<Use>> readers_;  ///< Of each text input.
-    std::set<std::tuple<const Graph*, std::string, std::string, const Graph*>> given_;
-    runtime::ByteWriter parts_;
+    std::set<const graphs::Graph*> visitedGraphs_;
+    std::map<GraphInput, std::vector<PortUse>> readersByInput_;
+    std::map<GraphInput, std::set<WrittenText>> followedTexts_;
+    runtime::ByteWriter hashedParts_;
     graphs::Diagnostics diagnostics_;
 };
 
 }  // namespace
 
-std::string Sources::revision(const Graph& graph) {
+std::string Sources::revision(const graphs::Graph& graph) {
     if (!revisions_.contains(&graph)) {
-        revisions_[&graph] = RevisionWalk(*this).revisionOf(graph);
+        RevisionWalk walk(*this);
+        revisions_.emplace(&graph, walk.revisionOf(graph));
     }
     return revisions_.at(&graph);
 }

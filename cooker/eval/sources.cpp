@@ -8,58 +8,81 @@
 namespace kiln {
 namespace {
 
-namespace fs = std::filesystem;
-using graphs::InputError;
-
-bool isText(const fs::path& path) {
-    return std::ranges::any_of(std::array{".obj", ".mtl", ".gltf"},
-                               [&](const char* extension) { return graphs::hasExtension(path, extension); });
+bool isTextModelFile(const std::filesystem::path& path) {
+    return graphs::hasExtension(path, ".obj") || graphs::hasExtension(path, ".mtl") ||
+           graphs::hasExtension(path, ".gltf");
 }
 
-}  // namespace
-
-std::string Sources::read(const fs::path& path, const graphs::Location& namedAt) {
-    workspace.depend(path);
-    graphs::expectFile(path, namedAt);
-    const std::uintmax_t size = fs::file_size(path);
-    if (size > memoryLimit()) {
-        throw InputError(namedAt,
-                         fmt::format("`{}` is larger than the memory limit (--max-memory)", path.generic_string()));
-    }
-    std::string bytes = graphs::readBytes(path);
-    if (bytes.starts_with("version https://git-lfs")) {
-        throw InputError(namedAt, fmt::format("`{}` is a Git LFS pointer, not the file itself", path.generic_string()),
-                         "run `git lfs pull`");
-    }
-    return isText(path) ? graphs::toPlainText(std::move(bytes)) : bytes;
-}
-
-InputFilePtr Sources::file(const fs::path& path, const NodeType& reader, const graphs::Location& namedAt) {
-    InputFilePtr& known = files_[{path, &reader}];
-    if (known) {
-        return known;
-    }
-    InputFile file{graphs::lowercase(path.extension().string()), read(path, namedAt)};
-    const auto companion = [&](const std::string& name) {
-        if (!file.companions.contains(name)) {
-            file.companions.emplace(name, read(graphs::pathFrom({path, ""}, name), namedAt));
-        }
-        return runtime::bytesOf(file.companions.at(name));
-    };
-    try {
-        file.materials = reader.scan != nullptr ? reader.scan(file, companion) : std::vector<std::string>();
-    } catch (const formats::FormatError& error) {
-        throw InputError(namedAt, fmt::format("cannot read `{}`: {}", path.generic_string(), error.what()));
-    }
+std::string fingerprintWithCompanions(const InputFile& file) {
     std::string parts = file.extension + runtime::fingerprint(runtime::bytesOf(file.bytes));
     for (const auto& [name, bytes] : file.companions) {
         parts += runtime::fingerprint(runtime::bytesOf(bytes));
     }
-    file.fingerprint = runtime::fingerprint(runtime::bytesOf(parts));
-    return known = std::make_shared<const InputFile>(std::move(file));
+    return runtime::fingerprint(runtime::bytesOf(parts));
 }
 
-InputFilePtr Sources::image(const fs::path& path, const graphs::Location& namedAt) {
+}  // namespace
+
+std::string Sources::read(const std::filesystem::path& path, const graphs::Location& namedAt) {
+    workspace.depend(path);
+    graphs::expectFile(path, namedAt);
+    if (std::filesystem::file_size(path) > memoryLimit()) {
+        const std::string message =
+            fmt::format("`{}` is larger than the memory limit (--max-memory)", path.generic_string());
+        throw graphs::InputError(namedAt, message);
+    }
+
+    std::string bytes = graphs::readBytes(path);
+    if (bytes.starts_with("version https://git-lfs")) {
+        const std::string message =
+            fmt::format("`{}` is a Git LFS pointer, not the file itself", path.generic_string());
+        throw graphs::InputError(namedAt, message, "run `git lfs pull`");
+    }
+
+    // Text is normalised, so that its encoding and its line ends do not change any key.
+    if (isTextModelFile(path)) {
+        return graphs::toPlainText(std::move(bytes));
+    }
+    return bytes;
+}
+
+void Sources::scan(InputFile& file, const std::filesystem::path& path, const NodeType& reader,
+                   const graphs::Location& namedAt) {
+    const auto readCompanion = [&](const std::string& name) {
+        if (!file.companions.contains(name)) {
+            const std::filesystem::path companionPath = graphs::pathFrom({.path = path}, name);
+            file.companions.emplace(name, read(companionPath, namedAt));
+        }
+        return runtime::bytesOf(file.companions.at(name));
+    };
+
+    try {
+        file.materials = reader.scan(file, readCompanion);
+    } catch (const formats::FormatError& error) {
+        throw graphs::InputError(namedAt, fmt::format("cannot read `{}`: {}", path.generic_string(), error.what()));
+    }
+}
+
+InputFilePtr Sources::file(const std::filesystem::path& path, const NodeType& reader, const graphs::Location& namedAt) {
+    const FileKey key{path, &reader};
+    InputFilePtr& cached = files_[key];
+    if (cached) {
+        return cached;
+    }
+
+    InputFile file;
+    file.extension = graphs::lowercase(path.extension().string());
+    file.bytes = read(path, namedAt);
+    if (reader.scan != nullptr) {
+        scan(file, path, reader, namedAt);
+    }
+    file.fingerprint = fingerprintWithCompanions(file);
+
+    cached = std::make_shared<const InputFile>(std::move(file));
+    return cached;
+}
+
+InputFilePtr Sources::image(const std::filesystem::path& path, const graphs::Location& namedAt) {
     return file(path, nodeType("image.import"), namedAt);
 }
 

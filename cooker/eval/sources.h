@@ -1,11 +1,14 @@
+// Everything that plans read from disk.
 #pragma once
+
+#include <compare>
 
 #include "nodes/node.h"
 #include "procgraph/workspace.h"
 
 namespace kiln {
 
-/// Everything that plans read from disk, each file once. A snapshot, for one thread at a time.
+/// Reads each file once, and so is a snapshot of the sources. Only one thread may use it at a time.
 class Sources {
 public:
     Sources() : workspace(nodeSpecs()) {}
@@ -14,7 +17,7 @@ public:
     InputFilePtr file(const std::filesystem::path& path, const NodeType& reader, const graphs::Location& namedAt);
     /// Reads a texture, and makes sure that it is a PNG or JPEG. Throws InputError.
     InputFilePtr image(const std::filesystem::path& path, const graphs::Location& namedAt);
-    /// As the workspace's, also for a name from an imported file, which may hold any character.
+    /// Like `Workspace::material`, but also takes a name from an imported file, which may hold any character.
     std::shared_ptr<const graphs::MaterialFile> material(const graphs::Graph& graph, const std::string& name);
 
     /// A hash of the graph and of every file that it names, whatever its parameters. Throws InputError with all that
@@ -24,9 +27,20 @@ public:
     graphs::Workspace workspace;
 
 private:
-    std::string read(const std::filesystem::path& path, const graphs::Location& namedAt);
+    /// The reader is part of the key because it decides what the file's companions and materials are.
+    struct FileKey {
+        std::filesystem::path path;
+        const NodeType* reader = nullptr;
 
-    std::map<std::pair<std::filesystem::path, const void*>, InputFilePtr> files_;
+        auto operator<=>(const FileKey&) const = default;
+    };
+
+    std::string read(const std::filesystem::path& path, const graphs::Location& namedAt);
+    /// Has the reader find the file's companions and materials, and adds them to `file`.
+    void scan(InputFile& file, const std::filesystem::path& path, const NodeType& reader,
+              const graphs::Location& namedAt);
+
+    std::map<FileKey, InputFilePtr> files_;
     std::map<const graphs::Graph*, std::string> revisions_;
 };
 

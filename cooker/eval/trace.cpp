@@ -8,39 +8,78 @@
 namespace kiln {
 namespace {
 
-/// A field is a function, which shows only in what reads it.
-std::string contentOfValue(const Value& value) {
-    return value.geometry()  ? contentOf(*value.geometry())
-           : value.image()   ? contentOf(*value.image())
-           : value.terrain() ? contentOf(value.terrain()->layers)
-           : value.volume()  ? contentOf(value.volume()->layers)
-           : value.voxels()  ? runtime::fingerprint(std::as_bytes(value.voxels()->slots.span()))
-                             : "";
+std::string contentHashForTrace(const Value& value) {
+    if (value.geometry()) {
+        return contentOf(*value.geometry());
+    }
+    if (value.image()) {
+        return contentOf(*value.image());
+    }
+    if (value.terrain()) {
+        return contentOf(value.terrain()->layers);
+    }
+    if (value.volume()) {
+        return contentOf(value.volume()->layers);
+    }
+    if (value.voxels()) {
+        return runtime::fingerprint(std::as_bytes(value.voxels()->slots.span()));
+    }
+    // A field is a function and has no content to hash. A difference in one shows in the nodes that read it.
+    return "";
 }
 
 }  // namespace
 
 void Trace::add(const PlanNode& node, std::uint32_t frame, const Value& value) {
-    Made made{node.name, node.location, node.index, node.animated, contentOfValue(value)};
+    Entry entry{
+        .nodeName = node.name,
+        .location = node.location,
+        .nodeIndex = node.index,
+        .isAnimated = node.animated,
+        .contentHash = contentHashForTrace(value),
+    };
+
     const std::lock_guard lock(mutex_);
-    made_.emplace(std::pair(frame, node.key), std::move(made));
+    entries_.emplace(EntryKey{frame, node.key}, std::move(entry));
+}
+
+graphs::Diagnostic Trace::describeDifference(const Entry& entry, std::uint32_t frame) {
+    std::string message = fmt::format("node `{}` gave another result the second time", entry.nodeName);
+    if (entry.isAnimated) {
+        message += fmt::format(", in frame {}", frame);
+    }
+    return {
+        .severity = graphs::Severity::Error,
+        .location = entry.location,
+        .message = message,
+        .suggestion = "all that it reads was the same, so this is a fault in Kiln or in this machine",
+        .node = entry.nodeName,
+    };
 }
 
 std::optional<graphs::Diagnostic> Trace::firstDifference(const Trace& other) const {
-    std::optional<graphs::Diagnostic> first;
-    std::pair<std::uint32_t, std::size_t> earliest(UINT32_MAX, 0);
-    for (const auto& [place, made] : made_) {
-        const auto again = other.made_.find(place);
-        if (again != other.made_.end() && again->second.content != made.content &&
-            std::pair(place.first, made.index) < earliest) {
-            earliest = {place.first, made.index};
-            first = {graphs::Severity::Error, made.location,
-                     fmt::format("node `{}` gave another result the second time{}", made.node,
-                                 made.isAnimated ? fmt::format(", in frame {}", place.first) : ""),
-                     "all that it reads was the same, so this is a fault in Kiln or in this machine", made.node};
+    const Entry* first = nullptr;
+    std::uint32_t firstFrame = 0;
+    for (const auto& [key, entry] : entries_) {
+        // The entries are in frame order, so nothing in a later frame can come first.
+        if (first != nullptr && key.frame > firstFrame) {
+            break;
+        }
+
+        const auto counterpart = other.entries_.find(key);
+        if (counterpart == other.entries_.end() || counterpart->second.contentHash == entry.contentHash) {
+            continue;
+        }
+        if (first == nullptr || entry.nodeIndex < first->nodeIndex) {
+            first = &entry;
+            firstFrame = key.frame;
         }
     }
-    return first;
+
+    if (first == nullptr) {
+        return std::nullopt;
+    }
+    return describeDifference(*first, firstFrame);
 }
 
 }  // namespace kiln

@@ -14,49 +14,49 @@ namespace kiln {
 
 struct CookerOptions {
     std::filesystem::path cache;  ///< Default: KILN_CACHE, else `.kiln` in the package.
-    std::string remote;           ///< As `--remote`. Default: KILN_REMOTE.
+    std::string remote;           ///< The team cache, as for `--remote`. Default: KILN_REMOTE.
     bool remoteReadOnly = false;
-    int threads = 0;  ///< For each cook; 0 is one for each core.
+    int threads = 0;  ///< The threads that each cook uses; 0 means one for each core.
 };
 
 struct CookMessage {
     bool isError = true;
     std::string message;
     std::string suggestion;
-    std::filesystem::path file;  ///< Empty if it is about no file.
+    std::filesystem::path file;  ///< Empty if the message is about no file.
     int line = 0;
     int column = 0;
     std::string node;
-    std::string printed;  ///< As the program would print it.
+    std::string printed;  ///< The whole message, as the `kiln` program would print it.
 };
 
 struct CookResult {
     bool ok = false;
-    std::string name;        ///< With `params`, what the loader finds it by.
-    runtime::Params params;  ///< Complete and snapped.
+    std::string name;        ///< The loader finds the asset by this name and `params`.
+    runtime::Params params;  ///< Every input's value, snapped to its step.
     std::string digest;
-    std::vector<std::string> cookedNodes;  ///< Empty if it came from the cache.
+    std::vector<std::string> cookedNodes;  ///< Empty if the asset came from the cache.
     std::vector<CookMessage> messages;
 };
 
-/// Cooks the graphs of one folder. Each cook reads the sources anew. It is cheap to copy, safe to use from several
-/// threads, and reports every failure in its results.
+/// Cooks the graphs of one folder. Each cook reads the sources anew. A `Cooker` is cheap to copy, is safe to use from
+/// several threads, and reports every failure in its results.
 class __attribute__((visibility("default"))) Cooker {
 public:
     /// Graphs are named from `folder`, by path or by asset name.
     explicit Cooker(std::filesystem::path folder, CookerOptions options = {});
 
-    /// What to open with `runtime::Library::open`. The constructor creates it if it can.
+    /// The folder to open with `runtime::Library::open`. The constructor creates the folder if it can.
     const std::filesystem::path& cache() const { return options_.cache; }
 
-    /// Setting `stop` makes what is unfinished fail soon.
+    /// Cooks one variant. Setting `stop` makes an unfinished cook fail soon after.
     CookResult cook(const std::string& graph, const runtime::Params& params = {},
                     const std::atomic<bool>* stop = nullptr) const;
-    /// Side by side, and with what they share cooked once.
+    /// Cooks several variants side by side, and cooks what they share only once.
     std::vector<CookResult> sweep(const std::string& graph, std::span<const runtime::Params> variants,
                                   const std::atomic<bool>* stop = nullptr) const;
 
-    /// For `GeneratorOptions::cook`. `onResult` is called on the cooking thread.
+    /// Returns a function for `GeneratorOptions::cook`. `onResult` is called on the cooking thread.
     std::function<bool(const std::string&, const runtime::Params&)> hook(
         std::function<void(const CookResult&)> onResult = {}) const;
 
