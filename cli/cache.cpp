@@ -1,15 +1,15 @@
+// `kiln cache`: measures, checks or shrinks the cache.
 #include <fmt/core.h>
 
 #include "cache/upkeep.h"
 #include "json_output.h"
-#include "selection.h"
 #include "text/size.h"
+#include "work.h"
 
 namespace kiln::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using Kind = CacheFile::Kind;
 
 struct CacheArguments {
     std::string action;
@@ -17,89 +17,143 @@ struct CacheArguments {
     bool repair = false;
 };
 
-/// A result, for programs and for people.
-struct Answer {
+/// What an action found, as JSON for programs and as text for people.
+struct CacheActionResult {
     Json json = Json::object();
     std::string text;
 };
 
-std::string sizeOf(std::uint64_t bytes) { return describeBytes(static_cast<double>(bytes)); }
-
-Answer stats(const Store& store) {
-    const std::vector<CacheFile> files = listCache(store);
-    const auto count = [&](Kind kind) {
-        return static_cast<std::size_t>(std::ranges::count(files, kind, &CacheFile::kind));
-    };
+struct CacheStats {
     std::uint64_t bytes = 0;
-    std::map<fs::path, std::size_t> variants;
-    std::map<std::string, std::size_t> assets;
-    for (const CacheFile& file : files) {
-        bytes += file.bytes;
-        if (file.kind == Kind::Reference) {
-            ++variants[file.path.parent_path().parent_path()];
-        } else if (file.kind == Kind::Head && !file.asset.empty()) {
-            assets[file.asset] = variants[file.path.parent_path()];
+    std::size_t objects = 0;
+    std::size_t records = 0;
+    std::size_t variants = 0;
+    std::map<std::string, std::size_t> variantsByAsset;
+};
+
+CacheStats measureCache(const Store& store) {
+    CacheStats stats;
+    std::map<fs::path, std::size_t> variantsByAssetFolder;
+
+    // The listing has an asset's references before its head. The head is in the asset's folder, and the references
+    // are one folder further down.
+    for (const CacheFile& file : listCache(store)) {
+        stats.bytes += file.bytes;
+        if (file.kind == CacheFile::Kind::Object) {
+            ++stats.objects;
+        } else if (file.kind == CacheFile::Kind::Record) {
+            ++stats.records;
+        } else if (file.kind == CacheFile::Kind::Reference) {
+            ++stats.variants;
+            ++variantsByAssetFolder[file.path.parent_path().parent_path()];
+        } else if (file.kind == CacheFile::Kind::Head && !file.asset.empty()) {
+            stats.variantsByAsset[file.asset] = variantsByAssetFolder[file.path.parent_path()];
         }
     }
-    Answer answer{{{"bytes", bytes},
-                   {"objects", count(Kind::Object)},
-                   {"records", count(Kind::Record)},
-                   {"variants", count(Kind::Reference)},
-                   {"variants_by_asset", assets}}};
-    for (const auto& [name, cooked] : assets) {
-        answer.text += fmt::format("  {}: {}\n", name, counted(cooked, "variant"));
-    }
-    answer.text += fmt::format("{}: {} in {}, {} and {}\n", store.root().generic_string(), sizeOf(bytes),
-                               counted(count(Kind::Object), "object"), counted(count(Kind::Record), "record"),
-                               counted(count(Kind::Reference), "variant"));
-    return answer;
+    return stats;
 }
 
-Answer verify(const Store& store, bool repair, Report& report) {
+CacheActionResult runCacheStats(const Store& store) {
+    const CacheStats stats = measureCache(store);
+
+    CacheActionResult result;
+    result.json["bytes"] = stats.bytes;
+    result.json["objects"] = stats.objects;
+    result.json["records"] = stats.records;
+    result.json["variants"] = stats.variants;
+    result.json["variants_by_asset"] = stats.variantsByAsset;
+
+    for (const auto& [asset, variants] : stats.variantsByAsset) {
+        result.text += fmt::format("  {}: {}\n", asset, counted(variants, "variant"));
+    }
+    result.text += fmt::format("{}: {} in {}, {} and {}\n", store.root().generic_string(), describeSize(stats.bytes),
+                               counted(stats.objects, "object"), counted(stats.records, "record"),
+                               counted(stats.variants, "variant"));
+    return result;
+}
+
+CacheActionResult runCacheVerify(const Store& store, bool repair, Report& report) {
     const Verified verified = verifyCache(store, repair);
-    for (const auto& [file, problem] : verified.damage) {
-        const std::string message = fmt::format("{}: {}", file.generic_string(), problem);
-        repair ? report.diagnostics.warning({}, "removed " + message)
-               : report.fail({}, message, "`kiln cache verify --repair` removes it, and the next cook makes it again");
+    for (const Damage& damage : verified.damage) {
+        const std::string message = fmt::format("{}: {}", damage.file.generic_string(), damage.problem);
+        if (repair) {
+            report.diagnostics.warning({}, "removed " + message);
+        } else {
+            report.fail({}, message, "`kiln cache verify --repair` removes it, and the next cook makes it again");
+        }
     }
-    return {{{"checked", verified.files}, {"damaged", verified.damage.size()}, {"repaired", repair}},
-            fmt::format("{} checked, {} {}\n", counted(verified.files, "file"), verified.damage.size(),
-                        repair ? "removed" : "damaged")};
+
+    CacheActionResult result;
+    result.json["checked"] = verified.files;
+    result.json["damaged"] = verified.damage.size();
+    result.json["repaired"] = repair;
+
+    const char* damageState = repair ? "removed" : "damaged";
+    result.text =
+        fmt::format("{} checked, {} {}\n", counted(verified.files, "file"), verified.damage.size(), damageState);
+    return result;
 }
 
-Answer gc(const Store& store, std::uint64_t mostBytes) {
-    const Collected collected = collectGarbage(store, mostBytes);
-    return {{{"removed_files", collected.removedFiles},
-             {"removed_bytes", collected.removedBytes},
-             {"bytes", collected.keptBytes}},
-            fmt::format("removed {} in {}; {} left{}\n", sizeOf(collected.removedBytes),
-                        counted(collected.removedFiles, "file"), sizeOf(collected.keptBytes),
-                        collected.keptBytes > mostBytes ? ", which running cooks use" : "")};
+CacheActionResult runCacheGc(const Store& store, std::uint64_t maxBytes) {
+    const Collected collected = collectGarbage(store, maxBytes);
+
+    CacheActionResult result;
+    result.json["removed_files"] = collected.removedFiles;
+    result.json["removed_bytes"] = collected.removedBytes;
+    result.json["bytes"] = collected.keptBytes;
+
+    result.text = fmt::format("removed {} in {}; {} left", describeSize(collected.removedBytes),
+                              counted(collected.removedFiles, "file"), describeSize(collected.keptBytes));
+    if (collected.keptBytes > maxBytes) {
+        result.text += ", which running cooks use";
+    }
+    result.text += "\n";
+    return result;
 }
 
-Status run(const CacheArguments& arguments, const Common& common) {
-    const std::string& action = arguments.action;
-    const auto mostBytes = graphs::parseSize(arguments.maxSize);
-    const bool isRight =
-        action == "gc" ? mostBytes && !arguments.repair
-                       : arguments.maxSize.empty() && (action == "verify" || (action == "stats" && !arguments.repair));
-    if (!isRight) {
+bool areCacheArgumentsValid(const CacheArguments& arguments) {
+    if (arguments.action == "stats") {
+        return arguments.maxSize.empty() && !arguments.repair;
+    }
+    if (arguments.action == "verify") {
+        return arguments.maxSize.empty();
+    }
+    if (arguments.action == "gc") {
+        return graphs::parseSize(arguments.maxSize).has_value() && !arguments.repair;
+    }
+    return false;
+}
+
+CacheActionResult runCacheAction(const CacheArguments& arguments, const Store& store, Report& report) {
+    if (arguments.action == "stats") {
+        return runCacheStats(store);
+    }
+    if (arguments.action == "verify") {
+        return runCacheVerify(store, arguments.repair, report);
+    }
+    return runCacheGc(store, graphs::parseSize(arguments.maxSize).value());
+}
+
+Status runCache(const CacheArguments& arguments, const CommonOptions& common) {
+    if (!areCacheArgumentsValid(arguments)) {
         throw UsageError("write `kiln cache stats`, `kiln cache verify [--repair]` or `kiln cache gc --max-size 10G`");
     }
+
     const Store store(cacheFor(common, graphs::findPackage("")));
     Report report;
-    Answer answer;
-    report.runStep([&] {
-        answer = action == "stats"    ? stats(store)
-                 : action == "verify" ? verify(store, arguments.repair, report)
-                                      : gc(store, mostBytes.value());
-    });
+    CacheActionResult result;
+    report.runStep([&] { result = runCacheAction(arguments, store, report); });
+
     report.printDiagnostics();
-    Json json = toJson(report);
-    json.erase("assets");
-    json["cache"] = store.root().generic_string();
-    json.update(answer.json);
-    printResult(common.json ? printed(json) : common.quiet && action != "stats" ? "" : answer.text);
+    if (common.json) {
+        Json json = reportToJson(report);
+        json.erase("assets");
+        json["cache"] = store.root().generic_string();
+        json.update(result.json);
+        printJson(json);
+    } else if (!common.quiet || arguments.action == "stats") {
+        printResult(result.text);
+    }
     return report.status;
 }
 
@@ -107,13 +161,15 @@ Status run(const CacheArguments& arguments, const Common& common) {
 
 Command cacheCommand() {
     const auto arguments = std::make_shared<CacheArguments>();
-    return {
-        "cache",
-        "Measure, check or shrink the cache",
-        {{"ACTION", &arguments->action, "", "stats, verify or gc", true},
-         {"--repair", &arguments->repair, "", "With verify: remove what is damaged"},
-         {"--max-size", &arguments->maxSize, "SIZE", "With gc: remove what was used longest ago until the rest fits"}},
-        [arguments](const Common& common) { return run(*arguments, common); }};
+    Command command{.name = "cache", .help = "Measure, check or shrink the cache"};
+    command.run = [arguments](const CommonOptions& common) { return runCache(*arguments, common); };
+
+    OptionList& options = command.options;
+    options.addRequiredPositional("ACTION", &arguments->action, "stats, verify or gc");
+    options.addFlag("--repair", &arguments->repair, "With verify: remove what is damaged");
+    options.addValue("--max-size", &arguments->maxSize, "SIZE",
+                     "With gc: remove what was used longest ago until the rest fits");
+    return command;
 }
 
 }  // namespace kiln::cli

@@ -1,25 +1,33 @@
+// `kiln check`: validates graphs without cooking them.
 #include <fmt/core.h>
 
 #include "eval/planner.h"
 #include "preview/settings.h"
-#include "requests.h"
+#include "work.h"
 
 namespace kiln::cli {
 namespace {
 
-/// Planning settles expressions and reads materials and files, which finds what reading the graph alone cannot.
-void check(const Request& request, Sources& sources) {
-    const auto hasValue = [&](const graphs::PortSpec& input) {
-        return !input.required || request.params.contains(input.name);
-    };
-    if (std::ranges::all_of(request.graph->inputs, hasValue)) {
+bool hasAllRequiredInputs(const Request& request) {
+    for (const graphs::PortSpec& input : request.graph->inputs) {
+        if (input.required && !request.params.contains(input.name)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// Planning evaluates expressions and reads materials and files, which finds what reading the graph alone cannot.
+/// A graph that lacks a value cannot be planned, but computing its revision still reads every file that it names.
+void checkRequest(const Request& request, Sources& sources) {
+    if (hasAllRequiredInputs(request)) {
         makePlan(sources, request.graph, request.params);
     } else {
         sources.revision(*request.graph);
     }
 }
 
-/// A cook never reads the `preview` block, so what is wrong with it only warns.
+/// A cook never reads the `preview` block, so a mistake in that block is only a warning.
 void checkPreviewBlock(const graphs::Graph& graph, Report& report) {
     graphs::Diagnostics problems;
     preview::readBlock(graph, problems);
@@ -28,20 +36,33 @@ void checkPreviewBlock(const graphs::Graph& graph, Report& report) {
     }
 }
 
-Status run(const Selection& selection, const Common& common) {
+void printCheckSummary(const Work& work, const Report& report) {
+    if (report.ok()) {
+        printResult(fmt::format("{} checked, no errors\n", counted(work.graphs.size(), "graph")));
+        return;
+    }
+
+    std::size_t errors = 0;
+    for (const graphs::Diagnostic& diagnostic : report.diagnostics.all()) {
+        if (diagnostic.severity == graphs::Severity::Error) {
+            ++errors;
+        }
+    }
+    printNote(counted(errors, "problem") + " to fix\n");
+}
+
+Status runCheck(const Selection& selection, const CommonOptions& common) {
     Sources sources;
     Report report;
-    const Work work = selectWork(selection, false, common, sources, report);
+    const Work work = selectWork(selection, FolderGraphs::All, common, sources, report);
     for (const Request& request : work.requests) {
-        report.runStep([&] { check(request, sources); });
+        report.runStep([&] { checkRequest(request, sources); });
         checkPreviewBlock(*request.graph, report);
     }
+
     report.print(common);
     if (!common.json && !common.quiet) {
-        const auto errors = static_cast<std::size_t>(
-            std::ranges::count(report.diagnostics.all(), graphs::Severity::Error, &graphs::Diagnostic::severity));
-        report.ok() ? printResult(fmt::format("{} checked, no errors\n", counted(work.graphs.size(), "graph")))
-                    : printNote(counted(errors, "problem") + " to fix\n");
+        printCheckSummary(work, report);
     }
     return report.status;
 }
@@ -50,8 +71,10 @@ Status run(const Selection& selection, const Common& common) {
 
 Command checkCommand() {
     const auto selection = std::make_shared<Selection>();
-    return {"check", "Validate graphs without cooking them", selection->options(),
-            [selection](const Common& common) { return run(*selection, common); }};
+    Command command{.name = "check", .help = "Validate graphs without cooking them"};
+    command.run = [selection](const CommonOptions& common) { return runCheck(*selection, common); };
+    selection->addGraphOptions(command.options, GraphArgument::Required);
+    return command;
 }
 
 }  // namespace kiln::cli

@@ -1,3 +1,4 @@
+// The subcommands of `kiln`, and what they all have in common.
 #pragma once
 
 #include <cstdint>
@@ -5,22 +6,23 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
-#include <variant>
-#include <vector>
 
 #include "cache/remote.h"
+#include "options.h"
 
 namespace kiln::cli {
 
+/// The program's exit status. Of several statuses, the highest wins.
 enum class Status : std::uint8_t { Done = 0, BadInput = 1, WrongUsage = 2, MachineFailed = 3 };
 
+/// A mistake on the command line itself, rather than in a file that it names.
 class UsageError : public std::runtime_error {
 public:
     using std::runtime_error::runtime_error;
 };
 
-/// What every subcommand takes.
-struct Common {
+/// The options that every subcommand takes.
+struct CommonOptions {
     std::string cache;
     RemoteOptions remote;
     std::optional<int> threads;
@@ -29,28 +31,12 @@ struct Common {
     bool quiet = false;
 };
 
-/// A flag, an option or, if its name has no dash, the positional arguments.
-struct Option {
-    std::string names;
-    std::variant<bool*, std::string*, std::optional<int>*, std::vector<std::string>*> target;
-    std::string valueName;
-    std::string help;
-    bool required = false;
-};
-
-inline std::vector<Option> joined(std::initializer_list<std::vector<Option>> groups) {
-    std::vector<Option> all;
-    for (const std::vector<Option>& group : groups) {
-        all.insert(all.end(), group.begin(), group.end());
-    }
-    return all;
-}
-
 struct Command {
     std::string name;
     std::string help;
-    std::vector<Option> options;
-    std::function<Status(const Common&)> run;  ///< It owns what the options point at.
+    OptionList options;
+    /// This function owns the variables that `options` point at.
+    std::function<Status(const CommonOptions&)> run;
 };
 
 Command cookCommand();

@@ -1,3 +1,4 @@
+// `kiln cook`: cooks graphs, or a package's bake list, into the cache.
 #include <fmt/core.h>
 
 #include "copies.h"
@@ -17,16 +18,17 @@ struct CookArguments {
     Farm farm;
     Depfile depfile;
     std::string folder;
-    CookOptions options;
+    bool force = false;
+    bool explain = false;
+    bool verify = false;
     bool writeMaterials = false;
-    bool isFrozen = false;
-    bool verifies = false;
+    bool frozen = false;
 };
 
-void explain(const Report& report) {
+void printWhyNodesRan(const Report& report) {
     for (const CookedAsset& asset : report.assets) {
-        for (const auto& [node, reason] : asset.reasons) {
-            printNote(fmt::format("{}: `{}` ran: {}\n", asset.name, node, reason));
+        for (const CookedAsset::Reason& reason : asset.reasons) {
+            printNote(fmt::format("{}: `{}` ran: {}\n", asset.name, reason.node, reason.explanation));
         }
         if (asset.reasons.empty()) {
             printNote(fmt::format("{}: no node ran: every output was already cooked\n", asset.name));
@@ -34,45 +36,71 @@ void explain(const Report& report) {
     }
 }
 
-/// Creates a file for each material that is still the standard grey. It never overwrites one.
+/// Creates a file for each material that is still the standard grey. It never overwrites a file.
 void writeMissingMaterials(Report& report) {
+    const std::string text = graphs::standardMaterialText();
     for (const CookedAsset& asset : report.assets) {
         for (const std::filesystem::path& file : asset.missingMaterials) {
-            if (system::writeNew(file, runtime::bytesOf(graphs::standardMaterialText()))) {
+            const bool isWritten = system::writeNew(file, runtime::bytesOf(text));
+            if (isWritten) {
                 report.otherFiles.push_back(file.generic_string());
             }
         }
     }
 }
 
-Status run(const CookArguments& arguments, const Common& common) {
-    if (arguments.isFrozen && !arguments.selection.isBakeList()) {
+/// Writes the files that follow from a cook, and stops at the first step that fails.
+void writeCookResults(const CookArguments& arguments, const Work& work, Sources& sources, Report& report) {
+    const bool isShard = !arguments.selection.shard.empty();
+    const bool isWholeBakeList = work.package.has_value() && !isShard;
+
+    if (arguments.frozen) {
+        report.runStepIfOk([&] { checkLockFile(work.package.value(), isShard, sources, report); });
+    } else if (isWholeBakeList) {
+        report.runStepIfOk([&] { writeLockFile(work.package.value(), report); });
+    }
+
+    if (arguments.writeMaterials) {
+        report.runStepIfOk([&] { writeMissingMaterials(report); });
+    }
+
+    if (!arguments.folder.empty()) {
+        if (isWholeBakeList) {
+            report.runStepIfOk([&] { removeUnlistedCopies(arguments.folder, report); });
+        }
+        report.runStepIfOk([&] { writeCopies(arguments.folder, report); });
+        report.runStepIfOk([&] { writeListedExports(work, arguments.folder, report); });
+    }
+    arguments.depfile.write(sources.workspace, report);
+}
+
+Status runCook(const CookArguments& arguments, const CommonOptions& common) {
+    if (arguments.frozen && !arguments.selection.isBakeList()) {
         throw UsageError("--frozen is for a bake list, so it takes no GRAPH");
     }
-    if (arguments.verifies && arguments.farm.usesSlurm) {
+    if (arguments.verify && arguments.farm.usesSlurm) {
         throw UsageError("--verify compares two cooks on this machine, so it does not go with --slurm");
     }
+
     Sources sources;
     Report report;
     Trace trace;
-    CookOptions options = arguments.options;
-    options.force = options.force || arguments.verifies;
-    options.trace = arguments.verifies ? &trace : nullptr;
-    const Work work = arguments.farm.cook("cook", arguments.selection, common, options, sources, report);
-    if (arguments.options.explain) {
-        explain(report);
+    CookOptions options{.force = arguments.force, .explain = arguments.explain};
+    if (arguments.verify) {
+        // Only the nodes that run are traced, so all of them must run.
+        options.force = true;
+        options.trace = &trace;
     }
-    const bool isShard = !arguments.selection.shard.empty();
-    const auto then = [&](bool isWanted, const std::function<void()>& step) {
-        isWanted&& report.ok() && report.runStep(step);
-    };
-    then(arguments.verifies, [&] { verifyCook(work, trace, sources, report); });
-    then(arguments.isFrozen, [&] { checkLockFile(work.package.value(), isShard, sources, report); });
-    then(work.package && !arguments.isFrozen && !isShard, [&] { writeLockFile(work.package.value(), report); });
-    then(arguments.writeMaterials, [&] { writeMissingMaterials(report); });
-    then(true, [&] { writeCopies(arguments.folder, report, work.package && !isShard); });
-    then(!arguments.folder.empty(), [&] { writeListedExports(work, arguments.folder, report); });
-    arguments.depfile.write(sources.workspace, report);
+    const Work work = arguments.farm.cook("cook", arguments.selection, common, options, sources, report);
+
+    if (arguments.explain) {
+        printWhyNodesRan(report);
+    }
+    if (arguments.verify) {
+        report.runStepIfOk([&] { verifyCook(work, trace, sources, report); });
+    }
+    writeCookResults(arguments, work, sources, report);
+
     report.print(common);
     return report.status;
 }
@@ -81,19 +109,21 @@ Status run(const CookArguments& arguments, const Common& common) {
 
 Command cookCommand() {
     const auto arguments = std::make_shared<CookArguments>();
-    return {
-        "cook", "Cook graphs, or a package's bake list, into the cache",
-        joined({arguments->selection.options(true),
-                {{"-o,--out", &arguments->folder, "DIR", "Also copy the results to DIR/<asset name>/"},
-                 {"--force", &arguments->options.force, "", "Cook even what the cache holds"},
-                 {"--explain", &arguments->options.explain, "", "Say why each node ran"},
-                 {"--verify", &arguments->verifies, "", "Cook twice, and name the first node that differs"},
-                 {"--write-materials", &arguments->writeMaterials, "", "Create missing .mat files beside their graphs"},
-                 {"--frozen", &arguments->isFrozen, "", "Fail if any result of the bake list is not as in kiln.lock"},
-                 arguments->selection.shardOption()},
-                arguments->farm.options(),
-                arguments->depfile.options()}),
-        [arguments](const Common& common) { return run(*arguments, common); }};
+    Command command{.name = "cook", .help = "Cook graphs, or a package's bake list, into the cache"};
+    command.run = [arguments](const CommonOptions& common) { return runCook(*arguments, common); };
+
+    OptionList& options = command.options;
+    arguments->selection.addGraphOptions(options, GraphArgument::DefaultsToBakeList);
+    options.addValue("-o,--out", &arguments->folder, "DIR", "Also copy the results to DIR/<asset name>/");
+    options.addFlag("--force", &arguments->force, "Cook even what the cache holds");
+    options.addFlag("--explain", &arguments->explain, "Say why each node ran");
+    options.addFlag("--verify", &arguments->verify, "Cook twice, and name the first node that differs");
+    options.addFlag("--write-materials", &arguments->writeMaterials, "Create missing .mat files beside their graphs");
+    options.addFlag("--frozen", &arguments->frozen, "Fail if any result of the bake list is not as in kiln.lock");
+    arguments->selection.addShardOption(options);
+    arguments->farm.addOptions(options);
+    arguments->depfile.addOptions(options);
+    return command;
 }
 
 }  // namespace kiln::cli

@@ -9,167 +9,240 @@
 #include "runtime/bytes.h"
 #include "runtime/failure.h"
 #include "runtime/mapped_file.h"
+#include "system/files.h"
+#include "variant_folder.h"
 
 namespace kiln::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr auto manifestName = "manifest.json";
-constexpr auto bakedFoldersName = ".kiln-baked";
+constexpr const char* copiedManifestName = "manifest.json";
+/// This file lists the variant folders of the last cook of the bake list, one to a line.
+constexpr const char* bakedFolderListName = ".kiln-baked";
 
-struct Copy {
-    fs::path path;  ///< A texture's has no extension, which only its bytes tell.
+struct FileCopy {
+    /// The path within the variant's folder. That of a texture has no extension, since only its bytes tell its format.
+    fs::path path;
     Blob blob;
     bool isTexture = false;
 };
 
-/// One file for each level, in order, and then what a GLB would not hold.
-std::vector<Copy> copiesOf(const runtime::StoredOutput& stored) {
-    const runtime::Output& output = stored.output;
-    const bool isGlb = !stored.layouts.empty();
-    const char* extension = isGlb ? "glb" : output.kind == runtime::OutputKind::Image ? "png" : "kseq";
-    std::vector<Copy> copies;
-    for (const runtime::Level& level : output.levels) {
-        const std::string suffix = copies.empty() ? "" : fmt::format(".lod{}", copies.size());
-        copies.push_back({fmt::format("{}{}.{}", output.name, suffix, extension), level.file});
+/// The paths that were written for each output of one asset.
+using CopiedFilesByOutput = std::vector<std::vector<std::string>>;
+
+/// Only a still model has layouts, and it is stored as GLB files.
+bool isStoredAsGlb(const runtime::StoredOutput& stored) { return !stored.layouts.empty(); }
+
+std::string levelFileName(const runtime::StoredOutput& stored, std::size_t level) {
+    std::string name = stored.output.name;
+    if (level > 0) {
+        name += fmt::format(".lod{}", level);
     }
-    for (runtime::Material material : output.materials) {
-        for (const runtime::ShaderFile& shader : std::exchange(material.shader, {})) {
-            copies.push_back(
-                {fs::path("shaders") / graphs::materialFileName(material.name) / shader.name, shader.file});
+
+    if (isStoredAsGlb(stored)) {
+        return name + ".glb";
+    }
+    if (stored.output.kind == runtime::OutputKind::Image) {
+        return name + ".png";
+    }
+    return name + ".kseq";
+}
+
+/// The loader can list the files of a whole output, so it is given one that holds nothing but the textures.
+std::vector<Blob> textureFilesOf(runtime::Material material) {
+    material.shader.clear();
+    runtime::Output output;
+    output.materials.push_back(std::move(material));
+    return runtime::filesOf(output);
+}
+
+/// Lists a file for each level, in order, and then the shaders and those textures that no GLB holds.
+std::vector<FileCopy> copiesOfOutput(const runtime::StoredOutput& stored) {
+    const runtime::Output& output = stored.output;
+    std::vector<FileCopy> copies;
+    copies.reserve(output.levels.size());
+    for (std::size_t level = 0; level < output.levels.size(); ++level) {
+        copies.push_back({.path = levelFileName(stored, level), .blob = output.levels[level].file});
+    }
+
+    for (const runtime::Material& material : output.materials) {
+        const fs::path shaderFolder = fs::path("shaders") / graphs::materialFileName(material.name);
+        for (const runtime::ShaderFile& shader : material.shader) {
+            copies.push_back({.path = shaderFolder / shader.name, .blob = shader.file});
         }
-        for (const Blob& texture : isGlb ? std::vector<Blob>() : runtime::filesOf({.materials = {material}})) {
-            copies.push_back({fs::path("textures") / texture.digest, texture, true});
+
+        if (!isStoredAsGlb(stored)) {
+            for (const Blob& texture : textureFilesOf(material)) {
+                copies.push_back({.path = fs::path("textures") / texture.digest, .blob = texture, .isTexture = true});
+            }
         }
     }
     return copies;
 }
 
-bool staysInside(const fs::path& relative) {
-    return relative.is_relative() && std::ranges::count(relative, fs::path("..")) == 0;
+std::vector<fs::path> possiblePathsOfCopy(const FileCopy& copy) {
+    if (copy.isTexture) {
+        return {copy.path.string() + ".png", copy.path.string() + ".jpg"};
+    }
+    return {copy.path};
 }
 
-void removeWithEmptyFolders(const fs::path& root, const fs::path& relative) {
-    std::error_code notEmpty;
-    for (fs::path path = relative; !path.empty() && fs::remove(root / path, notEmpty);) {
-        path = path.parent_path();
+fs::path actualPathOfCopy(const FileCopy& copy, runtime::ByteSpan bytes) {
+    fs::path path = copy.path;
+    if (copy.isTexture) {
+        const bool isPng = runtime::textOf(bytes).starts_with("\x89PNG");
+        path += isPng ? ".png" : ".jpg";
+    }
+    return path;
+}
+
+bool staysInsideFolder(const fs::path& path) {
+    for (const fs::path& part : path) {
+        if (part == "..") {
+            return false;
+        }
+    }
+    return path.is_relative();
+}
+
+/// Removes a file, and then each folder above it that has become empty, up to `root`.
+void removeWithEmptyFolders(const fs::path& root, const fs::path& file) {
+    for (fs::path path = file; !path.empty(); path = path.parent_path()) {
+        std::error_code ignored;
+        const bool isRemoved = fs::remove(root / path, ignored);
+        if (!isRemoved) {
+            return;
+        }
     }
 }
 
-/// The manifest that the last cook left in a folder says which files there are Kiln's. Returns whether there is one.
-bool removeStale(const fs::path& root, const fs::path& folder, const std::set<fs::path>& wanted) {
-    const auto manifest = runtime::mapFile(root / folder / manifestName);
-    const auto outputs =
-        runtime::guarded([&] { return runtime::decodeManifest(manifest ? runtime::textOf(manifest->bytes) : ""); });
-    for (const runtime::StoredOutput& stored : outputs ? *outputs : std::vector<runtime::StoredOutput>()) {
-        for (const Copy& copy : copiesOf(stored)) {
-            for (const char* extension : copy.isTexture ? std::vector{".png", ".jpg"} : std::vector{""}) {
-                const fs::path path = copy.path.string() + extension;
-                const auto file =
-                    wanted.contains(path) || !staysInside(path) ? std::nullopt : runtime::mapFile(root / folder / path);
-                if (file && sha256(runtime::textOf(file->bytes)) == copy.blob.digest) {
-                    removeWithEmptyFolders(root, folder / path);
-                }
+/// Lists what the last cook copied into a folder, going by the manifest there. Returns nothing without a sound one.
+std::optional<std::vector<FileCopy>> earlierCopiesIn(const fs::path& folder) {
+    const std::optional<runtime::FileBytes> manifest = runtime::mapFile(folder / copiedManifestName);
+    if (!manifest) {
+        return std::nullopt;
+    }
+    const auto outputs = runtime::guarded([&] { return runtime::decodeManifest(runtime::textOf(manifest->bytes)); });
+    if (!outputs) {
+        return std::nullopt;
+    }
+
+    std::vector<FileCopy> copies;
+    for (const runtime::StoredOutput& stored : *outputs) {
+        const std::vector<FileCopy> outputCopies = copiesOfOutput(stored);
+        copies.insert(copies.end(), outputCopies.begin(), outputCopies.end());
+    }
+    return copies;
+}
+
+/// Removes the earlier copies in a variant's folder, except for the paths in `keptPaths` and files that were edited.
+void removeEarlierCopies(const fs::path& root, const fs::path& folder, const std::vector<FileCopy>& copies,
+                         const std::set<fs::path>& keptPaths) {
+    for (const FileCopy& copy : copies) {
+        for (const fs::path& path : possiblePathsOfCopy(copy)) {
+            if (keptPaths.contains(path) || !staysInsideFolder(path)) {
+                continue;
+            }
+            if (fileHasDigest(root / folder / path, copy.blob.digest)) {
+                removeWithEmptyFolders(root, folder / path);
             }
         }
     }
-    return static_cast<bool>(outputs);
 }
 
-/// What a file name cannot hold is written as %XX, so a value can never lead out of the folder or into another's.
-std::string forFileName(const graphs::Constant& value) {
-    std::string name;
-    for (const char letter : value.print()) {
-        const bool isUnsafe =
-            static_cast<unsigned char>(letter) < ' ' ||
-            std::string_view(value.type ? "" : "/\\:*?\"<>|%,=").find(letter) != std::string_view::npos;
-        name += isUnsafe                      ? fmt::format("%{:02X}", static_cast<int>(letter))
-                : letter == ' ' && value.type ? ""
-                                              : std::string(1, letter);
-    }
-    // Windows drops these from the end of a name.
-    return name.ends_with('.') || name.ends_with(' ')
-               ? fmt::format("{}%{:02X}", name.substr(0, name.size() - 1), static_cast<int>(name.back()))
-               : name;
-}
-
-/// Returns the files of each output.
-std::vector<std::vector<std::string>> copyAsset(const CookedAsset& asset, const fs::path& root) {
+CopiedFilesByOutput copyAssetFiles(const CookedAsset& asset, const fs::path& root) {
     const Store store(asset.cache);
-    const fs::path folder = folderOf(asset);
-    std::vector<std::vector<std::string>> written;
-    std::set<fs::path> wanted;
+    const fs::path folder = variantFolderOf(asset);
+
+    CopiedFilesByOutput copiedFiles;
+    std::set<fs::path> currentPaths;
     for (const runtime::StoredOutput& stored : asset.outputs) {
-        written.emplace_back();
-        for (Copy& copy : copiesOf(stored)) {
+        std::vector<std::string> outputFiles;
+        for (const FileCopy& copy : copiesOfOutput(stored)) {
             const runtime::FileBytes file = store.require(copy.blob);
-            copy.path += !copy.isTexture ? "" : runtime::textOf(file.bytes).starts_with("\x89PNG") ? ".png" : ".jpg";
-            system::writeIfChanged(root / folder / copy.path, file.bytes);
-            written.back().push_back((root / folder / copy.path).generic_string());
-            wanted.insert(copy.path);
+            const fs::path path = actualPathOfCopy(copy, file.bytes);
+            const fs::path destination = root / folder / path;
+            system::writeIfChanged(destination, file.bytes);
+            outputFiles.push_back(destination.generic_string());
+            currentPaths.insert(path);
         }
+        copiedFiles.push_back(std::move(outputFiles));
     }
-    removeStale(root, folder, wanted);
-    system::writeIfChanged(root / folder / manifestName, store.require(asset.manifest).bytes);
-    return written;
+
+    // The old manifest says which files are stale, so it is replaced last.
+    const std::optional<std::vector<FileCopy>> earlierCopies = earlierCopiesIn(root / folder);
+    if (earlierCopies) {
+        removeEarlierCopies(root, folder, *earlierCopies, currentPaths);
+    }
+    const runtime::FileBytes manifest = store.require(asset.manifest);
+    system::writeIfChanged(root / folder / copiedManifestName, manifest.bytes);
+    return copiedFiles;
 }
 
-/// A list of the folders of the last bake says which have left it.
-void removeUnlisted(const fs::path& root, const Report& report) {
-    std::set<std::string> folders;
-    std::ranges::for_each(report.assets,
-                          [&](const CookedAsset& asset) { folders.insert(folderOf(asset).generic_string()); });
-    std::istringstream before(fs::exists(root / bakedFoldersName) ? graphs::readBytes(root / bakedFoldersName) : "");
-    for (std::string folder; std::getline(before, folder);) {
-        if (!folders.contains(folder) && staysInside(folder) && removeStale(root, folder, {})) {
-            removeExports(root / folder);
-            removeWithEmptyFolders(root, fs::path(folder) / manifestName);
-        }
+/// A folder without a sound manifest is not Kiln's, and is left alone.
+void removeVariantFolder(const fs::path& root, const fs::path& folder) {
+    const std::optional<std::vector<FileCopy>> copies = earlierCopiesIn(root / folder);
+    if (!copies) {
+        return;
     }
-    std::string list;
-    std::ranges::for_each(folders, [&](const std::string& folder) { list += folder + "\n"; });
-    system::writeIfChanged(root / bakedFoldersName, runtime::bytesOf(list));
+    removeEarlierCopies(root, folder, *copies, /*keptPaths=*/{});
+    removeExports(root / folder);
+    removeWithEmptyFolders(root, folder / copiedManifestName);
 }
 
 }  // namespace
 
-fs::path folderOf(const CookedAsset& asset) {
-    constexpr std::size_t longestName = 200;
-    std::string name;
-    for (const auto& [input, value] : asset.params) {
-        if (std::ranges::count(asset.varied, input) > 0) {
-            name += fmt::format("{}{}={}", name.empty() ? "" : ",", input, forFileName(value));
-        }
-    }
-    if (name.size() > longestName) {
-        std::size_t cut = longestName - 17;
-        for (; (static_cast<unsigned char>(name[cut]) & 0xC0U) == 0x80U && cut > 0; --cut) {
-        }
-        name = name.substr(0, cut) + "~" + sha256(name).substr(0, 16);
-    }
-    return name.empty() ? fs::path(asset.name) : fs::path(asset.name) / name;
+bool fileHasDigest(const fs::path& file, const std::string& digest) {
+    const std::optional<runtime::FileBytes> mapped = runtime::mapFile(file);
+    return mapped && sha256(runtime::textOf(mapped->bytes)) == digest;
 }
 
-void writeCopies(const fs::path& root, Report& report, bool isBakeList) {
-    if (root.empty()) {
-        return;
+void removeUnlistedCopies(const fs::path& root, const Report& report) {
+    std::set<std::string> currentFolders;
+    for (const CookedAsset& asset : report.assets) {
+        currentFolders.insert(variantFolderOf(asset).generic_string());
     }
-    if (isBakeList) {
-        removeUnlisted(root, report);
+
+    const fs::path listFile = root / bakedFolderListName;
+    if (fs::exists(listFile)) {
+        std::istringstream earlierFolders(graphs::readBytes(listFile));
+        std::string folder;
+        while (std::getline(earlierFolders, folder)) {
+            if (!currentFolders.contains(folder) && staysInsideFolder(folder)) {
+                removeVariantFolder(root, folder);
+            }
+        }
     }
-    std::vector<std::vector<std::vector<std::string>>> written(report.assets.size());
-    report.runStep([&] {
-        parallelEach(written.size(), [&](std::size_t at) { written[at] = copyAsset(report.assets[at], root); });
-    });
-    for (std::size_t at = 0; at < written.size(); ++at) {
-        const CookedAsset& asset = report.assets[at];
-        for (std::size_t output = 0; output < written[at].size(); ++output) {
-            report.files[{&asset, asset.outputs[output].output.name}] = written[at][output];
+
+    std::string list;
+    for (const std::string& folder : currentFolders) {
+        list += folder + "\n";
+    }
+    system::writeIfChanged(listFile, runtime::bytesOf(list));
+}
+
+void writeCopies(const fs::path& root, Report& report) {
+    std::vector<CopiedFilesByOutput> filesByAsset(report.assets.size());
+    const auto copyOneAsset = [&](std::size_t index) {
+        filesByAsset[index] = copyAssetFiles(report.assets[index], root);
+    };
+    report.runStep([&] { parallelEach(filesByAsset.size(), copyOneAsset); });
+
+    for (std::size_t index = 0; index < filesByAsset.size(); ++index) {
+        const CookedAsset& asset = report.assets[index];
+        const CopiedFilesByOutput& files = filesByAsset[index];
+        const bool isCopied = !files.empty();
+        if (!isCopied) {
+            continue;
         }
-        if (!written[at].empty()) {
-            report.otherFiles.push_back((root / folderOf(asset) / manifestName).generic_string());
+
+        for (std::size_t output = 0; output < files.size(); ++output) {
+            const Report::OutputKey key{&asset, asset.outputs[output].output.name};
+            report.copiedFiles[key] = files[output];
         }
+        const fs::path manifest = root / variantFolderOf(asset) / copiedManifestName;
+        report.otherFiles.push_back(manifest.generic_string());
     }
 }
 

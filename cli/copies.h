@@ -1,16 +1,18 @@
+// The copies of cooked files that `-o` asks for. A copy is removed only if Kiln wrote it and nobody has changed it.
 #pragma once
 
 #include "report.h"
 
 namespace kiln::cli {
 
-/// `rock_field/count=100,seed=2`
-std::filesystem::path folderOf(const CookedAsset& asset);
+/// Copies each asset's files, with its manifest, to the asset's variant folder under `root`. A file that is already
+/// right is not touched, and one that an earlier cook wrote there and this one does not is removed.
+void writeCopies(const std::filesystem::path& root, Report& report);
 
-/// Copies each asset's files, with its manifest, to `folder/<asset name>/`, or for a variant to a folder below that
-/// which its varied inputs name. Files that are already right are not touched, and those that an earlier cook wrote
-/// there and nobody has changed since are removed. With `isBakeList` so are those of assets that have left the list.
-/// Without a folder it does nothing.
-void writeCopies(const std::filesystem::path& folder, Report& report, bool isBakeList = false);
+/// Removes the copies and exports of the variants that have left the bake list. `report` must hold the whole list.
+void removeUnlistedCopies(const std::filesystem::path& root, const Report& report);
+
+/// Whether the file exists, and has this SHA-256.
+bool fileHasDigest(const std::filesystem::path& file, const std::string& digest);
 
 }  // namespace kiln::cli

@@ -5,88 +5,138 @@
 #include "requests.h"
 #include "runtime/bytes.h"
 #include "runtime/mapped_file.h"
+#include "system/files.h"
+#include "variant_folder.h"
 
 namespace kiln::cli {
-
 namespace {
 
 namespace fs = std::filesystem;
-using Digests = std::map<std::string, std::string>;
+using DigestsByFileName = std::map<std::string, std::string>;
 
-Digests filesListedIn(const fs::path& sidecar) {
-    const auto file = runtime::mapFile(sidecar);
-    return exports::filesListedIn(file ? runtime::textOf(file->bytes) : "");
+/// A sidecar is the JSON file in which an export lists its other files. A missing sidecar lists none.
+DigestsByFileName filesListedInSidecar(const fs::path& sidecar) {
+    const std::optional<runtime::FileBytes> file = runtime::mapFile(sidecar);
+    if (!file) {
+        return {};
+    }
+    return exports::filesListedIn(runtime::textOf(file->bytes));
 }
 
-void removeIfUnchanged(const fs::path& folder, const Digests& files) {
+void removeUneditedExportFiles(const fs::path& folder, const DigestsByFileName& files) {
     for (const auto& [name, digest] : files) {
-        const auto file =
-            fs::path(name).has_parent_path() || name.starts_with('.') ? std::nullopt : runtime::mapFile(folder / name);
-        if (file && sha256(runtime::textOf(file->bytes)) == digest) {
+        // Anyone may have edited the sidecar, so it cannot be trusted to name only files in this folder.
+        const bool isPlainName = !fs::path(name).has_parent_path() && !name.starts_with('.');
+        if (isPlainName && fileHasDigest(folder / name, digest)) {
             fs::remove(folder / name);
         }
     }
 }
 
-bool overwrites(const exports::Request& one, const exports::Request& other) {
-    const auto isSame = [](const auto& a, const auto& b) {
-        return a.first == b.first && a.second.print() == b.second.print();
-    };
-    return one.format == other.format && !std::ranges::equal(one.options, other.options, isSame) &&
-           (one.output.empty() || other.output.empty() || one.output == other.output);
+void writeExportedFiles(const CookedAsset& asset, const exports::Exported& exported, const fs::path& folder,
+                        Report& report) {
+    const auto& [sidecarName, sidecarBytes] = exported.files.back();
+    const fs::path sidecar = folder / sidecarName;
+    DigestsByFileName staleFiles = filesListedInSidecar(sidecar);
+
+    for (const auto& [name, bytes] : exported.files) {
+        const fs::path file = folder / name;
+        system::writeIfChanged(file, bytes);
+        staleFiles.erase(name);
+        for (const std::string& output : exported.outputs) {
+            const Report::OutputKey key{&asset, output};
+            report.exportedFiles[key].push_back(file.generic_string());
+        }
+    }
+
+    removeUneditedExportFiles(folder, staleFiles);
+    report.otherFiles.push_back(sidecar.generic_string());
+}
+
+bool haveSameExportOptions(const exports::Request& one, const exports::Request& other) {
+    for (const auto& [name, value] : one.options) {
+        if (!other.options.contains(name) || other.options.at(name).print() != value.print()) {
+            return false;
+        }
+    }
+    return one.options.size() == other.options.size();
+}
+
+/// Whether two exports would write different bytes to the same files. An empty `output` stands for every output.
+bool exportsConflict(const exports::Request& one, const exports::Request& other) {
+    const bool shareAnOutput = one.output.empty() || other.output.empty() || one.output == other.output;
+    return one.format == other.format && shareAnOutput && !haveSameExportOptions(one, other);
+}
+
+void writeListedExportsOfAsset(const CookedAsset& asset, const graphs::Graph& graph, const graphs::BakeRules& rules,
+                               const fs::path& root, Report& report) {
+    std::vector<exports::Request> earlierRequests;
+    for (const graphs::Json& listed : rules.exports) {
+        const exports::Request request = exports::readRequest(listed);
+        for (const exports::Request& earlier : earlierRequests) {
+            if (exportsConflict(request, earlier)) {
+                throw graphs::InputError(request.location, "this would overwrite another export as " + request.format,
+                                         "keep one, and make the other with `kiln export`");
+            }
+        }
+        earlierRequests.push_back(request);
+
+        writeExport(asset, graph, request, root / variantFolderOf(asset) / request.format, report);
+    }
+}
+
+void removeExportsOfFormat(const fs::path& formatFolder, const std::string& format) {
+    // The files are listed first, because the loop changes the folder.
+    std::error_code ignored;
+    std::vector<fs::path> files;
+    for (const fs::directory_entry& entry : fs::directory_iterator(formatFolder, ignored)) {
+        files.push_back(entry.path());
+    }
+
+    const std::string sidecarEnding = "." + format + ".json";
+    for (const fs::path& file : files) {
+        if (!file.string().ends_with(sidecarEnding)) {
+            continue;
+        }
+        const DigestsByFileName listedFiles = filesListedInSidecar(file);
+        if (listedFiles.empty()) {
+            continue;
+        }
+
+        removeUneditedExportFiles(formatFolder, listedFiles);
+        fs::remove(file);
+        // The folder goes only if it is empty by now.
+        fs::remove(formatFolder, ignored);
+    }
 }
 
 }  // namespace
 
 void writeExport(const CookedAsset& asset, const graphs::Graph& graph, const exports::Request& request,
                  const fs::path& folder, Report& report) {
-    graphs::Diagnostics forCheck;
-    for (const exports::Exported& exported : exportAsset(load(asset), request, preview::readBlock(graph, forCheck),
-                                                         Store(asset.cache), report.diagnostics)) {
-        Digests stale = filesListedIn(folder / exported.files.back().first);
-        for (const auto& [name, bytes] : exported.files) {
-            system::writeIfChanged(folder / name, bytes);
-            stale.erase(name);
-            std::ranges::for_each(exported.outputs, [&, path = folder / name](const std::string& output) {
-                report.exported[{&asset, output}].push_back(path.generic_string());
-            });
-        }
-        removeIfUnchanged(folder, stale);
-        report.otherFiles.push_back((folder / exported.files.back().first).generic_string());
-    }
-}
+    // Mistakes in the `preview` block are for `kiln check` to report.
+    graphs::Diagnostics ignored;
+    const graphs::Literals previewBlock = preview::readBlock(graph, ignored);
 
-void removeExports(const fs::path& folder) {
-    for (const std::string& format : exports::formatNames()) {
-        std::error_code ignored;
-        const std::vector<fs::path> files(fs::directory_iterator(folder / format, ignored), {});
-        for (const fs::path& file : files) {
-            if (const Digests listed =
-                    file.string().ends_with("." + format + ".json") ? filesListedIn(file) : Digests();
-                !listed.empty()) {
-                removeIfUnchanged(folder / format, listed);
-                fs::remove(file);
-                fs::remove(folder / format, ignored);
-            }
-        }
+    const std::vector<exports::Exported> results =
+        exports::exportAsset(loadAsset(asset), request, previewBlock, Store(asset.cache), report.diagnostics);
+    for (const exports::Exported& exported : results) {
+        writeExportedFiles(asset, exported, folder, report);
     }
 }
 
 void writeListedExports(const Work& work, const fs::path& root, Report& report) {
-    for (std::size_t at = 0; at < report.assets.size(); ++at) {
-        std::vector<exports::Request> written;
-        for (const graphs::Json& listed :
-             work.rules[at] ? std::span(work.rules[at]->exports) : std::span<const graphs::Json>()) {
-            const exports::Request request = exports::readRequest(listed);
-            if (std::ranges::any_of(written,
-                                    [&](const exports::Request& other) { return overwrites(request, other); })) {
-                throw graphs::InputError(request.location, "this would overwrite another export as " + request.format,
-                                         "keep one, and make the other with `kiln export`");
-            }
-            written.push_back(request);
-            writeExport(report.assets[at], *work.requests[at].graph, request,
-                        root / folderOf(report.assets[at]) / request.format, report);
+    for (std::size_t index = 0; index < report.assets.size(); ++index) {
+        if (work.rules[index]) {
+            const graphs::Graph& graph = *work.requests[index].graph;
+            writeListedExportsOfAsset(report.assets[index], graph, *work.rules[index], root, report);
         }
+    }
+}
+
+void removeExports(const fs::path& variantFolder) {
+    for (const std::string& format : exports::formatNames()) {
+        removeExportsOfFormat(variantFolder / format, format);
     }
 }
 

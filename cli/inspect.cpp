@@ -1,6 +1,8 @@
-#include <fmt/format.h>
+// `kiln inspect`: reads a cooked asset back through the runtime loader, and describes it or prints it as CSV.
+#include <fmt/core.h>
 
-#include "json_output.h"
+#include "frame_csv.h"
+#include "frame_facts.h"
 #include "requests.h"
 #include "text/suggest.h"
 
@@ -17,213 +19,147 @@ struct InspectArguments {
     bool csv = false;
 };
 
-std::size_t indexFrom(const std::optional<int>& given, const char* flag) {
-    if (given.value_or(0) < 0) {
-        throw graphs::InputError({}, fmt::format("{} counts from 0", flag));
+/// What has been read back so far.
+struct Inspection {
+    /// For each asset, an object that holds the facts of each output.
+    Json factsByAsset = Json::array();
+    std::string text;
+};
+
+/// An index that is not given is 0.
+std::size_t indexFromOption(const std::optional<int>& given, const char* optionName) {
+    const int index = given.value_or(0);
+    if (index < 0) {
+        throw graphs::InputError({}, fmt::format("{} counts from 0", optionName));
     }
-    return static_cast<std::size_t>(given.value_or(0));
+    return static_cast<std::size_t>(index);
 }
 
-/// A still layer of an animated asset looks the same in every frame.
-runtime::FramePtr frameOf(const runtime::Asset& asset, const runtime::Output& output,
-                          const InspectArguments& arguments) {
-    const std::size_t frame = indexFrom(arguments.frame, "--frame");
-    const bool assetHasIt =
-        std::ranges::any_of(asset.outputs(), [&](const runtime::Output& layer) { return frame < layer.frames; });
-    return expect(
-        asset.frame(output.name, !output.animated && assetHasIt ? 0 : frame, indexFrom(arguments.level, "--lod")));
+bool anyOutputHasFrame(const runtime::Asset& asset, std::size_t frame) {
+    for (const runtime::Output& output : asset.outputs()) {
+        if (frame < output.frames) {
+            return true;
+        }
+    }
+    return false;
 }
 
-const runtime::Table& tableOf(const runtime::Frame& frame, const InspectArguments& arguments) {
+runtime::FramePtr readChosenFrame(const runtime::Asset& asset, const runtime::Output& output,
+                                  const InspectArguments& arguments) {
+    std::size_t frame = indexFromOption(arguments.frame, "--frame");
+    const std::size_t level = indexFromOption(arguments.level, "--lod");
+
+    // A still output of an animated asset looks the same in every frame.
+    if (!output.animated && anyOutputHasFrame(asset, frame)) {
+        frame = 0;
+    }
+    return valueOrThrow(asset.frame(output.name, frame, level));
+}
+
+const runtime::Table& chosenTable(const runtime::Frame& frame, const InspectArguments& arguments) {
     if (frame.shapes.empty()) {
         return frame.points;
     }
-    const std::size_t index = indexFrom(arguments.shape, "--shape");
-    if (index >= frame.shapes.size()) {
-        throw graphs::InputError({},
-                                 fmt::format("there is no shape {}; the last is {}", index, frame.shapes.size() - 1));
+
+    const std::size_t index = indexFromOption(arguments.shape, "--shape");
+    const std::size_t lastIndex = frame.shapes.size() - 1;
+    if (index > lastIndex) {
+        throw graphs::InputError({}, fmt::format("there is no shape {}; the last is {}", index, lastIndex));
     }
+
     const runtime::Shape& shape = frame.shapes[index];
-    return arguments.instances || shape.mesh.vertices.columns.empty() ? shape.instances : shape.mesh.vertices;
-}
-
-void printCsv(const runtime::Table& table) {
-    fmt::memory_buffer text;
-    const auto out = std::back_inserter(text);
-    const auto endRow = [&] {
-        text[text.size() - 1] = '\n';
-        printResult({text.data(), text.size()});
-        text.clear();
-    };
-    for (const runtime::Column& column : table.columns) {
-        for (std::size_t component = 0, width = componentCount(column.type); component < width; ++component) {
-            fmt::format_to(out, "{}{},", column.name, width > 1 ? std::string{'.', "xyzw"[component]} : "");
-        }
+    const bool hasVertices = !shape.mesh.vertices.columns.empty();
+    if (arguments.instances || !hasVertices) {
+        return shape.instances;
     }
-    fmt::format_to(out, "{}", table.columns.empty() ? "position.x,position.y,position.z," : "");
-    endRow();
-    for (std::size_t row = 0; row < table.rows; ++row) {
-        for (const runtime::Column& column : table.columns) {
-            const std::size_t width = componentCount(column.type);
-            if (holdsFloats(column.type)) {
-                fmt::format_to(out, "{},", fmt::join(column.floats().subspan(row * width, width), ","));
-            } else {
-                fmt::format_to(out, "{},", column.ints()[row]);
-            }
-        }
-        endRow();
-    }
-}
-
-/// The cells of a volume's bricks, or the voxels that are not empty, each with its centre.
-void printCells(const runtime::Output& output, const runtime::Frame& frame) {
-    const runtime::Cells& cells = output.cells.value();
-    std::vector<float> positions;
-    std::vector<std::int32_t> slots;
-    for (std::size_t row = 0; row < frame.bricks.size() * runtime::brickCells; ++row) {
-        if (!frame.slots.empty() && frame.slots[row] == 0) {
-            continue;
-        }
-        const runtime::Cell cell =
-            runtime::cellOfBrick(frame.bricks[row / runtime::brickCells], row % runtime::brickCells);
-        std::ranges::transform(cell, cells.corner, std::back_inserter(positions), [&](std::int32_t step, float corner) {
-            return corner + (static_cast<float>(step) + 0.5F) * cells.edge;
-        });
-        slots.push_back(frame.slots.empty() ? 0 : frame.slots[row]);
-    }
-    runtime::Table table{slots.size(), frame.cells.columns};
-    table.columns.insert(table.columns.begin(),
-                         {"position", runtime::ColumnType::Vec3, std::as_bytes(std::span(positions))});
-    if (output.kind == runtime::OutputKind::Voxels) {
-        table.columns.push_back({"slot", runtime::ColumnType::Int, std::as_bytes(std::span(slots))});
-    }
-    printCsv(table);
-}
-
-Json describeTable(const runtime::Table& table) {
-    Json attributes = Json::object();
-    for (const runtime::Column& column : table.columns) {
-        attributes[column.name] = graphs::nameOf(static_cast<Type>(column.type));
-    }
-    return {{"count", table.rows}, {"attributes", attributes}};
-}
-
-/// What the loader returns for one output.
-Json describeLoaded(const runtime::Asset& asset, const runtime::Output& output, const InspectArguments& arguments) {
-    Json json = Json::object();
-    if (output.kind == runtime::OutputKind::Image) {
-        expect(asset.file(output.levels.at(0).file));
-        return json;
-    }
-    const runtime::FramePtr frame = frameOf(asset, output, arguments);
-    json["origin"] = output.origin;
-    for (std::size_t axis = 0; output.bounds && axis < 3; ++axis) {
-        json["bounds"]["min"].push_back(decimal(output.bounds->min.at(axis)));
-        json["bounds"]["max"].push_back(decimal(output.bounds->max.at(axis)));
-    }
-    json["materials"] = graphs::namesIn(output.materials);
-    if (output.cells) {
-        json["cells"] = describeTable(frame->cells);
-        json["cells"].update({{"bricks", frame->bricks.size()}, {"edge", decimal(output.cells->edge)}});
-        if (output.kind == runtime::OutputKind::Voxels) {
-            json["cells"].update({{"count", runtime::voxelsOf(*frame).size()}, {"size", output.cells->size}});
-        }
-    } else if (frame->shapes.empty()) {
-        json["points"] = describeTable(frame->points);
-    }
-    for (const runtime::Shape& shape : frame->shapes) {
-        json["shapes"].push_back({{"triangles", shape.mesh.indexCount() / 3},
-                                  {"vertices", describeTable(shape.mesh.vertices)},
-                                  {"instances", describeTable(shape.instances)}});
-    }
-    return json;
-}
-
-std::string tableLine(const std::string& lead, const Json& table, std::string_view plural) {
-    std::vector<std::string> attributes;
-    for (const auto& attribute : table["attributes"].items()) {
-        attributes.push_back(attribute.key() + " " + attribute.value().get<std::string>());
-    }
-    return attributes.empty()
-               ? ""
-               : fmt::format("    {}{} {}: {}\n", lead, table["count"].dump(), plural, fmt::join(attributes, ", "));
-}
-
-std::string asText(const runtime::Output& output, const Json& loaded) {
-    std::string text = fmt::format("  {}: {}\n", output.name, describe(output));
-    if (loaded.contains("bounds")) {
-        text += fmt::format("    bounds {} to {}\n", loaded["bounds"]["min"].dump(), loaded["bounds"]["max"].dump());
-    }
-    if (!output.materials.empty()) {
-        text += fmt::format("    materials: {}\n", fmt::join(graphs::namesIn(output.materials), ", "));
-    }
-    for (std::size_t index = 1; index < output.levels.size(); ++index) {
-        const runtime::Level& level = output.levels[index];
-        text += fmt::format("    level {} from {} m: {}, error {:.3g} m\n", index, level.distance,
-                            counted(level.triangles, "triangle"), level.error);
-    }
-    text += loaded.contains("cells")
-                ? fmt::format("    {} cells of {} m in {} bricks\n", loaded["cells"]["count"].dump(),
-                              loaded["cells"]["edge"].dump(), loaded["cells"]["bricks"].dump())
-                : "";
-    text += loaded.contains("points") ? tableLine("", loaded["points"], "points") : "";
-    for (std::size_t index = 0; loaded.contains("shapes") && index < loaded["shapes"].size(); ++index) {
-        const std::string lead = fmt::format("shape {}, ", index);
-        text += tableLine(lead, loaded["shapes"][index]["vertices"], "vertices") +
-                tableLine(lead, loaded["shapes"][index]["instances"], "instances");
-    }
-    return text;
+    return shape.mesh.vertices;
 }
 
 std::vector<runtime::Output> chosenOutputs(const runtime::Asset& asset, const InspectArguments& arguments) {
     const std::vector<std::string> names = graphs::namesIn(asset.outputs());
-    if (arguments.output.empty() && arguments.csv && names.size() > 1) {
-        throw graphs::InputError({}, fmt::format("`{}` has several outputs", asset.name()),
-                                 "pick one with --output: " + graphs::listOf(names, "or"));
+    if (arguments.output.empty()) {
+        if (arguments.csv && names.size() > 1) {
+            throw graphs::InputError({}, fmt::format("`{}` has several outputs", asset.name()),
+                                     "pick one with --output: " + graphs::listOf(names, "or"));
+        }
+        return asset.outputs();
     }
-    if (!arguments.output.empty() && asset.output(arguments.output) == nullptr) {
+
+    const runtime::Output* output = asset.output(arguments.output);
+    if (output == nullptr) {
         throw graphs::InputError({}, fmt::format("`{}` has no output `{}`", asset.name(), arguments.output),
                                  graphs::suggestFrom(arguments.output, names, "outputs"));
     }
-    return arguments.output.empty() ? asset.outputs() : std::vector{*asset.output(arguments.output)};
+    return {*output};
 }
 
-Status run(const InspectArguments& arguments, const Common& common) {
+void printOutputAsCsv(const runtime::Asset& asset, const runtime::Output& output, const InspectArguments& arguments) {
+    const runtime::FramePtr frame = readChosenFrame(asset, output, arguments);
+    if (output.cells) {
+        printCellsAsCsv(output, *frame);
+    } else {
+        printTableAsCsv(chosenTable(*frame, arguments));
+    }
+}
+
+Json readOutputFacts(const runtime::Asset& asset, const runtime::Output& output, const InspectArguments& arguments) {
+    if (output.kind == runtime::OutputKind::Image) {
+        // An image has no frames, but reading its file still shows that the file is intact.
+        valueOrThrow(asset.file(output.levels.at(0).file));
+        return Json::object();
+    }
+
+    const runtime::FramePtr frame = readChosenFrame(asset, output, arguments);
+    return frameFactsOf(output, *frame);
+}
+
+void inspectAsset(const CookedAsset& cooked, std::size_t assetIndex, const InspectArguments& arguments,
+                  Inspection& inspection) {
+    const runtime::Asset asset = loadAsset(cooked);
+    inspection.text += fmt::format("{}{}\n  digest {}\n", asset.name(), paramsSuffix(cooked.params), asset.digest());
+
+    for (const runtime::Output& output : chosenOutputs(asset, arguments)) {
+        if (arguments.csv) {
+            printOutputAsCsv(asset, output, arguments);
+        } else {
+            const Json facts = readOutputFacts(asset, output, arguments);
+            inspection.factsByAsset[assetIndex][output.name] = facts;
+            inspection.text += describeOutputWithFacts(output, facts);
+        }
+    }
+}
+
+void printInspectionAsJson(const Report& report, const Inspection& inspection) {
+    Json json = reportToJson(report);
+    for (std::size_t index = 0; index < inspection.factsByAsset.size(); ++index) {
+        Json& outputs = json["assets"][index]["outputs"];
+        outputs.merge_patch(inspection.factsByAsset[index]);
+    }
+    printJson(json);
+}
+
+Status runInspect(const InspectArguments& arguments, const CommonOptions& common) {
     if (arguments.csv && common.json) {
         throw UsageError("--csv and --json exclude each other");
     }
+
     Sources sources;
     Report report;
-    cookSelection(arguments.selection, common, {}, sources, report);
+    cookSelection(arguments.selection, common, CookOptions(), sources, report);
     if (arguments.csv && report.assets.size() > 1) {
         throw UsageError("--csv takes one graph");
     }
-    Json loadedAssets = Json::array();
-    std::string text;
-    for (std::size_t index = 0; report.ok() && index < report.assets.size(); ++index) {
-        report.runStep([&] {
-            const runtime::Asset asset = load(report.assets[index]);
-            text +=
-                fmt::format("{}{}\n  digest {}\n", asset.name(), describe(report.assets[index].params), asset.digest());
-            for (const runtime::Output& output : chosenOutputs(asset, arguments)) {
-                if (arguments.csv) {
-                    const runtime::FramePtr frame = frameOf(asset, output, arguments);
-                    output.cells ? printCells(output, *frame) : printCsv(tableOf(*frame, arguments));
-                } else {
-                    text += asText(output, loadedAssets[index][output.name] = describeLoaded(asset, output, arguments));
-                }
-            }
-        });
+
+    Inspection inspection;
+    for (std::size_t index = 0; index < report.assets.size(); ++index) {
+        report.runStepIfOk([&] { inspectAsset(report.assets[index], index, arguments, inspection); });
     }
+
     report.printDiagnostics();
     if (common.json) {
-        Json json = toJson(report);
-        for (std::size_t index = 0; index < loadedAssets.size(); ++index) {
-            json["assets"][index]["outputs"].merge_patch(loadedAssets[index]);
-        }
-        printResult(printed(json));
+        printInspectionAsJson(report, inspection);
     } else if (report.ok() && !arguments.csv) {
-        printResult(text);
+        printResult(inspection.text);
     }
     return report.status;
 }
@@ -232,18 +168,19 @@ Status run(const InspectArguments& arguments, const Common& common) {
 
 Command inspectCommand() {
     const auto arguments = std::make_shared<InspectArguments>();
-    std::vector<Option> options = arguments->selection.options();
-    options.insert(
-        options.end(),
-        {{"--output", &arguments->output, "NAME", "Only this output"},
-         {"--frame", &arguments->frame, "N", "The frame, from 0"},
-         {"--lod", &arguments->level, "N", "The level of detail, from 0"},
-         {"--csv", &arguments->csv, "",
-          "Print a row for each point or vertex; for a model of instances alone, each instance"},
-         {"--shape", &arguments->shape, "N", "With --csv, an instanced shape instead of the model's root"},
-         {"--instances", &arguments->instances, "", "With --csv, the shape's instances instead of its vertices"}});
-    return {"inspect", "Read a cooked asset back through the runtime loader", options,
-            [arguments](const Common& common) { return run(*arguments, common); }};
+    Command command{.name = "inspect", .help = "Read a cooked asset back through the runtime loader"};
+    command.run = [arguments](const CommonOptions& common) { return runInspect(*arguments, common); };
+
+    OptionList& options = command.options;
+    arguments->selection.addGraphOptions(options, GraphArgument::Required);
+    options.addValue("--output", &arguments->output, "NAME", "Only this output");
+    options.addValue("--frame", &arguments->frame, "N", "The frame, from 0");
+    options.addValue("--lod", &arguments->level, "N", "The level of detail, from 0");
+    options.addFlag("--csv", &arguments->csv,
+                    "Print a row for each point or vertex; for a model of instances alone, each instance");
+    options.addValue("--shape", &arguments->shape, "N", "With --csv, an instanced shape instead of the model's root");
+    options.addFlag("--instances", &arguments->instances, "With --csv, the shape's instances instead of its vertices");
+    return command;
 }
 
 }  // namespace kiln::cli

@@ -1,83 +1,132 @@
 #include "json_output.h"
 
+#include <array>
+
 namespace kiln::cli {
 namespace {
 
-Json toJson(const graphs::Diagnostic& diagnostic) {
-    const graphs::Location& place = diagnostic.location;
-    const bool inFile = place.file && !place.file->path.empty();
-    return {{"severity", diagnostic.severity == graphs::Severity::Error ? "error" : "warning"},
-            {"message", diagnostic.message},
-            {"suggestion", diagnostic.suggestion},
-            {"file", inFile ? place.file->path.generic_string() : ""},
-            {"line", inFile ? place.line() : 0},
-            {"column", inFile ? place.column() : 0},
-            {"node", diagnostic.node}};
+Json diagnosticToJson(const graphs::Diagnostic& diagnostic) {
+    const graphs::Location& location = diagnostic.location;
+    std::string file;
+    int line = 0;
+    int column = 0;
+    if (location.file && !location.file->path.empty()) {
+        file = location.file->path.generic_string();
+        line = location.line();
+        column = location.column();
+    }
+
+    Json json;
+    json["severity"] = diagnostic.severity == graphs::Severity::Error ? "error" : "warning";
+    json["message"] = diagnostic.message;
+    json["suggestion"] = diagnostic.suggestion;
+    json["file"] = file;
+    json["line"] = line;
+    json["column"] = column;
+    json["node"] = diagnostic.node;
+    return json;
 }
 
-Json toJson(const runtime::StoredOutput& stored, const std::vector<std::string>* files) {
+Json lodToJson(const runtime::Level& level) {
+    Json json;
+    json["distance"] = shortestDecimal(level.distance);
+    json["triangles"] = level.triangles;
+    json["error"] = shortestDecimal(level.error);
+    json["digest"] = level.file.digest;
+    return json;
+}
+
+Json cookedOutputToJson(const CookedAsset& asset, const runtime::StoredOutput& stored, const Report& report) {
     const runtime::Output& output = stored.output;
-    Json json{{"kind", nameOf(output.kind)},
-              {"digest", digestOf(stored)},
-              {"bytes", bytesOf(output)},
-              {"frames", output.frames},
-              {"content", output.content}};
-    if (files != nullptr) {
-        json["files"] = *files;
+    Json json;
+    json["kind"] = runtime::nameOf(output.kind);
+    json["digest"] = digestOf(stored);
+    json["bytes"] = storedBytesOf(output);
+    json["frames"] = output.frames;
+    json["content"] = output.content;
+
+    const std::vector<std::string> copies = report.copiesOf(asset, output);
+    if (!copies.empty()) {
+        json["files"] = copies;
     }
-    for (std::size_t index = 0; output.kind == runtime::OutputKind::Model && index < output.levels.size(); ++index) {
-        const runtime::Level& level = output.levels[index];
-        json["lods"].push_back({{"distance", decimal(level.distance)},
-                                {"triangles", level.triangles},
-                                {"error", decimal(level.error)},
-                                {"digest", level.file.digest}});
-        if (files != nullptr) {
-            json["lods"].back()["file"] = files->at(index);
+
+    if (output.kind == runtime::OutputKind::Model) {
+        for (std::size_t level = 0; level < output.levels.size(); ++level) {
+            Json lod = lodToJson(output.levels[level]);
+            if (!copies.empty()) {
+                // The copies start with one file for each level.
+                lod["file"] = copies.at(level);
+            }
+            json["lods"].push_back(std::move(lod));
         }
+    }
+
+    for (const std::string& file : report.exportsOf(asset, output)) {
+        json["files"].push_back(file);
     }
     return json;
 }
 
-Json toJson(const CookedAsset& asset, const Report& report) {
-    Json json{{"name", asset.name},
-              {"params", Json::object()},
-              {"digest", asset.manifest.digest},
-              {"cached", asset.cookedNodes.empty()},
-              {"nodes", {{"cooked", asset.cookedNodes}, {"reused", asset.reusedNodes}}},
-              {"outputs", Json::object()}};
-    for (const auto& [name, value] : asset.params) {
-        json["params"][name] = value.type ? Json::parse(value.print()) : Json(value.text);
+Json constantToJson(const graphs::Constant& value) {
+    const bool isText = !value.type.has_value();
+    if (isText) {
+        return value.text;
     }
-    for (const auto& [node, reason] : asset.reasons) {
-        json["explain"][node] = reason;
+    return Json::parse(value.print());
+}
+
+Json paramsToJson(const graphs::Literals& params) {
+    Json json = Json::object();
+    for (const auto& [name, value] : params) {
+        json[name] = constantToJson(value);
     }
+    return json;
+}
+
+Json cookedAssetToJson(const CookedAsset& asset, const Report& report) {
+    Json json;
+    json["name"] = asset.name;
+    json["params"] = paramsToJson(asset.params);
+    json["digest"] = asset.manifest.digest;
+    json["cached"] = asset.cookedNodes.empty();
+    json["nodes"]["cooked"] = asset.cookedNodes;
+    json["nodes"]["reused"] = asset.reusedNodes;
+
+    json["outputs"] = Json::object();
     for (const runtime::StoredOutput& stored : asset.outputs) {
-        const auto files = report.files.find({&asset, stored.output.name});
-        json["outputs"][stored.output.name] = toJson(stored, files != report.files.end() ? &files->second : nullptr);
-        if (const auto exported = report.exported.find({&asset, stored.output.name});
-            exported != report.exported.end()) {
-            std::ranges::copy(exported->second, std::back_inserter(json["outputs"][stored.output.name]["files"]));
-        }
+        json["outputs"][stored.output.name] = cookedOutputToJson(asset, stored, report);
     }
+    for (const CookedAsset::Reason& reason : asset.reasons) {
+        json["explain"][reason.node] = reason.explanation;
+    }
+    return json;
+}
+
+Json failedAssetToJson(const CookedAsset& asset) {
+    Json json;
+    json["name"] = asset.name;
+    json["params"] = paramsToJson(asset.params);
     return json;
 }
 
 }  // namespace
 
-double decimal(float value) { return graphs::Constant::of(Type::Float, std::array{double{value}}).decimal(); }
+Json reportToJson(const Report& report) {
+    Json json;
+    json["ok"] = report.ok();
 
-std::string printed(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
-
-Json toJson(const Report& report) {
-    Json json{{"ok", report.ok()}, {"assets", Json::array()}, {"diagnostics", Json::array()}};
+    json["assets"] = Json::array();
     for (const CookedAsset& asset : report.assets) {
-        json["assets"].push_back(toJson(asset, report));
+        json["assets"].push_back(cookedAssetToJson(asset, report));
     }
-    for (const auto& [place, asset] : report.failed) {
-        json["failed"].push_back({{"name", asset.name}, {"params", toJson(asset, report)["params"]}});
-    }
+
+    json["diagnostics"] = Json::array();
     for (const graphs::Diagnostic& diagnostic : report.diagnostics.all()) {
-        json["diagnostics"].push_back(toJson(diagnostic));
+        json["diagnostics"].push_back(diagnosticToJson(diagnostic));
+    }
+
+    for (const Report::Failure& failure : report.failures) {
+        json["failed"].push_back(failedAssetToJson(failure.asset));
     }
     if (!report.otherFiles.empty()) {
         json["files"] = report.otherFiles;
@@ -85,6 +134,18 @@ Json toJson(const Report& report) {
     return json;
 }
 
-std::string Report::json() const { return printed(toJson(*this)); }
+double shortestDecimal(float value) {
+    const std::array<double, 1> numbers{value};
+    return graphs::Constant::of(Type::Float, numbers).decimal();
+}
+
+std::string formatJson(const Json& json) {
+    return json.dump(/*indent=*/2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + "\n";
+}
+
+void printJson(const Json& json) { printResult(formatJson(json)); }
+
+// This member is defined here so that report.cpp need not include the JSON library.
+void Report::printAsJson() const { printJson(reportToJson(*this)); }
 
 }  // namespace kiln::cli

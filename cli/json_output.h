@@ -1,3 +1,4 @@
+// What `--json` prints.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -8,10 +9,13 @@ namespace kiln::cli {
 
 using Json = nlohmann::ordered_json;
 
-/// The contract's object, to which a command may add.
-Json toJson(const Report& report);
-std::string printed(const Json& json);
-/// The shortest decimal that reads back as the same float.
-double decimal(float value);
+/// The object that `--json` prints. A command may add keys of its own.
+Json reportToJson(const Report& report);
+/// The shortest decimal that reads back as the same float: 0.1 rather than 0.10000000149.
+double shortestDecimal(float value);
+
+/// Indents the JSON, ends it with a newline, and replaces bytes that are not valid UTF-8.
+std::string formatJson(const Json& json);
+void printJson(const Json& json);
 
 }  // namespace kiln::cli

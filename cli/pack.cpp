@@ -1,3 +1,4 @@
+// `kiln pack`: puts assets and their variants into one file that the loader opens.
 #include "eval/pack.h"
 
 #include "pipeline/depfile.h"
@@ -12,13 +13,15 @@ struct PackArguments {
     std::string file;
 };
 
-Status run(const PackArguments& arguments, const Common& common) {
+Status runPack(const PackArguments& arguments, const CommonOptions& common) {
     Sources sources;
     Report report;
-    cookSelection(arguments.selection, common, {}, sources, report);
-    if (report.ok() && report.runStep([&] { packAssets(report.assets, arguments.file); })) {
+    cookSelection(arguments.selection, common, CookOptions(), sources, report);
+    report.runStepIfOk([&] {
+        packAssets(report.assets, arguments.file);
         report.otherFiles.push_back(arguments.file);
-    }
+    });
+
     arguments.depfile.write(sources.workspace, report);
     report.print(common);
     return report.status;
@@ -28,12 +31,15 @@ Status run(const PackArguments& arguments, const Common& common) {
 
 Command packCommand() {
     const auto arguments = std::make_shared<PackArguments>();
-    return {"pack", "Put assets and their variants into one file that the loader opens",
-            joined({arguments->selection.options(true),
-                    arguments->selection.sweepOptions(),
-                    {{"-o,--out", &arguments->file, "FILE.kpack", "The pack", true}},
-                    arguments->depfile.options()}),
-            [arguments](const Common& common) { return run(*arguments, common); }};
+    Command command{.name = "pack", .help = "Put assets and their variants into one file that the loader opens"};
+    command.run = [arguments](const CommonOptions& common) { return runPack(*arguments, common); };
+
+    OptionList& options = command.options;
+    arguments->selection.addGraphOptions(options, GraphArgument::DefaultsToBakeList);
+    arguments->selection.addSweepOptions(options);
+    options.addRequiredValue("-o,--out", &arguments->file, "FILE.kpack", "The pack");
+    arguments->depfile.addOptions(options);
+    return command;
 }
 
 }  // namespace kiln::cli

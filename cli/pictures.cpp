@@ -7,31 +7,31 @@
 
 namespace kiln::cli {
 
-std::vector<Option> PictureFlags::options() {
-    std::vector<Option> options;
+void PictureOptions::addOptions(OptionList& options) {
     for (const graphs::PortSpec& port : preview::settingPorts()) {
-        std::string flag = "--" + port.name;
-        std::ranges::replace(flag, '_', '-');
-        options.push_back({flag, &given_[port.name], port.typeName(), port.doc});
+        options.addValue(optionNameForKey(port.name), &givenByKey_[port.name], port.typeName(), port.doc);
     }
-    return options;
 }
 
-preview::Settings PictureFlags::settingsFor(std::span<const graphs::GraphPtr> graphs) const {
+preview::Settings PictureOptions::settingsFor(std::span<const graphs::GraphPtr> shownGraphs) const {
     graphs::Diagnostics problems;
     graphs::Literals values;
     for (const graphs::PortSpec& port : preview::settingPorts()) {
-        if (const std::string text = given_.contains(port.name) ? given_.at(port.name) : ""; !text.empty()) {
-            problems.collect([&] { values[port.name] = parseLiteral(text, port); });
+        const bool isGiven = givenByKey_.contains(port.name) && !givenByKey_.at(port.name).empty();
+        if (isGiven) {
+            problems.collect([&] { values[port.name] = graphs::parseLiteral(givenByKey_.at(port.name), port); });
         }
     }
-    // A flag that moves the camera must not lose to a position in the block.
-    const bool orbits =
-        !values.contains("camera") && (values.contains("yaw") || values.contains("pitch") || values.contains("zoom"));
-    for (const graphs::GraphPtr& graph : graphs) {
+    const bool givesPosition = values.contains("camera");
+    const bool givesOrbit = values.contains("yaw") || values.contains("pitch") || values.contains("zoom");
+
+    // Merging keeps the values that are already there.
+    for (const graphs::GraphPtr& graph : shownGraphs) {
         values.merge(preview::readBlock(*graph, problems));
     }
-    if (orbits) {
+
+    // A camera position in a block would override an orbit on the command line, so the position is dropped.
+    if (givesOrbit && !givesPosition) {
         values.erase("camera");
     }
     problems.throwIfFailed();
@@ -39,11 +39,16 @@ preview::Settings PictureFlags::settingsFor(std::span<const graphs::GraphPtr> gr
 }
 
 void writePicture(std::span<const CookedAsset> assets, const preview::Settings& settings, preview::Form form,
-                  const std::filesystem::path& file, const Common& common, Report& report) {
-    std::vector<runtime::Asset> loaded;
-    std::ranges::transform(assets, std::back_inserter(loaded), load);
+                  const std::filesystem::path& file, const CommonOptions& common, Report& report) {
+    std::vector<runtime::Asset> loadedAssets;
+    loadedAssets.reserve(assets.size());
+    for (const CookedAsset& asset : assets) {
+        loadedAssets.push_back(loadAsset(asset));
+    }
+
     ProgressBar bar("drawing", common);
-    system::writeIfChanged(file, runtime::bytesOf(preview::draw(loaded, settings, form, bar.callback())));
+    const std::string picture = preview::draw(loadedAssets, settings, form, bar.callback());
+    system::writeIfChanged(file, runtime::bytesOf(picture));
     report.otherFiles.push_back(file.generic_string());
 }
 

@@ -1,4 +1,4 @@
-// What `preview` and `watch` share.
+// The options and the drawing that `kiln preview` and `kiln watch` share.
 #pragma once
 
 #include <map>
@@ -8,19 +8,22 @@
 
 namespace kiln::cli {
 
-/// A flag for each key of a graph's `preview` block.
-class PictureFlags {
+/// Holds an option for each key of a graph's `preview` block.
+class PictureOptions {
 public:
-    std::vector<Option> options();
-    /// The graphs' blocks, the first winning, with the flags over them. Throws InputError.
-    preview::Settings settingsFor(std::span<const graphs::GraphPtr> graphs) const;
+    void addOptions(OptionList& options);
+
+    /// Each setting comes from the command line, or else from the first of the graphs whose block has it.
+    /// Throws InputError.
+    preview::Settings settingsFor(std::span<const graphs::GraphPtr> shownGraphs) const;
 
 private:
-    std::map<std::string, std::string> given_;
+    /// The text that the command line gives each key, which is empty if it gives none.
+    std::map<std::string, std::string> givenByKey_;
 };
 
 /// Draws cooked assets together, and writes the file whole or not at all.
 void writePicture(std::span<const CookedAsset> assets, const preview::Settings& settings, preview::Form form,
-                  const std::filesystem::path& file, const Common& common, Report& report);
+                  const std::filesystem::path& file, const CommonOptions& common, Report& report);
 
 }  // namespace kiln::cli

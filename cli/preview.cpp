@@ -1,3 +1,4 @@
+// `kiln preview`: draws cooked assets, with no GPU or display.
 #include "pictures.h"
 #include "requests.h"
 
@@ -6,31 +7,32 @@ namespace {
 
 struct PreviewArguments {
     Selection selection;
-    PictureFlags flags;
+    PictureOptions picture;
     std::string file;
     bool sheet = false;
 };
 
-preview::Form formOf(const PreviewArguments& arguments) {
+preview::Form chosenPreviewForm(const PreviewArguments& arguments) {
     if (graphs::hasExtension(arguments.file, ".png")) {
         return arguments.sheet ? preview::Form::Sheet : preview::Form::Still;
     }
-    if (!graphs::hasExtension(arguments.file, ".webp") || arguments.sheet) {
-        throw UsageError("-o takes a .png file, or without --sheet a .webp file for an animation");
+    if (graphs::hasExtension(arguments.file, ".webp") && !arguments.sheet) {
+        return preview::Form::Animation;
     }
-    return preview::Form::Animation;
+    throw UsageError("-o takes a .png file, or without --sheet a .webp file for an animation");
 }
 
-Status run(const PreviewArguments& arguments, const Common& common) {
-    const preview::Form form = formOf(arguments);
+Status runPreview(const PreviewArguments& arguments, const CommonOptions& common) {
+    const preview::Form form = chosenPreviewForm(arguments);
+
     Sources sources;
     Report report;
-    const auto graphs = cookSelection(arguments.selection, common, {}, sources, report).graphs;
-    if (report.ok()) {
-        report.runStep([&] {
-            writePicture(report.assets, arguments.flags.settingsFor(graphs), form, arguments.file, common, report);
-        });
-    }
+    const Work work = cookSelection(arguments.selection, common, CookOptions(), sources, report);
+    report.runStepIfOk([&] {
+        const preview::Settings settings = arguments.picture.settingsFor(work.graphs);
+        writePicture(report.assets, settings, form, arguments.file, common, report);
+    });
+
     report.print(common);
     return report.status;
 }
@@ -39,14 +41,17 @@ Status run(const PreviewArguments& arguments, const Common& common) {
 
 Command previewCommand() {
     const auto arguments = std::make_shared<PreviewArguments>();
-    std::vector<Option> options = arguments->selection.options();
-    options.insert(options.end(),
-                   {{"-o,--out", &arguments->file, "FILE", "A .png, or a .webp for the timeline or a turntable", true},
-                    {"--sheet", &arguments->sheet, "", "A labelled grid of frames, or of LOD levels"}});
-    options.push_back(arguments->selection.varyOption());
-    std::ranges::move(arguments->flags.options(), std::back_inserter(options));
-    return {"preview", "Draw cooked assets, with no GPU or display", options,
-            [arguments](const Common& common) { return run(*arguments, common); }};
+    Command command{.name = "preview", .help = "Draw cooked assets, with no GPU or display"};
+    command.run = [arguments](const CommonOptions& common) { return runPreview(*arguments, common); };
+
+    OptionList& options = command.options;
+    arguments->selection.addGraphOptions(options, GraphArgument::Required);
+    options.addRequiredValue("-o,--out", &arguments->file, "FILE",
+                             "A .png, or a .webp for the timeline or a turntable");
+    options.addFlag("--sheet", &arguments->sheet, "A labelled grid of frames, or of LOD levels");
+    arguments->selection.addVaryOption(options);
+    arguments->picture.addOptions(options);
+    return command;
 }
 
 }  // namespace kiln::cli

@@ -1,3 +1,4 @@
+// Shows the progress of long work on standard error.
 #pragma once
 
 #include <chrono>
@@ -9,25 +10,28 @@ namespace kiln::cli {
 /// Appears on a terminal once work has taken a moment, and clears itself away. A log gets a line every ten seconds.
 class ProgressBar {
 public:
-    ProgressBar(std::string activity, const Common& common);
+    using Callback = std::function<void(std::size_t done, std::size_t total)>;
+
+    ProgressBar(std::string activity, const CommonOptions& common);
     ProgressBar(const ProgressBar&) = delete;
     ProgressBar& operator=(const ProgressBar&) = delete;
     ~ProgressBar();
 
-    /// Empty where no bar would show.
-    std::function<void(std::size_t done, std::size_t total)> callback();
+    /// The function that updates the bar. With `--quiet` the function is empty.
+    Callback callback();
 
 private:
     using Clock = std::chrono::steady_clock;
 
+    std::chrono::milliseconds redrawInterval() const;
     void show(std::size_t done, std::size_t total);
 
     std::string activity_;
-    bool enabled_;
-    bool onTerminal_;
-    bool shown_ = false;
-    Clock::time_point started_ = Clock::now();
-    Clock::time_point lastDrawn_ = started_;
+    bool isEnabled_;
+    bool isOnTerminal_;
+    bool hasDrawn_ = false;
+    Clock::time_point startTime_ = Clock::now();
+    Clock::time_point lastDrawTime_ = startTime_;
 };
 
 }  // namespace kiln::cli

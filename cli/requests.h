@@ -1,29 +1,27 @@
-// From selected variants to cooked assets.
+// Cooks the selected variants, and opens the results through the runtime loader.
 #pragma once
 
 #include "kiln/runtime.h"
-#include "selection.h"
+#include "work.h"
 
 namespace kiln::cli {
 
-/// Cooks into the report, with progress and the team cache, and holds each variant to its budget.
-void cookWork(const Work& work, const Common& common, CookOptions options, Sources& sources, Report& report);
+/// Cooks into the report, with a progress bar and the team cache, and checks each variant against its budget.
+void cookWork(const Work& work, const CommonOptions& common, CookOptions options, Sources& sources, Report& report);
 
-/// Cooks nothing if the selection is wrong.
-Work cookSelection(const Selection& selection, const Common& common, const CookOptions& options, Sources& sources,
-                   Report& report);
+/// Selects the work and cooks it. Cooks nothing if anything in the selection is wrong.
+Work cookSelection(const Selection& selection, const CommonOptions& common, const CookOptions& options,
+                   Sources& sources, Report& report);
 
-/// Opens a cooked asset through the runtime loader.
-runtime::Asset load(const CookedAsset& asset);
+runtime::Asset loadAsset(const CookedAsset& asset);
 
-/// The value, or else the loader's error as the exception that gives the right exit status.
+/// Throws the loader's error as the kind of exception that leads to the right exit status.
+[[noreturn]] void throwLoaderError(const runtime::Error& error);
+
 template <class T>
-T expect(runtime::Result<T> result) {
-    if (!result && result.error().code == runtime::ErrorCode::System) {
-        throw std::runtime_error(result.error().message);
-    }
+T valueOrThrow(runtime::Result<T> result) {
     if (!result) {
-        throw graphs::InputError({}, result.error().message);
+        throwLoaderError(result.error());
     }
     return std::move(*result);
 }

@@ -2,215 +2,147 @@
 
 #include <fmt/core.h>
 
-#include "export/export.h"
-#include "procgraph/params.h"
-#include "variants.h"
+#include <charconv>
+#include <filesystem>
+
+#include "command.h"
+#include "procgraph/package.h"
 
 namespace kiln::cli {
 namespace {
 
-namespace fs = std::filesystem;
-using graphs::GraphPtr;
-using graphs::InputError;
-
-Request requestFor(const GraphPtr& graph, const Common& common) {
-    return {graph, {}, cacheFor(common, graph->asset.package)};
+/// Returns 0 unless all of the text is a number. No part of a valid shard is 0.
+std::size_t parseShardNumber(const std::string& text) {
+    std::size_t number = 0;
+    const char* const end = text.data() + text.size();
+    const std::from_chars_result parsed = std::from_chars(text.data(), end, number);
+    return parsed.ptr == end ? number : 0;
 }
 
-/// Sets the input in each request whose graph has it.
-void forEachWithInput(std::vector<Request>& requests, const std::string& name, const graphs::Location& location,
-                      const std::function<graphs::Constant(const graphs::PortSpec&)>& read) {
-    const bool anyHasIt =
-        std::ranges::any_of(requests, [&](const Request& request) { return request.graph->input(name) != nullptr; });
-    for (Request& request : requests) {
-        if (!anyHasIt || request.graph->input(name) != nullptr) {
-            request.params[name] = read(graphs::expectInput(*request.graph, name, location));
+void expectNamedValues(const std::vector<std::string>& arguments, const char* optionName) {
+    for (const std::string& argument : arguments) {
+        const std::size_t equals = argument.find('=');
+        if (equals == std::string::npos || equals == 0) {
+            throw UsageError(fmt::format("{} takes NAME=VALUE, not `{}`", optionName, argument));
         }
     }
 }
 
-void setParams(std::vector<Request>& requests, const Selection& selection, Sources& sources) {
-    graphs::Diagnostics problems;
-    const graphs::Json file = selection.paramsFile.empty()
-                                  ? graphs::Json{graphs::Json::Kind::Object}
-                                  : parseJson(sources.workspace.text(selection.paramsFile, {}), problems);
-    if (expectKind(file, graphs::Json::Kind::Object, "parameters", problems)) {
-        for (const graphs::Json& member : file.items) {
-            problems.collect([&] {
-                forEachWithInput(requests, member.name, member.nameLocation(),
-                                 [&](const auto& input) { return readLiteral(member, input); });
-            });
+std::size_t countValuesNamed(const std::vector<std::string>& arguments, const std::string& name) {
+    std::size_t count = 0;
+    for (const std::string& argument : arguments) {
+        if (splitNamedValue(argument).name == name) {
+            ++count;
         }
     }
-    for (const std::string& param : selection.params) {
-        const std::size_t equals = param.find('=');
-        problems.collect([&] {
-            forEachWithInput(requests, param.substr(0, equals), {},
-                             [&](const auto& input) { return parseLiteral(param.substr(equals + 1), input); });
-        });
-    }
-    problems.throwIfFailed();
-}
-
-void addGraph(const GraphPtr& graph, std::vector<GraphPtr>& found) {
-    const auto twin =
-        std::ranges::find(found, graph->asset.name, [](const GraphPtr& other) { return other->asset.name; });
-    if (twin == found.end()) {
-        found.push_back(graph);
-    } else if (*twin != graph) {
-        throw InputError(
-            {graph->source, 0},
-            fmt::format("`{}` and `{}` both have the asset name `{}`", (*twin)->source->path.generic_string(),
-                        graph->source->path.generic_string(), graph->asset.name),
-            "rename one, or put a kiln.json in a folder above both so that their folders become part of their names");
-    }
-}
-
-void addGraphs(const std::string& word, bool cookableOnly, Sources& sources, std::vector<GraphPtr>& found,
-               Report& report) {
-    if (std::error_code absent; !fs::is_directory(word, absent)) {
-        if (graphs::isGraphFile(word)) {
-            sources.workspace.depend(word);
-        }
-        addGraph(sources.workspace.graph(graphs::findGraph("", word, {})), found);
-        return;
-    }
-    const std::vector<fs::path> files = sources.workspace.graphsIn(word);
-    if (files.empty()) {
-        throw InputError({}, fmt::format("there is no .procGraph or .lpg file in `{}`", word));
-    }
-    for (const fs::path& file : files) {
-        report.runStep([&] {
-            if (const GraphPtr graph = sources.workspace.graph(file); !cookableOnly || graphs::hasAllDefaults(*graph)) {
-                addGraph(graph, found);
-            }
-        });
-    }
-    if (found.empty() && report.ok()) {
-        report.diagnostics.warning(
-            {}, fmt::format("every graph in `{}` has an input without a default, so none is cooked", word),
-            "name a file, and set its inputs with -p");
-    }
-}
-
-/// The package whose bake list is meant, if one is.
-std::optional<fs::path> packageOf(const Selection& selection) {
-    if (selection.isBakeList() && !selection.graphs.empty()) {
-        return (fs::path(selection.graphs[0]).parent_path() / ".").lexically_normal();
-    }
-    const auto package = selection.graphs.empty() ? graphs::findPackage("") : std::nullopt;
-    if (selection.graphs.empty() && !package) {
-        throw UsageError("name a GRAPH, or run this in a package whose kiln.json has a bake list");
-    }
-    return package;
-}
-
-void addBakeList(const fs::path& package, const Common& common, Sources& sources, Work& work) {
-    for (const graphs::BakeEntry& entry : graphs::readBakeList(package, sources.workspace)) {
-        addGraph(entry.graph, work.graphs);
-        const fs::path cache = cacheFor(common, package);
-        std::ranges::transform(entry.variants, std::back_inserter(work.requests), [&](const graphs::Literals& params) {
-            return Request{entry.graph, params, cache, entry.varied};
-        });
-        work.rules.resize(work.requests.size(), entry.rules);
-        std::ranges::for_each(entry.rules->exports, exports::readRequest);
-    }
+    return count;
 }
 
 }  // namespace
 
-std::vector<Option> Selection::options(bool defaultsToBakeList) {
-    return {{"GRAPH", &graphs, "",
-             std::string("A file, an asset name, a folder of graphs, or a kiln.json for its bake list") +
-                 (defaultsToBakeList ? "; default this package's" : ""),
-             !defaultsToBakeList},
-            {"-p,--param", &params, "NAME=VALUE", "Sets an input; vectors are written size=[1,2,3]"},
-            {"--params", &paramsFile, "FILE.json", "Sets inputs from a JSON object; -p wins over it"}};
+Shard parseShard(const std::string& text) {
+    constexpr std::size_t longestShardText = 19;
+    if (text.empty()) {
+        return {};
+    }
+
+    const std::size_t slash = text.find('/');
+    if (slash != std::string::npos && text.size() <= longestShardText) {
+        const std::size_t number = parseShardNumber(text.substr(0, slash));
+        const std::size_t count = parseShardNumber(text.substr(slash + 1));
+        if (number >= 1 && number <= count) {
+            return {.index = number - 1, .count = count};
+        }
+    }
+    throw UsageError(fmt::format("--shard takes I/N, where I runs from 1 to N, not `{}`", text));
 }
 
-Option Selection::varyOption() {
-    return {"--vary", &varied, "NAME=VALUES", "A list or range: count=100,400 or seed=1..8 or relief=0..120:10"};
+void Selection::addGraphOptions(OptionList& options, GraphArgument graphArgument) {
+    const std::string graphHelp = "A file, an asset name, a folder of graphs, or a kiln.json for its bake list";
+    if (graphArgument == GraphArgument::Required) {
+        options.addRequiredPositional("GRAPH", &graphArguments, graphHelp);
+    } else {
+        options.addPositional("GRAPH", &graphArguments, graphHelp + "; default this package's");
+    }
+
+    options.addValue("-p,--param", &params, "NAME=VALUE", "Sets an input; vectors are written size=[1,2,3]");
+    options.addValue("--params", &paramsFile, "FILE.json", "Sets inputs from a JSON object; -p wins over it");
 }
 
-std::vector<Option> Selection::sweepOptions() {
-    return {varyOption(),
-            {"--table", &table, "FILE.csv", "A variant for each row; the header names inputs"},
-            {"--random", &random, "N", "N random variants: among the --vary values, else within the inputs' ranges"},
-            {"--random-seed", &randomSeed, "N", "Picks other random variants"}};
+void Selection::addVaryOption(OptionList& options) {
+    options.addValue("--vary", &variations, "NAME=VALUES",
+                     "A list or range: count=100,400 or seed=1..8 or relief=0..120:10");
 }
 
-Option Selection::shardOption() { return {"--shard", &shard, "I/N", "Cook only part I of N, where I runs from 1"}; }
+void Selection::addSweepOptions(OptionList& options) {
+    addVaryOption(options);
+    options.addValue("--table", &table, "FILE.csv", "A variant for each row; the header names inputs");
+    options.addValue("--random", &randomCount, "N",
+                     "N random variants: among the --vary values, else within the inputs' ranges");
+    options.addValue("--random-seed", &randomSeed, "N", "Picks other random variants");
+}
+
+void Selection::addShardOption(OptionList& options) {
+    options.addValue("--shard", &shard, "I/N", "Cook only part I of N, where I runs from 1");
+}
 
 void Selection::validate() const {
-    for (const auto& [flag, settings] : {std::pair("-p", &params), std::pair("--vary", &varied)}) {
-        for (const std::string& setting : *settings) {
-            if (setting.find('=') == std::string::npos || setting.starts_with('=')) {
-                throw UsageError(fmt::format("{} takes NAME=VALUE, not `{}`", flag, setting));
-            }
+    expectNamedValues(params, "-p");
+    expectNamedValues(variations, "--vary");
+
+    for (const std::string& variation : variations) {
+        const std::string name = splitNamedValue(variation).name;
+        const std::size_t timesGiven = countValuesNamed(variations, name) + countValuesNamed(params, name);
+        if (timesGiven > 1) {
+            throw UsageError(fmt::format("`{}` is varied, so it cannot be given again", name));
         }
     }
-    for (const std::string& variation : varied) {
-        const auto setsIt = [name = variation.substr(0, variation.find('=') + 1)](const std::string& setting) {
-            return setting.starts_with(name);
-        };
-        if (std::ranges::count_if(varied, setsIt) > 1 || std::ranges::any_of(params, setsIt)) {
-            throw UsageError(
-                fmt::format("`{}` is varied, so it cannot be given again", variation.substr(0, variation.find('='))));
-        }
-    }
-    if (random.value_or(1) < 1 || (randomSeed && !random)) {
+
+    const bool hasBadCount = randomCount && *randomCount < 1;
+    const bool hasSeedAlone = randomSeed && !randomCount;
+    if (hasBadCount || hasSeedAlone) {
         throw UsageError("--random takes a count of at least 1, and --random-seed goes with it");
     }
+
+    // The shard is parsed here only so that a malformed one throws.
     parseShard(shard);
 }
 
 bool Selection::isBakeList() const {
-    return graphs.empty() || (graphs.size() == 1 && fs::path(graphs[0]).filename() == graphs::packageFile);
+    if (graphArguments.size() == 1) {
+        return std::filesystem::path(graphArguments.front()).filename() == graphs::packageFile;
+    }
+    return graphArguments.empty();
 }
 
-std::vector<std::string> Selection::arguments() const {
-    std::vector<std::string> words = graphs;
-    const auto add = [&](const char* flag, const std::string& value) {
-        words.insert(words.end(), value.empty() ? 0 : 1, flag + value);
-    };
-    std::ranges::for_each(params, [&](const std::string& param) { add("--param=", param); });
-    std::ranges::for_each(varied, [&](const std::string& variation) { add("--vary=", variation); });
-    add("--params=", paramsFile);
-    add("--table=", table);
-    add("--random=", random ? std::to_string(*random) : "");
-    add("--random-seed=", randomSeed ? std::to_string(*randomSeed) : "");
+bool Selection::choosesVariants() const {
+    const bool setsInputs = !params.empty() || !paramsFile.empty();
+    const bool variesInputs = !variations.empty() || !table.empty() || randomCount.has_value();
+    return setsInputs || variesInputs;
+}
+
+std::vector<std::string> Selection::toArguments() const {
+    std::vector<std::string> words = graphArguments;
+    for (const std::string& param : params) {
+        words.push_back("--param=" + param);
+    }
+    for (const std::string& variation : variations) {
+        words.push_back("--vary=" + variation);
+    }
+
+    if (!paramsFile.empty()) {
+        words.push_back("--params=" + paramsFile);
+    }
+    if (!table.empty()) {
+        words.push_back("--table=" + table);
+    }
+    if (randomCount) {
+        words.push_back("--random=" + std::to_string(*randomCount));
+    }
+    if (randomSeed) {
+        words.push_back("--random-seed=" + std::to_string(*randomSeed));
+    }
     return words;
-}
-
-Work selectWork(const Selection& selection, bool cookableOnly, const Common& common, Sources& sources, Report& report) {
-    selection.validate();
-    Work work{.package = packageOf(selection)};
-    const bool varies = !selection.varied.empty() || !selection.table.empty() || selection.random;
-    if (work.package && (varies || !selection.params.empty() || !selection.paramsFile.empty())) {
-        throw UsageError("a bake list says which variants to cook; to choose others, name a GRAPH");
-    }
-    for (const std::string& word : work.package ? std::vector<std::string>() : selection.graphs) {
-        report.runStep([&] { addGraphs(word, cookableOnly, sources, work.graphs, report); });
-    }
-    const bool isRead = report.runStep([&] {
-        if (work.package) {
-            addBakeList(*work.package, common, sources, work);
-        } else {
-            std::ranges::transform(work.graphs, std::back_inserter(work.requests),
-                                   [&](const GraphPtr& graph) { return requestFor(graph, common); });
-            setParams(work.requests, selection, sources);
-            work.requests = withVariants(work.requests, selection, sources);
-            work.rules.resize(work.requests.size());
-        }
-        keepDistinct(work, parseShard(selection.shard));
-    });
-    std::ranges::for_each(work.graphs, [&](const GraphPtr& graph) { report.diagnostics.add(graph->warnings); });
-    work.requests.resize(isRead ? work.requests.size() : 0);
-    return work;
-}
-
-fs::path cacheFor(const Common& common, const std::optional<fs::path>& package) {
-    return common.cache.empty() ? defaultCache(package.value_or(".")) : fs::path(common.cache);
 }
 
 }  // namespace kiln::cli

@@ -1,48 +1,51 @@
-// From the words on a command line to the variants that they mean.
+// The words on a command line that say which graphs and variants are meant.
 #pragma once
 
-#include "procgraph/bake_list.h"
-#include "report.h"
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "options.h"
 
 namespace kiln::cli {
 
-/// The graphs and parameters that a command was given.
+/// Whether a command needs a GRAPH, or takes the package's bake list without one.
+enum class GraphArgument : std::uint8_t { Required, DefaultsToBakeList };
+
+/// One of several parts into which the variants are split.
+struct Shard {
+    std::size_t index = 0;  ///< Counts from 0, although `--shard` counts from 1.
+    std::size_t count = 1;
+};
+
+/// Reads `I/N`. Empty text means the one shard that holds everything. Throws UsageError.
+Shard parseShard(const std::string& text);
+
 struct Selection {
-    std::vector<std::string> graphs;
-    std::vector<std::string> params;
+    std::vector<std::string> graphArguments;  ///< Each is a file, an asset name, a folder or a kiln.json.
+    std::vector<std::string> params;          ///< Each has the form NAME=VALUE.
     std::string paramsFile;
-    std::vector<std::string> varied;
+    std::vector<std::string> variations;  ///< Each has the form NAME=VALUES.
     std::string table;
-    std::optional<int> random;
+    std::optional<int> randomCount;
     std::optional<int> randomSeed;
     std::string shard;
 
-    /// GRAPH..., -p and --params.
-    std::vector<Option> options(bool defaultsToBakeList = false);
-    Option varyOption();
-    /// --vary, --table, --random and --random-seed.
-    std::vector<Option> sweepOptions();
-    Option shardOption();
+    /// Adds GRAPH, -p and --params.
+    void addGraphOptions(OptionList& options, GraphArgument graphArgument);
+    void addVaryOption(OptionList& options);
+    /// Adds --vary, --table, --random and --random-seed.
+    void addSweepOptions(OptionList& options);
+    void addShardOption(OptionList& options);
 
-    /// Throws UsageError if a `-p` or `--vary` is not NAME=VALUE, an input is varied twice, or the like.
+    /// Throws UsageError if an option is malformed or contradicts another.
     void validate() const;
     bool isBakeList() const;
-    /// The words that select the same again.
-    std::vector<std::string> arguments() const;
+    /// Whether any option sets or varies an input.
+    bool choosesVariants() const;
+    /// The words that would make the same selection again, apart from its shard.
+    std::vector<std::string> toArguments() const;
 };
-
-struct Work {
-    std::vector<graphs::GraphPtr> graphs;  ///< Those that could be read.
-    std::vector<Request> requests;
-    std::vector<std::shared_ptr<const graphs::BakeRules>> rules;  ///< For each request; null where there is none.
-    std::optional<std::filesystem::path> package;                 ///< If this is its bake list, or a shard of it.
-};
-
-/// Reports what is wrong. Each graph gets the parameters that it has inputs for; one that no graph has is an error.
-/// With `cookableOnly` a folder gives only the graphs whose inputs all have defaults.
-Work selectWork(const Selection& selection, bool cookableOnly, const Common& common, Sources& sources, Report& report);
-
-/// `--cache`, else the default for a package, or outside any.
-std::filesystem::path cacheFor(const Common& common, const std::optional<std::filesystem::path>& package);
 
 }  // namespace kiln::cli

@@ -8,73 +8,126 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string escaped(const fs::path& path) {
+std::string escapePathForMake(const fs::path& path) {
     std::string text;
     for (const char letter : path.lexically_normal().generic_string()) {
-        text += letter == '$' ? "$" : letter == ' ' || letter == '#' || letter == ':' ? "\\" : "";
+        if (letter == '$') {
+            text += '$';
+        } else if (letter == ' ' || letter == '#' || letter == ':') {
+            text += '\\';
+        }
         text += letter;
     }
-    return text.size() > 1 && text.ends_with('/') ? text.substr(0, text.size() - 1) : text;
+
+    if (text.ends_with('/') && text != "/") {
+        text.pop_back();
+    }
+    return text;
 }
 
-fs::path orHere(const fs::path& folder) { return folder.empty() ? "." : folder; }
+fs::path dotIfEmpty(const fs::path& path) { return path.empty() ? "." : path; }
 
-/// A build system takes a missing file for a changed one, so the folder in which it would appear stands in for it.
-/// A folder that the build itself writes in would never be up to date, and is left out.
-std::set<fs::path> prerequisitesOf(const graphs::Workspace& workspace, const fs::path& depfile) {
-    std::set<fs::path> found;
+fs::path nearestExistingPath(fs::path path) {
+    while (!fs::exists(dotIfEmpty(path))) {
+        path = path.parent_path();
+    }
+    return path;
+}
+
+bool isWrittenByBuild(const fs::path& folder, const fs::path& depfile) {
+    std::error_code ignored;
+    const bool holdsDepfile = fs::equivalent(dotIfEmpty(folder), dotIfEmpty(depfile.parent_path()), ignored);
+    return holdsDepfile || fs::exists(folder / "build.ninja");
+}
+
+std::set<fs::path> depfilePrerequisites(const graphs::Workspace& workspace, const fs::path& depfile) {
+    std::set<fs::path> prerequisites;
     std::set<fs::path> folders = workspace.listedFolders();
-    for (fs::path path : workspace.dependencies()) {
-        while (!fs::exists(orHere(path))) {
-            path = path.parent_path();
+
+    // A build system takes a missing file for a changed one, so the folder in which it would appear stands in for it.
+    for (const fs::path& dependency : workspace.dependencies()) {
+        const fs::path existing = nearestExistingPath(dependency);
+        if (fs::is_directory(dotIfEmpty(existing))) {
+            folders.insert(existing);
+        } else {
+            prerequisites.insert(existing);
         }
-        (fs::is_directory(orHere(path)) ? folders : found).insert(path);
     }
+
+    // A folder that the build itself writes in would never be up to date, so it is left out.
     for (const fs::path& folder : folders) {
-        std::error_code absent;
-        if (!fs::equivalent(orHere(folder), orHere(depfile.parent_path()), absent) &&
-            !fs::exists(folder / "build.ninja")) {
-            found.insert(orHere(folder));
+        if (!isWrittenByBuild(folder, depfile)) {
+            prerequisites.insert(dotIfEmpty(folder));
         }
     }
-    return found;
+    return prerequisites;
+}
+
+/// The targets are the first of these that exist: `--depfile-target`, the copies and exports, the other written files,
+/// or the depfile itself.
+std::vector<std::string> depfileTargets(const Depfile& depfile, const Report& report) {
+    if (!depfile.target.empty()) {
+        return {depfile.target};
+    }
+
+    std::vector<std::string> outputFiles;
+    for (const auto& [output, files] : report.copiedFiles) {
+        outputFiles.insert(outputFiles.end(), files.begin(), files.end());
+    }
+    for (const auto& [output, files] : report.exportedFiles) {
+        outputFiles.insert(outputFiles.end(), files.begin(), files.end());
+    }
+    if (!outputFiles.empty()) {
+        return outputFiles;
+    }
+
+    if (!report.otherFiles.empty()) {
+        return report.otherFiles;
+    }
+    return {depfile.file};
+}
+
+std::string depfileText(const std::vector<std::string>& targets, const std::set<fs::path>& prerequisites) {
+    std::string text;
+    std::set<std::string> listedTargets;
+    for (const std::string& target : targets) {
+        const bool isNew = listedTargets.insert(target).second;
+        if (!isNew) {
+            continue;
+        }
+        if (!text.empty()) {
+            text += " ";
+        }
+        text += escapePathForMake(target);
+    }
+
+    text += ":";
+    for (const fs::path& prerequisite : prerequisites) {
+        text += " \\\n  " + escapePathForMake(prerequisite);
+    }
+    text += "\n";
+
+    // An empty rule for each prerequisite lets Make go on when that file has been removed.
+    for (const fs::path& prerequisite : prerequisites) {
+        text += escapePathForMake(prerequisite) + ":\n";
+    }
+    return text;
 }
 
 }  // namespace
 
-std::vector<Option> Depfile::options() {
-    return {{"--depfile", &file, "FILE", "Write what the results depend on, for Make or Ninja"},
-            {"--depfile-target", &target, "NAME", "The rule's target; default the files under -o"}};
+void Depfile::addOptions(OptionList& options) {
+    options.addValue("--depfile", &file, "FILE", "Write what the results depend on, for Make or Ninja");
+    options.addValue("--depfile-target", &target, "NAME", "The rule's target; default the files under -o");
 }
 
 void Depfile::write(const graphs::Workspace& workspace, Report& report) const {
-    if (file.empty() || !report.ok()) {
+    if (file.empty()) {
         return;
     }
-    std::vector<std::string> targets;
-    for (const auto* written : {&report.files, &report.exported}) {
-        for (const auto& [output, files] : *written) {
-            targets.insert(targets.end(), files.begin(), files.end());
-        }
-    }
-    targets = !target.empty()              ? std::vector{target}
-              : !targets.empty()           ? targets
-              : !report.otherFiles.empty() ? report.otherFiles
-                                           : std::vector{file};
-    std::string rule;
-    std::set<std::string> seen;
-    for (const std::string& name : targets) {
-        rule += !seen.insert(name).second ? "" : (rule.empty() ? "" : " ") + escaped(name);
-    }
-    rule += ":";
-    // An empty rule for each lets Make go on when one has been removed.
-    std::string emptyRules;
-    report.runStep([&] {
-        for (const fs::path& path : prerequisitesOf(workspace, file)) {
-            rule += " \\\n  " + escaped(path);
-            emptyRules += escaped(path) + ":\n";
-        }
-        system::writeIfChanged(file, runtime::bytesOf(rule + "\n" + emptyRules));
+    report.runStepIfOk([&] {
+        const std::string text = depfileText(depfileTargets(*this, report), depfilePrerequisites(workspace, file));
+        system::writeIfChanged(file, runtime::bytesOf(text));
     });
 }
 

@@ -1,3 +1,4 @@
+// `--depfile`: tells Make or Ninja what a command's results depend on.
 #pragma once
 
 #include "report.h"
@@ -8,9 +9,9 @@ struct Depfile {
     std::string file;
     std::string target;
 
-    std::vector<Option> options();
-    /// Writes a rule, as Make and Ninja read it, that makes the report's files depend on all that was read.
-    /// It does nothing without `file`, or after a failure.
+    void addOptions(OptionList& options);
+    /// Writes a rule that makes the report's files depend on all that was read. It does nothing without `file`, or
+    /// after a failure.
     void write(const graphs::Workspace& workspace, Report& report) const;
 };
 

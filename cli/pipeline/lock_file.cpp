@@ -11,69 +11,97 @@ namespace kiln::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using Digests = std::map<std::string, std::string>;
+using DigestsByOutput = std::map<std::string, std::string>;
+using DigestsByVariant = std::map<std::string, DigestsByOutput>;
 
-constexpr auto howToAccept = "if that is meant, run `kiln cook` without --frozen and commit kiln.lock";
+constexpr int lockFileVersion = 1;
 
 fs::path lockFileOf(const fs::path& package) { return (package / "kiln.lock").lexically_normal(); }
 
-std::map<std::string, Digests> resultsOf(const Report& report) {
-    std::map<std::string, Digests> results;
+DigestsByVariant cookedDigestsIn(const Report& report) {
+    DigestsByVariant digests;
     for (const CookedAsset& asset : report.assets) {
-        Digests& digests = results[asset.name + describe(asset.params)];
-        std::ranges::for_each(asset.outputs, [&](const runtime::StoredOutput& stored) {
-            digests[stored.output.name] = digestOf(stored);
-        });
-    }
-    return results;
-}
-
-std::vector<std::string> changedOutputs(const graphs::Json& locked, Digests digests) {
-    std::vector<std::string> changed;
-    for (const graphs::Json& output : locked.items) {
-        if (const auto now = digests.extract(output.name); now.empty() || now.mapped() != output.text) {
-            changed.push_back(output.name);
+        DigestsByOutput& variantDigests = digests[asset.name + paramsSuffix(asset.params)];
+        for (const runtime::StoredOutput& stored : asset.outputs) {
+            variantDigests[stored.output.name] = digestOf(stored);
         }
     }
-    std::ranges::move(graphs::namesIn(digests), std::back_inserter(changed));
+    return digests;
+}
+
+/// Throws InputError unless the file is a lock file of this version, which then has "assets".
+graphs::Json readLockFile(const fs::path& file, Sources& sources) {
+    if (!fs::exists(file)) {
+        throw graphs::InputError({}, fmt::format("--frozen needs {}", file.generic_string()),
+                                 "run `kiln cook` to write it, and commit it");
+    }
+
+    graphs::Diagnostics problems;
+    graphs::Json lock = graphs::parseJson(sources.workspace.text(file, {}), problems);
+    const graphs::Json* version = lock.find("kilnLock");
+    if (version == nullptr || version->number != lockFileVersion || lock.find("assets") == nullptr) {
+        problems.error(lock.location, "this is no lock file that this Kiln can read",
+                       "run `kiln cook` to write it again");
+    }
+    problems.throwIfFailed();
+    return lock;
+}
+
+/// Lists the locked outputs that have changed or gone, and then the outputs that are new.
+std::vector<std::string> outputsChangedSinceLock(const graphs::Json& lockedVariant, const DigestsByOutput& cooked) {
+    std::vector<std::string> changed;
+    for (const graphs::Json& locked : lockedVariant.items) {
+        if (!cooked.contains(locked.name) || cooked.at(locked.name) != locked.text) {
+            changed.push_back(locked.name);
+        }
+    }
+    for (const auto& [name, digest] : cooked) {
+        if (lockedVariant.find(name) == nullptr) {
+            changed.push_back(name);
+        }
+    }
     return changed;
+}
+
+void reportLockDifference(Report& report, const graphs::Json& lockedEntry, const std::string& message) {
+    report.fail(lockedEntry.nameLocation(), message,
+                "if that is meant, run `kiln cook` without --frozen and commit kiln.lock");
 }
 
 }  // namespace
 
 void writeLockFile(const fs::path& package, const Report& report) {
-    const nlohmann::json lock{{"kilnLock", 1}, {"assets", resultsOf(report)}};
-    system::writeIfChanged(lockFileOf(package),
-                           runtime::bytesOf(lock.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"));
+    Json lock;
+    lock["assets"] = cookedDigestsIn(report);
+    lock["kilnLock"] = lockFileVersion;
+
+    const std::string text = formatJson(lock);
+    system::writeIfChanged(lockFileOf(package), runtime::bytesOf(text));
 }
 
 void checkLockFile(const fs::path& package, bool isShard, Sources& sources, Report& report) {
-    if (!fs::exists(lockFileOf(package))) {
-        throw graphs::InputError({}, fmt::format("--frozen needs {}", lockFileOf(package).generic_string()),
-                                 "run `kiln cook` to write it, and commit it");
-    }
-    graphs::Diagnostics problems;
-    const graphs::Json lock = parseJson(sources.workspace.text(lockFileOf(package), {}), problems);
-    const graphs::Json* locked = lock.find("assets");
-    if (locked == nullptr || lock.find("kilnLock") == nullptr || lock.find("kilnLock")->number != 1) {
-        problems.error(lock.location, "this is no lock file that this Kiln can read",
-                       "run `kiln cook` to write it again");
-    }
-    problems.throwIfFailed();
-    std::map<std::string, Digests> results = resultsOf(report);
-    for (const graphs::Json& variant : locked->items) {
-        const auto result = results.extract(variant.name);
-        if (result.empty() && !isShard) {
-            report.fail(variant.nameLocation(), fmt::format("{} is no longer baked", variant.name), howToAccept);
-        } else if (const auto changed =
-                       result.empty() ? std::vector<std::string>() : changedOutputs(variant, result.mapped());
-                   !changed.empty()) {
-            report.fail(variant.nameLocation(),
-                        fmt::format("{} has changed in {}", variant.name, graphs::listOf(changed)), howToAccept);
+    const graphs::Json lock = readLockFile(lockFileOf(package), sources);
+    const graphs::Json& lockedVariants = *lock.find("assets");
+
+    DigestsByVariant unchecked = cookedDigestsIn(report);
+    for (const graphs::Json& locked : lockedVariants.items) {
+        if (!unchecked.contains(locked.name)) {
+            if (!isShard) {
+                reportLockDifference(report, locked, fmt::format("{} is no longer baked", locked.name));
+            }
+            continue;
         }
+
+        const std::vector<std::string> changed = outputsChangedSinceLock(locked, unchecked.at(locked.name));
+        if (!changed.empty()) {
+            const std::string message = fmt::format("{} has changed in {}", locked.name, graphs::listOf(changed));
+            reportLockDifference(report, locked, message);
+        }
+        unchecked.erase(locked.name);
     }
-    for (const auto& [name, digests] : results) {
-        report.fail(locked->nameLocation(), fmt::format("{} is not in the lock file", name), howToAccept);
+
+    for (const auto& [variant, digests] : unchecked) {
+        reportLockDifference(report, lockedVariants, fmt::format("{} is not in the lock file", variant));
     }
 }
 

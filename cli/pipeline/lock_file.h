@@ -1,5 +1,5 @@
-// kiln.lock, beside a kiln.json: JSON with "kilnLock": 1, and under "assets" each variant of the bake list with the
-// digest of each of its outputs.
+// kiln.lock, which stands beside a kiln.json. It is JSON with "kilnLock": 1, and under "assets" it has each variant of
+// the bake list, with the digest of each of that variant's outputs.
 #pragma once
 
 #include "report.h"
@@ -8,7 +8,7 @@ namespace kiln::cli {
 
 void writeLockFile(const std::filesystem::path& package, const Report& report);
 
-/// Reports each result that is not as the lock file has it. A shard says nothing of variants that it lacks.
+/// Reports each result that differs from the lock file. A shard does not report the variants that it lacks.
 void checkLockFile(const std::filesystem::path& package, bool isShard, Sources& sources, Report& report);
 
 }  // namespace kiln::cli

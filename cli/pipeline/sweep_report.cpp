@@ -2,108 +2,35 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+#include <iomanip>
+#include <sstream>
+
 #include "requests.h"
 
 namespace kiln::cli {
 namespace {
 
-constexpr std::size_t mostOnSheet = 256;
-constexpr std::size_t mostThumbnails = 1000;
-
-struct Cell {
+struct SweepCell {
     std::string text;
     bool isNumber = false;
 };
 
-struct Row {
-    const CookedAsset* asset = nullptr;  ///< Null for the header.
-    std::vector<Cell> cells;
+struct SweepRow {
+    const CookedAsset* asset = nullptr;
+    std::vector<SweepCell> cells;
 };
 
-std::vector<Row> rowsOf(const Report& report) {
-    const std::vector<const CookedAsset*> variants = report.variants();
-    std::set<std::string> inputs;
-    for (const CookedAsset* asset : variants) {
-        std::ranges::for_each(asset->params, [&](const auto& param) { inputs.insert(param.first); });
-    }
-    std::vector<Row> rows{{nullptr, {{"asset"}}}};
-    const std::array<std::string, 7> results{"status", "digest", "triangles", "bytes", "lod_error", "seconds", "error"};
-    for (const std::string& input : inputs) {
-        rows[0].cells.push_back({input == "asset" || std::ranges::count(results, input) > 0 ? "$" + input : input});
-    }
-    std::ranges::transform(results, std::back_inserter(rows[0].cells),
-                           [](const std::string& name) { return Cell{name}; });
-    for (const CookedAsset* asset : variants) {
-        std::vector<Cell>& cells = rows.emplace_back(Row{asset, {{asset->name}}}).cells;
-        for (const std::string& input : inputs) {
-            const auto value = asset->params.find(input);
-            cells.push_back(value != asset->params.end() ? Cell{value->second.print(), value->second.type.has_value()}
-                                                         : Cell());
-        }
-        const bool isCooked = asset->outcome == CookedAsset::Outcome::Cooked;
-        const auto number = [&](auto value) { return Cell{isCooked ? fmt::format("{}", value) : "", true}; };
-        const auto error =
-            std::ranges::find(asset->diagnostics.all(), graphs::Severity::Error, &graphs::Diagnostic::severity);
-        const Totals totals = totalsOf(*asset);
-        cells.insert(cells.end(), {{!isCooked                    ? "failed"
-                                    : asset->cookedNodes.empty() ? "cached"
-                                                                 : "cooked"},
-                                   {isCooked ? asset->manifest.digest : ""},
-                                   number(totals.triangles),
-                                   number(totals.bytes),
-                                   number(totals.lodError),
-                                   {fmt::format("{:.4f}", asset->seconds), true},
-                                   {error != asset->diagnostics.all().end() ? error->message : ""}});
-    }
-    return rows;
-}
+/// The columns are the asset's name, then each input, and then the results.
+struct SweepTable {
+    std::vector<SweepCell> header;
+    std::vector<SweepRow> rows;
+};
 
-/// A spreadsheet would run text that starts like a formula, so that gets an apostrophe.
-std::string csvOf(const Cell& cell) {
-    const bool isFormula = !cell.isNumber && !cell.text.empty() &&
-                           std::string_view("=+-@\t\r").find(cell.text[0]) != std::string_view::npos;
-    std::string text = isFormula ? "'" : "";
-    std::ranges::for_each(cell.text, [&](char letter) { text.append(letter == '"' ? 2 : 1, letter); });
-    return text.find_first_of(",;\"\n\r\t") != std::string::npos || text.starts_with(' ') || text.ends_with(' ')
-               ? '"' + text + '"'
-               : text;
-}
+constexpr std::array sweepResultColumns{"status", "digest", "triangles", "bytes", "lod_error", "seconds", "error"};
 
-std::string htmlOf(const std::string& text) {
-    std::string escaped;
-    for (const char letter : text) {
-        escaped += std::string_view("&<>\"'").find(letter) != std::string_view::npos
-                       ? fmt::format("&#{};", static_cast<int>(letter))
-                       : std::string(1, letter);
-    }
-    return escaped;
-}
-
-std::string base64(std::string_view bytes) {
-    constexpr std::string_view digits = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::string text;
-    for (std::size_t at = 0; at < bytes.size(); at += 3) {
-        const auto byte = [&](std::size_t next) -> std::size_t {
-            return at + next < bytes.size() ? static_cast<unsigned char>(bytes[at + next]) : 0U;
-        };
-        const std::size_t group = byte(0) << 16U | byte(1) << 8U | byte(2);
-        for (std::size_t digit = 0; digit < 4; ++digit) {
-            text += at + digit <= bytes.size() ? digits[group >> (18 - 6 * digit) & 63U] : '=';
-        }
-    }
-    return text;
-}
-
-/// Evenly spread, where there are too many.
-std::vector<const CookedAsset*> someOf(const Report& report, std::size_t most) {
-    std::vector<const CookedAsset*> some(std::min(report.assets.size(), most));
-    for (std::size_t at = 0; at < some.size(); ++at) {
-        some[at] = &report.assets[at * report.assets.size() / some.size()];
-    }
-    return some;
-}
-
-constexpr auto pageHead = R"(<!doctype html>
+constexpr const char* sweepPageHead = R"(<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Kiln sweep</title>
 <style>
 :root { color-scheme: light dark; font: 14px system-ui, sans-serif }
@@ -119,7 +46,7 @@ img { display: block }
 </style>
 )";
 
-constexpr auto pageFoot = R"(</tbody></table>
+constexpr const char* sweepPageFoot = R"(</tbody></table>
 <script>
 const headers = [...document.querySelectorAll("th")];
 headers.forEach((header, column) => header.addEventListener("click", () => {
@@ -134,61 +61,263 @@ headers.forEach((header, column) => header.addEventListener("click", () => {
 </script></html>
 )";
 
+/// An input that has the name of another column is written with a `$`.
+std::string columnNameForInput(const std::string& input) {
+    const auto resultColumn = std::find(sweepResultColumns.begin(), sweepResultColumns.end(), input);
+    if (input == "asset" || resultColumn != sweepResultColumns.end()) {
+        return "$" + input;
+    }
+    return input;
+}
+
+/// The cell is empty if the asset has no such input.
+SweepCell sweepCellForInput(const CookedAsset& asset, const std::string& input) {
+    if (!asset.params.contains(input)) {
+        return {};
+    }
+    const graphs::Constant& value = asset.params.at(input);
+    return {.text = value.print(), .isNumber = value.type.has_value()};
+}
+
+std::string firstErrorMessageOf(const CookedAsset& asset) {
+    for (const graphs::Diagnostic& diagnostic : asset.diagnostics.all()) {
+        if (diagnostic.severity == graphs::Severity::Error) {
+            return diagnostic.message;
+        }
+    }
+    return "";
+}
+
+/// Returns a cell for each of `sweepResultColumns`. A failed variant has no digest or totals.
+std::vector<SweepCell> sweepResultCells(const CookedAsset& asset) {
+    SweepCell status{.text = "failed"};
+    SweepCell digest;
+    SweepCell triangles{.isNumber = true};
+    SweepCell bytes{.isNumber = true};
+    SweepCell lodError{.isNumber = true};
+    if (asset.outcome == CookedAsset::Outcome::Cooked) {
+        const AssetTotals totals = totalsOf(asset);
+        status.text = asset.cookedNodes.empty() ? "cached" : "cooked";
+        digest.text = asset.manifest.digest;
+        triangles.text = std::to_string(totals.triangles);
+        bytes.text = std::to_string(totals.bytes);
+        lodError.text = fmt::format("{}", totals.lodError);
+    }
+
+    const SweepCell seconds{.text = fmt::format("{:.4f}", asset.seconds), .isNumber = true};
+    const SweepCell error{.text = firstErrorMessageOf(asset)};
+    return {status, digest, triangles, bytes, lodError, seconds, error};
+}
+
+SweepTable sweepTableOf(const Report& report) {
+    const std::vector<const CookedAsset*> variants = report.allVariants();
+    std::set<std::string> inputs;
+    for (const CookedAsset* asset : variants) {
+        for (const auto& [input, value] : asset->params) {
+            inputs.insert(input);
+        }
+    }
+
+    SweepTable table;
+    table.header.push_back({.text = "asset"});
+    for (const std::string& input : inputs) {
+        table.header.push_back({.text = columnNameForInput(input)});
+    }
+    for (const char* column : sweepResultColumns) {
+        table.header.push_back({.text = column});
+    }
+
+    for (const CookedAsset* asset : variants) {
+        SweepRow row{.asset = asset};
+        row.cells.push_back({.text = asset->name});
+        for (const std::string& input : inputs) {
+            row.cells.push_back(sweepCellForInput(*asset, input));
+        }
+        const std::vector<SweepCell> results = sweepResultCells(*asset);
+        row.cells.insert(row.cells.end(), results.begin(), results.end());
+        table.rows.push_back(std::move(row));
+    }
+    return table;
+}
+
+std::string sweepCsvField(const SweepCell& cell) {
+    // A spreadsheet would run text that starts like a formula, so such text gets an apostrophe.
+    std::string text = cell.text;
+    const bool startsLikeFormula = text.find_first_of("=+-@\t\r") == 0;
+    if (startsLikeFormula && !cell.isNumber) {
+        text = "'" + text;
+    }
+
+    const bool hasSpecialCharacter = text.find_first_of(",;\"\n\r\t") != std::string::npos;
+    const bool hasOuterSpace = text.starts_with(' ') || text.ends_with(' ');
+    if (!hasSpecialCharacter && !hasOuterSpace) {
+        return text;
+    }
+
+    // CSV escapes a quotation mark with a second one.
+    constexpr char quotationMark = '"';
+    std::ostringstream quoted;
+    quoted << std::quoted(text, quotationMark, quotationMark);
+    return quoted.str();
+}
+
+std::string sweepCsvLine(const std::vector<SweepCell>& cells) {
+    std::string line;
+    for (const SweepCell& cell : cells) {
+        line += sweepCsvField(cell) + ",";
+    }
+    // The line's end takes the place of its last comma.
+    line.back() = '\n';
+    return line;
+}
+
+std::string escapeForHtml(const std::string& text) {
+    constexpr std::string_view reserved = "&<>\"'";
+    std::string escaped;
+    for (const char letter : text) {
+        if (reserved.find(letter) != std::string_view::npos) {
+            escaped += fmt::format("&#{};", static_cast<int>(letter));
+        } else {
+            escaped += letter;
+        }
+    }
+    return escaped;
+}
+
+/// Each group of three bytes becomes four digits of six bits. A short last group is padded with `=`.
+std::string encodeBase64(std::string_view bytes) {
+    constexpr std::string_view alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    constexpr std::size_t bytesPerGroup = 3;
+    constexpr std::size_t digitsPerGroup = 4;
+    constexpr std::size_t bitsPerByte = 8;
+    constexpr std::size_t bitsPerDigit = 6;
+
+    std::string text;
+    for (std::size_t first = 0; first < bytes.size(); first += bytesPerGroup) {
+        const std::string_view group = bytes.substr(first, bytesPerGroup);
+        const std::size_t missingBytes = bytesPerGroup - group.size();
+
+        std::size_t bits = 0;
+        for (const char byte : group) {
+            bits = (bits << bitsPerByte) | static_cast<unsigned char>(byte);
+        }
+        bits <<= bitsPerByte * missingBytes;
+
+        for (std::size_t digit = 0; digit < digitsPerGroup - missingBytes; ++digit) {
+            const std::size_t laterDigits = digitsPerGroup - 1 - digit;
+            const std::size_t value = (bits >> (bitsPerDigit * laterDigits)) % alphabet.size();
+            text += alphabet[value];
+        }
+        text.append(missingBytes, '=');
+    }
+    return text;
+}
+
+/// Returns all the cooked assets or, if there are more than `mostAssets`, that many of them, evenly spread.
+std::vector<const CookedAsset*> evenSampleOfAssets(const Report& report, std::size_t mostAssets) {
+    const std::size_t sampleSize = std::min(report.assets.size(), mostAssets);
+    std::vector<const CookedAsset*> sample(sampleSize);
+    for (std::size_t index = 0; index < sampleSize; ++index) {
+        sample[index] = &report.assets[index * report.assets.size() / sampleSize];
+    }
+    return sample;
+}
+
+std::string sweepThumbnailHtml(const CookedAsset& cooked, const preview::Settings& settings) {
+    const runtime::Asset asset = loadAsset(cooked);
+    const std::string png = preview::draw(std::span(&asset, 1), settings, preview::Form::Still);
+    return fmt::format(R"(<img alt="" src="data:image/png;base64,{}">)", encodeBase64(png));
+}
+
+const char* sweepCellClass(const SweepCell& cell, const SweepCell& columnHeader) {
+    if (cell.isNumber) {
+        return "number";
+    }
+    return columnHeader.text == "digest" ? "digest" : "text";
+}
+
+std::string sweepRowHtml(const SweepTable& table, const SweepRow& row, const std::string& thumbnail) {
+    const bool isCooked = row.asset->outcome == CookedAsset::Outcome::Cooked;
+    std::string html = isCooked ? "<tr>" : R"(<tr class="failed">)";
+    html += "<td>" + thumbnail + "</td>";
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+        const SweepCell& cell = row.cells[column];
+        const char* cellClass = sweepCellClass(cell, table.header[column]);
+        html += fmt::format(R"(<td class="{}">{}</td>)", cellClass, escapeForHtml(cell.text));
+    }
+    return html + "</tr>\n";
+}
+
+/// The label has the varied inputs with their values, or the asset's name if nothing is varied.
+std::string sweepSheetLabel(const CookedAsset& asset) {
+    if (asset.varied.empty()) {
+        return asset.name;
+    }
+
+    std::string label;
+    for (const std::string& input : asset.varied) {
+        if (!label.empty()) {
+            label += "  ";
+        }
+        label += input + "=" + asset.params.at(input).print();
+    }
+    return label;
+}
+
 }  // namespace
 
 std::string sweepCsv(const Report& report) {
-    std::string text;
-    for (const Row& row : rowsOf(report)) {
-        std::ranges::for_each(row.cells, [&](const Cell& cell) { text += csvOf(cell) + ","; });
-        text.back() = '\n';
+    const SweepTable table = sweepTableOf(report);
+    std::string text = sweepCsvLine(table.header);
+    for (const SweepRow& row : table.rows) {
+        text += sweepCsvLine(row.cells);
     }
     return text;
 }
 
 std::string sweepHtml(const Report& report, preview::Settings settings, const preview::Progress& progress) {
-    settings.width = 192;
-    settings.height = 108;
-    const std::vector<const CookedAsset*> pictured = someOf(report, mostThumbnails);
-    const std::vector<Row> rows = rowsOf(report);
-    std::string page = fmt::format("{}<h1>{}</h1>\n<p>Click a column to sort by it.</p>\n<table><thead><tr><th></th>",
-                                   pageHead, counted(rows.size() - 1, "variant"));
-    std::ranges::for_each(rows[0].cells,
-                          [&](const Cell& cell) { page += fmt::format("<th>{}</th>", htmlOf(cell.text)); });
-    page += "</tr></thead><tbody>\n";
-    std::size_t drawn = 0;
-    for (const Row& row : std::span(rows).subspan(1)) {
-        page += row.asset->outcome == CookedAsset::Outcome::Cooked ? "<tr><td>" : R"(<tr class="failed"><td>)";
-        if (drawn < pictured.size() && pictured[drawn] == row.asset) {
-            const runtime::Asset asset = load(*row.asset);
-            page += fmt::format(R"(<img alt="" src="data:image/png;base64,{}">)",
-                                base64(preview::draw({&asset, 1}, settings, preview::Form::Still)));
-            ++drawn;
-            progress ? progress(drawn, pictured.size()) : void();
-        }
-        for (std::size_t column = 0; column < row.cells.size(); ++column) {
-            const Cell& cell = row.cells[column];
-            page += fmt::format(R"(</td><td class="{}">{})",
-                                cell.isNumber                            ? "number"
-                                : rows[0].cells[column].text == "digest" ? "digest"
-                                                                         : "text",
-                                htmlOf(cell.text));
-        }
-        page += "</td></tr>\n";
+    constexpr std::size_t mostThumbnails = 1000;
+    constexpr std::size_t thumbnailWidth = 192;
+    constexpr std::size_t thumbnailHeight = 108;
+    settings.width = thumbnailWidth;
+    settings.height = thumbnailHeight;
+
+    const SweepTable table = sweepTableOf(report);
+    std::string page = sweepPageHead;
+    page += fmt::format("<h1>{}</h1>\n", counted(table.rows.size(), "variant"));
+    page += "<p>Click a column to sort by it.</p>\n<table><thead><tr><th></th>";
+    for (const SweepCell& cell : table.header) {
+        page += fmt::format("<th>{}</th>", escapeForHtml(cell.text));
     }
-    return page + pageFoot;
+    page += "</tr></thead><tbody>\n";
+
+    // The assets that get a thumbnail are in the same order as the rows.
+    const std::vector<const CookedAsset*> assetsToDraw = evenSampleOfAssets(report, mostThumbnails);
+    std::size_t drawnCount = 0;
+    for (const SweepRow& row : table.rows) {
+        std::string thumbnail;
+        if (drawnCount < assetsToDraw.size() && assetsToDraw[drawnCount] == row.asset) {
+            thumbnail = sweepThumbnailHtml(*row.asset, settings);
+            ++drawnCount;
+            if (progress) {
+                progress(drawnCount, assetsToDraw.size());
+            }
+        }
+        page += sweepRowHtml(table, row, thumbnail);
+    }
+    return page + sweepPageFoot;
 }
 
 std::string sweepSheet(const Report& report, const preview::Settings& settings, const preview::Progress& progress) {
-    const std::vector<const CookedAsset*> shown = someOf(report, mostOnSheet);
-    const auto labelled = [&](std::size_t at) {
-        const CookedAsset& asset = *shown[at];
-        std::string label;
-        std::ranges::for_each(asset.varied, [&](const std::string& input) {
-            label += fmt::format("{}={}  ", input, asset.params.at(input).print());
-        });
-        return std::pair(load(asset), label.empty() ? asset.name : label.substr(0, label.size() - 2));
+    constexpr std::size_t mostPictures = 256;
+
+    const std::vector<const CookedAsset*> assetsToDraw = evenSampleOfAssets(report, mostPictures);
+    const auto loadWithLabel = [&](std::size_t index) {
+        const CookedAsset& asset = *assetsToDraw[index];
+        const std::string label = sweepSheetLabel(asset);
+        return std::pair(loadAsset(asset), label);
     };
-    return preview::drawEach(shown.size(), labelled, settings, progress);
+    return preview::drawEach(assetsToDraw.size(), loadWithLabel, settings, progress);
 }
 
 }  // namespace kiln::cli

@@ -1,4 +1,4 @@
-// What a sweep made, for people to compare.
+// The reports in which people compare what a sweep made.
 #pragma once
 
 #include "preview/preview.h"
@@ -6,11 +6,11 @@
 
 namespace kiln::cli {
 
-/// A row for each variant, failed ones too.
+/// Returns a CSV file with a row for each variant, failed ones too.
 std::string sweepCsv(const Report& report);
-/// One file that needs no other: the same rows with thumbnails, sorted by a click on a column.
+/// Returns a page that needs no other file. It has the same rows with thumbnails, and a click on a column sorts them.
 std::string sweepHtml(const Report& report, preview::Settings settings, const preview::Progress& progress);
-/// A PNG.
+/// Returns a PNG with labelled pictures of the variants.
 std::string sweepSheet(const Report& report, const preview::Settings& settings, const preview::Progress& progress);
 
 }  // namespace kiln::cli

@@ -6,24 +6,40 @@
 #include "math/simd.h"
 
 namespace kiln::cli {
+namespace {
 
-void verifyCook(const Work& work, const Trace& first, Sources& sources, Report& report) {
-    Trace second;
-    std::vector<CookedAsset> again;
-    const Simd usual = chosenSimd();
-    limitSimd(usual > Simd::Sse4 ? Simd::Sse4 : Simd::Baseline);
-    withThreads(1, [&] { again = cook(sources, work.requests, {.force = true, .trace = &second}); });
-    limitSimd(usual);
-    if (const auto difference = first.firstDifference(second)) {
+std::vector<CookedAsset> cookOnOneThreadWithNarrowerSimd(const Work& work, Sources& sources, Trace& trace) {
+    const Simd usualSimd = chosenSimd();
+    const Simd narrowerSimd = usualSimd > Simd::Sse4 ? Simd::Sse4 : Simd::Baseline;
+    const CookOptions options{.force = true, .trace = &trace};
+
+    std::vector<CookedAsset> results;
+    limitSimd(narrowerSimd);
+    withThreads(1, [&] { results = cook(sources, work.requests, options); });
+    limitSimd(usualSimd);
+    return results;
+}
+
+}  // namespace
+
+void verifyCook(const Work& work, const Trace& firstTrace, Sources& sources, Report& report) {
+    Trace secondTrace;
+    const std::vector<CookedAsset> secondResults = cookOnOneThreadWithNarrowerSimd(work, sources, secondTrace);
+
+    const std::optional<graphs::Diagnostic> difference = firstTrace.firstDifference(secondTrace);
+    if (difference) {
         report.status = Status::BadInput;
         report.diagnostics.add(*difference);
         return;
     }
-    for (std::size_t at = 0; at < again.size(); ++at) {
-        if (again[at].manifest.digest != report.assets.at(at).manifest.digest) {
-            report.diagnostics.add(again[at].diagnostics);
+
+    for (std::size_t index = 0; index < secondResults.size(); ++index) {
+        const CookedAsset& first = report.assets.at(index);
+        const CookedAsset& second = secondResults[index];
+        if (second.manifest.digest != first.manifest.digest) {
+            report.diagnostics.add(second.diagnostics);
             report.fail({}, fmt::format("`{}`{} was baked differently the second time, though no node differed",
-                                        again[at].name, describe(again[at].params)));
+                                        second.name, paramsSuffix(second.params)));
         }
     }
 }

@@ -1,0 +1,93 @@
+#include "frame_csv.h"
+
+#include <fmt/format.h>
+
+#include <iterator>
+
+#include "report.h"
+
+namespace kiln::cli {
+namespace {
+
+void printCsvHeader(const runtime::Table& table) {
+    if (table.columns.empty()) {
+        printResult("position.x,position.y,position.z\n");
+        return;
+    }
+
+    constexpr std::string_view componentNames = "xyzw";
+    std::vector<std::string> names;
+    for (const runtime::Column& column : table.columns) {
+        const std::size_t width = runtime::componentCount(column.type);
+        if (width == 1) {
+            names.push_back(column.name);
+            continue;
+        }
+        for (std::size_t component = 0; component < width; ++component) {
+            names.push_back(column.name + "." + componentNames[component]);
+        }
+    }
+    printResult(fmt::format("{}\n", fmt::join(names, ",")));
+}
+
+/// Appends each of the column's components in one row, with a comma after each.
+void appendCsvValues(fmt::memory_buffer& line, const runtime::Column& column, std::size_t row) {
+    if (runtime::holdsFloats(column.type)) {
+        const std::size_t width = runtime::componentCount(column.type);
+        const std::span<const float> components = column.floats().subspan(row * width, width);
+        fmt::format_to(std::back_inserter(line), "{},", fmt::join(components, ","));
+    } else {
+        fmt::format_to(std::back_inserter(line), "{},", column.ints()[row]);
+    }
+}
+
+}  // namespace
+
+void printTableAsCsv(const runtime::Table& table) {
+    printCsvHeader(table);
+
+    fmt::memory_buffer line;
+    for (std::size_t row = 0; row < table.rows; ++row) {
+        line.clear();
+        for (const runtime::Column& column : table.columns) {
+            appendCsvValues(line, column, row);
+        }
+
+        // The line's end takes the place of its last comma.
+        line[line.size() - 1] = '\n';
+        printResult(std::string_view(line.data(), line.size()));
+    }
+}
+
+void printCellsAsCsv(const runtime::Output& output, const runtime::Frame& frame) {
+    const runtime::Cells& grid = output.cells.value();
+    const bool hasSlots = !frame.slots.empty();
+    const std::size_t cellCount = frame.bricks.size() * runtime::brickCells;
+
+    std::vector<float> centres;
+    std::vector<std::int32_t> slots;
+    for (std::size_t index = 0; index < cellCount; ++index) {
+        const std::int32_t slot = hasSlots ? frame.slots[index] : 0;
+        const bool isEmptyVoxel = hasSlots && slot == 0;
+        if (isEmptyVoxel) {
+            continue;
+        }
+
+        const runtime::Cell& brick = frame.bricks[index / runtime::brickCells];
+        const runtime::Cell cell = runtime::cellOfBrick(brick, index % runtime::brickCells);
+        for (std::size_t axis = 0; axis < cell.size(); ++axis) {
+            centres.push_back(grid.corner[axis] + (static_cast<float>(cell[axis]) + 0.5F) * grid.edge);
+        }
+        slots.push_back(slot);
+    }
+
+    runtime::Table table{.rows = slots.size()};
+    table.columns.push_back({"position", runtime::ColumnType::Vec3, std::as_bytes(std::span(centres))});
+    table.columns.insert(table.columns.end(), frame.cells.columns.begin(), frame.cells.columns.end());
+    if (output.kind == runtime::OutputKind::Voxels) {
+        table.columns.push_back({"slot", runtime::ColumnType::Int, std::as_bytes(std::span(slots))});
+    }
+    printTableAsCsv(table);
+}
+
+}  // namespace kiln::cli

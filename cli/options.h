@@ -1,0 +1,50 @@
+// Describes a command's options without CLI11, whose large header only main.cpp includes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace kiln::cli {
+
+/// A flag, an option with a value or, if its name has no dash, a positional argument.
+struct Option {
+    /// The variable that parsing fills in.
+    using Target = std::variant<bool*, std::string*, std::optional<int>*, std::vector<std::string>*>;
+
+    std::string names;
+    Target target;
+    std::string valueName;
+    std::string help;
+    bool required = false;
+};
+
+/// Options, in the order in which `--help` lists them. `names` are separated by commas, as in "-o,--out".
+class OptionList {
+public:
+    void addFlag(std::string names, bool* target, std::string help);
+    void addValue(std::string names, Option::Target target, std::string valueName, std::string help);
+    void addRequiredValue(std::string names, Option::Target target, std::string valueName, std::string help);
+    void addPositional(std::string name, Option::Target target, std::string help);
+    void addRequiredPositional(std::string name, Option::Target target, std::string help);
+
+    const std::vector<Option>& all() const { return options_; }
+
+private:
+    std::vector<Option> options_;
+};
+
+/// Turns a key such as `sun_yaw` into the option name `--sun-yaw`.
+std::string optionNameForKey(const std::string& key);
+
+/// The two halves of an argument of the form NAME=VALUE.
+struct NamedValue {
+    std::string name;
+    std::string value;
+};
+
+/// Splits an argument at its first `=`, which it must have.
+NamedValue splitNamedValue(const std::string& argument);
+
+}  // namespace kiln::cli
