@@ -2,10 +2,13 @@
 // and cooked again in the background. SPEED runs the scene's clock that many times as fast.
 //
 //   bench_mixed SAMPLES CACHE [SECONDS] [SPEED]
+#include <algorithm>
 #include <chrono>
+#include <cstdlib>
 #include <iostream>
 #include <map>
 #include <mutex>
+#include <stdexcept>
 #include <thread>
 
 #include "bench_scene.h"
@@ -16,112 +19,171 @@ namespace {
 namespace runtime = kiln::runtime;
 using Clock = std::chrono::steady_clock;
 
+constexpr double updatesPerSecond = 60;
+constexpr std::chrono::microseconds updateInterval(16'667);
+
 /// Cooks one thing at a time, so that eight guns that ask for one effect together do not all cook it.
-class Kitchen {
+class SerialCooker {
 public:
-    Kitchen(const char* samples, const char* cache) : cooker(samples, {.cache = cache, .threads = 1}) {}
+    SerialCooker(const char* samplesFolder, const char* cacheFolder)
+        : cooker_(samplesFolder, {.cache = cacheFolder, .threads = 1}) {}
+
+    const std::filesystem::path& cache() const { return cooker_.cache(); }
 
     bool cook(const std::string& asset, const runtime::Params& params) {
         const std::lock_guard lock(mutex_);
-        const kiln::CookResult result = cooker.cook(asset, params);
-        ++(result.cookedNodes.empty() ? counts_[asset].hits : counts_[asset].cooks);
+        const kiln::CookResult result = cooker_.cook(asset, params);
+
+        Counts& counts = countsByAsset_[asset];
+        if (result.cookedNodes.empty()) {
+            ++counts.hits;
+        } else {
+            ++counts.cooks;
+        }
+
         for (const kiln::CookMessage& message : result.messages) {
             std::cerr << message.printed;
         }
         return result.ok;
     }
 
-    void print() {
+    void printCounts() {
         const std::lock_guard lock(mutex_);
-        for (const auto& [asset, count] : counts_) {
-            std::cout << asset << ": cooks " << count.cooks << ", cache hits " << count.hits << "\n";
+        for (const auto& [asset, counts] : countsByAsset_) {
+            std::cout << asset << ": cooks " << counts.cooks << ", cache hits " << counts.hits << "\n";
         }
     }
 
-    kiln::Cooker cooker;
-
 private:
-    struct Count {
+    struct Counts {
         int cooks = 0;
         int hits = 0;
     };
 
+    kiln::Cooker cooker_;
     std::mutex mutex_;
-    std::map<std::string, Count> counts_;
+    std::map<std::string, Counts> countsByAsset_;
 };
 
 template <class T>
-T orThrow(runtime::Result<T> result) {
+T valueOrThrow(runtime::Result<T> result) {
     if (!result) {
         throw std::runtime_error(result.error().message);
     }
     return std::move(*result);
 }
 
-void printTimes(std::vector<double> times, std::size_t whileCooking) {
-    std::ranges::sort(times);
-    std::cout << times.size() << " updates, " << whileCooking << " of them during a cook: median "
-              << times.at(times.size() / 2) << " ms, 99th percentile " << times.at(times.size() * 99 / 100)
-              << " ms, slowest " << times.back() << " ms\n";
+/// With these options, a generator has a missing variant cooked in the background and keeps playing meanwhile.
+runtime::GeneratorOptions cookOnDemandOptions(SerialCooker& cooker, int& failures) {
+    runtime::GeneratorOptions options{.unbaked = runtime::Unbaked::Cook};
+    options.cook = [&cooker](const std::string& asset, const runtime::Params& params) {
+        return cooker.cook(asset, params);
+    };
+    options.onError = [&failures](const runtime::Error& error) {
+        std::cerr << "bench_mixed: " << error.message << "\n";
+        ++failures;
+    };
+    return options;
 }
 
-int run(Kitchen& kitchen, double seconds, double speed) {
-    const runtime::Library library = orThrow(runtime::Library::open(kitchen.cooker.cache()));
-    int failures = 0;
-    const runtime::GeneratorOptions options{
-        .unbaked = runtime::Unbaked::Cook,
-        .cook = [&](const std::string& asset, const runtime::Params& params) { return kitchen.cook(asset, params); },
-        .onError =
-            [&](const runtime::Error& error) {
-                std::cerr << "bench_mixed: " << error.message << "\n";
-                ++failures;
-            }};
-    std::vector<bench::BenchGunner> guns;
-    while (guns.size() < 8) {
-        guns.push_back(orThrow(bench::BenchGunner::create(
-            library, {.position = {2 * static_cast<float>(guns.size()) - 7, 1.5F, 0}}, options)));
-    }
-    runtime::Generator rocks = orThrow(runtime::Generator::create(library, "rock_field", options));
-    runtime::Generator valley = orThrow(runtime::Generator::create(library, "valley", options));
-    const auto refused = [](double value, const runtime::Error& error) {
-        std::cout << value << " was refused, and the last bake plays on: " << error.message << "\n";
-    };
-    bench::BenchRegenerator reroll(rocks, {"seed", {1}, 2, true}, refused);
-    bench::BenchRegenerator edit(valley, {"cut", {-60}, 5, true}, refused);
+/// The guns stand in a row along X, centred on the origin.
+std::vector<bench::BenchGunner> createGuns(const runtime::Library& library, const runtime::GeneratorOptions& options) {
+    constexpr int gunCount = 8;
+    constexpr float firstX = -7;
+    constexpr float spacing = 2;
+    constexpr float height = 1.5F;
 
-    const double dt = speed / 60;
-    std::vector<double> times(std::max<std::size_t>(static_cast<std::size_t>(seconds / dt), 1));
-    std::size_t whileCooking = 0;
-    for (double& time : times) {
-        const auto started = Clock::now();
-        std::ranges::for_each(guns, [&](bench::BenchGunner& gun) { gun.update(dt); });
-        reroll.update(dt);
-        edit.update(dt);
+    std::vector<bench::BenchGunner> guns;
+    for (int index = 0; index < gunCount; ++index) {
+        const float x = firstX + spacing * static_cast<float>(index);
+        const bench::BenchGunner::Settings settings{.position = {x, height, 0}};
+        guns.push_back(valueOrThrow(bench::BenchGunner::create(library, settings, options)));
+    }
+    return guns;
+}
+
+void printRefusal(double value, const runtime::Error& error) {
+    std::cout << value << " was refused, and the last bake plays on: " << error.message << "\n";
+}
+
+void printUpdateTimes(std::vector<double> milliseconds, std::size_t updatesDuringCooks) {
+    std::sort(milliseconds.begin(), milliseconds.end());
+    const std::size_t count = milliseconds.size();
+    const double median = milliseconds.at(count / 2);
+    const double percentile99 = milliseconds.at(count * 99 / 100);
+    const double slowest = milliseconds.back();
+
+    std::cout << count << " updates, " << updatesDuringCooks << " of them during a cook: median " << median
+              << " ms, 99th percentile " << percentile99 << " ms, slowest " << slowest << " ms\n";
+}
+
+/// Plays the scene and prints how long its updates took. Returns false if any generator reported an error.
+bool playScene(SerialCooker& cooker, double sceneSeconds, double speed) {
+    const runtime::Library library = valueOrThrow(runtime::Library::open(cooker.cache()));
+    int failures = 0;
+    const runtime::GeneratorOptions options = cookOnDemandOptions(cooker, failures);
+
+    std::vector<bench::BenchGunner> guns = createGuns(library, options);
+    runtime::Generator rocks = valueOrThrow(runtime::Generator::create(library, "rock_field", options));
+    runtime::Generator valley = valueOrThrow(runtime::Generator::create(library, "valley", options));
+    bench::BenchRegenerator rocksEditor(rocks, {.input = "seed", .values = {1}, .every = 2, .stepping = true},
+                                        printRefusal);
+    bench::BenchRegenerator valleyEditor(valley, {.input = "cut", .values = {-60}, .every = 5, .stepping = true},
+                                         printRefusal);
+
+    const double dt = speed / updatesPerSecond;
+    const auto wholeUpdates = static_cast<std::size_t>(sceneSeconds / dt);
+    const std::size_t updateCount = std::max<std::size_t>(wholeUpdates, 1);
+
+    std::vector<double> updateMilliseconds(updateCount);
+    std::size_t updatesDuringCooks = 0;
+    for (std::size_t update = 0; update < updateCount; ++update) {
+        const Clock::time_point startTime = Clock::now();
+        for (bench::BenchGunner& gun : guns) {
+            gun.update(dt);
+        }
+        rocksEditor.update(dt);
+        valleyEditor.update(dt);
         rocks.update(dt);
         valley.update(dt);
-        time = std::chrono::duration<double, std::milli>(Clock::now() - started).count();
-        whileCooking += rocks.isCooking() || valley.isCooking() ? 1U : 0U;
-        std::this_thread::sleep_until(started + std::chrono::microseconds(16'667));
+        const std::chrono::duration<double, std::milli> updateTime = Clock::now() - startTime;
+
+        updateMilliseconds[update] = updateTime.count();
+        if (rocks.isCooking() || valley.isCooking()) {
+            ++updatesDuringCooks;
+        }
+        std::this_thread::sleep_until(startTime + updateInterval);
     }
-    printTimes(times, whileCooking);
-    std::cout << guns.size() * guns[0].shots << " shots\n";
-    return failures == 0 ? 0 : 1;
+
+    printUpdateTimes(updateMilliseconds, updatesDuringCooks);
+    // All the guns fire at the same rate.
+    std::cout << guns.size() * guns.front().shots << " shots\n";
+    return failures == 0;
 }
 
 }  // namespace
 
-int main(int count, char** arguments) {
-    const double seconds = count > 3 ? std::strtod(arguments[3], nullptr) : 30;
-    const double speed = count > 4 ? std::strtod(arguments[4], nullptr) : 1;
-    if (count < 3 || seconds <= 0 || speed <= 0) {
+int main(int argc, char** argv) {
+    double sceneSeconds = 30;
+    if (argc > 3) {
+        sceneSeconds = std::strtod(argv[3], nullptr);
+    }
+    double speed = 1;
+    if (argc > 4) {
+        speed = std::strtod(argv[4], nullptr);
+    }
+    if (argc < 3 || sceneSeconds <= 0 || speed <= 0) {
         std::cerr << "usage: bench_mixed SAMPLES CACHE [SECONDS] [SPEED]\n";
         return 2;
     }
+    const char* samplesFolder = argv[1];
+    const char* cacheFolder = argv[2];
+
     try {
-        Kitchen kitchen(arguments[1], arguments[2]);
-        const int status = run(kitchen, seconds, speed);
-        kitchen.print();
-        return status;
+        SerialCooker cooker(samplesFolder, cacheFolder);
+        const bool succeeded = playScene(cooker, sceneSeconds, speed);
+        cooker.printCounts();
+        return succeeded ? 0 : 1;
     } catch (const std::exception& error) {
         std::cerr << "bench_mixed: " << error.what() << "\n";
         return 1;

@@ -1,7 +1,10 @@
-// The two things in `bench_mixed`'s scene: a gun on full auto, and something that keeps editing the world.
+// The two kinds of thing in `bench_mixed`'s scene: a gun on full auto, and something that keeps editing the world.
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <functional>
+#include <string>
 #include <vector>
 
 #include "kiln/runtime.h"
@@ -14,8 +17,8 @@ namespace runtime = kiln::runtime;
 class BenchGunner {
 public:
     struct Settings {
-        double rate = 11;  ///< Shots a second.
-        float distance = 30;
+        double rate = 11;     ///< Shots a second.
+        float distance = 30;  ///< How far away the rounds land.
         std::array<float, 3> position{};
         std::string muzzleFlash = "effects.combat.muzzleFlash";  ///< An effect without a name is left out.
         std::string tracer = "effects.combat.tracer";
@@ -27,47 +30,78 @@ public:
                                                runtime::GeneratorOptions options) {
         BenchGunner gunner(settings.rate);
         options.playOn = runtime::PlayOn::Manual;
-        for (const std::string* effect : {&settings.muzzleFlash, &settings.tracer, &settings.impact}) {
-            if (effect->empty()) {
+
+        for (const EffectSetup& setup : effectSetups(settings)) {
+            if (setup.asset.empty()) {
                 continue;
             }
-            options.params = effect == &settings.tracer ? runtime::Params{{"distance", double{settings.distance}}}
-                                                        : runtime::Params();
-            auto generator = runtime::Generator::create(library, *effect, options);
+
+            options.params = setup.params;
+            runtime::Result<runtime::Generator> generator = runtime::Generator::create(library, setup.asset, options);
             if (!generator) {
                 return generator.error();
             }
-            // The impact stands where the rounds land, turned to face the gun.
-            const bool isImpact = effect == &settings.impact;
-            const float facing = isImpact ? -1 : 1;
-            const auto [x, y, z] = settings.position;
-            generator->setTransform(
-                {facing, 0, 0, 0, 1, 0, 0, 0, facing, x, y, z - (isImpact ? settings.distance : 0)});
+            generator->setTransform(setup.transform);
             gunner.effects.push_back(std::move(*generator));
         }
         return gunner;
     }
 
-    /// However long a frame is, at most two shots are owed.
     void update(double dt) {
-        for (owed_ = rate_ > 0 ? std::min(owed_ + dt * rate_, 2.0) : 0; owed_ >= 1; --owed_) {
-            ++shots;
-            for (runtime::Generator& effect : effects) {
-                effect.seek(0);
-                effect.play();
-            }
+        // The limit keeps one long frame from releasing a burst.
+        constexpr double mostShotsInOneUpdate = 2;
+
+        if (rate_ > 0) {
+            pendingShots_ = std::min(pendingShots_ + dt * rate_, mostShotsInOneUpdate);
         }
-        std::ranges::for_each(effects, [&](runtime::Generator& effect) { effect.update(dt); });
+        while (pendingShots_ >= 1) {
+            fire();
+            pendingShots_ -= 1;
+        }
+
+        for (runtime::Generator& effect : effects) {
+            effect.update(dt);
+        }
     }
 
     std::vector<runtime::Generator> effects;
     std::size_t shots = 0;
 
 private:
+    struct EffectSetup {
+        std::string asset;
+        runtime::Params params;
+        std::array<float, 12> transform{};  ///< The X, Y and Z axes, and then the position.
+    };
+
     explicit BenchGunner(double rate) : rate_(rate) {}
 
+    static std::vector<EffectSetup> effectSetups(const Settings& settings) {
+        const auto [x, y, z] = settings.position;
+        const std::array<float, 12> atMuzzle{1, 0, 0, 0, 1, 0, 0, 0, 1, x, y, z};
+        // The impact stands where the rounds land, and is turned half round to face the gun.
+        const std::array<float, 12> atTarget{-1, 0, 0, 0, 1, 0, 0, 0, -1, x, y, z - settings.distance};
+
+        runtime::Params tracerParams;
+        tracerParams["distance"] = static_cast<double>(settings.distance);
+
+        return {
+            {.asset = settings.muzzleFlash, .params = {}, .transform = atMuzzle},
+            {.asset = settings.tracer, .params = tracerParams, .transform = atMuzzle},
+            {.asset = settings.impact, .params = {}, .transform = atTarget},
+        };
+    }
+
+    void fire() {
+        ++shots;
+        for (runtime::Generator& effect : effects) {
+            effect.seek(0);
+            effect.play();
+        }
+    }
+
     double rate_;
-    double owed_ = 0;
+    double pendingShots_ = 0;  ///< The shots that have come due and are not fired yet, with any fraction of the next.
 };
 
 /// Every so often, sets one input of a generator to its next value.
@@ -76,11 +110,11 @@ public:
     struct Settings {
         std::string input = "seed";
         std::vector<double> values{1, 2, 3, 4};
-        double every = 2;
-        bool stepping = false;  ///< After the last value it counts on by ones, rather than starting over.
+        double every = 2;       ///< The seconds between two changes.
+        bool stepping = false;  ///< After the last value, count on by ones rather than start over.
     };
 
-    /// `onRefused` gets each value that the target will not take, whose last bake then plays on.
+    /// `onRefused` gets each value that the target will not take. The target's last bake then plays on.
     BenchRegenerator(runtime::Generator& target, Settings settings,
                      std::function<void(double, const runtime::Error&)> onRefused)
         : target_(&target), settings_(std::move(settings)), onRefused_(std::move(onRefused)) {}
@@ -89,29 +123,46 @@ public:
         if (settings_.every <= 0 || settings_.values.empty()) {
             return;
         }
-        for (timer_ += dt; timer_ >= settings_.every; timer_ -= settings_.every) {
-            runtime::Params params = target_->asset() != nullptr ? target_->asset()->params() : runtime::Params();
-            const double value = valueAt(steps_++);
-            params[settings_.input] = value;
-            if (const auto switched = target_->setParams(params); !switched) {
-                onRefused_(value, switched.error());
-            }
+
+        secondsSinceChange_ += dt;
+        while (secondsSinceChange_ >= settings_.every) {
+            setNextValue();
+            secondsSinceChange_ -= settings_.every;
         }
     }
 
     double valueAt(std::size_t step) const {
         const std::vector<double>& values = settings_.values;
-        return settings_.stepping && step >= values.size()
-                   ? values.back() + static_cast<double>(step + 1 - values.size())
-                   : values[step % values.size()];
+        const std::size_t lastIndex = values.size() - 1;
+        if (settings_.stepping && step > lastIndex) {
+            return values.back() + static_cast<double>(step - lastIndex);
+        }
+        return values[step % values.size()];
     }
 
 private:
+    void setNextValue() {
+        const double value = valueAt(nextStep_);
+        ++nextStep_;
+
+        // The other inputs keep the values of the bake that is playing, if there is one yet.
+        runtime::Params params;
+        if (target_->asset() != nullptr) {
+            params = target_->asset()->params();
+        }
+        params[settings_.input] = value;
+
+        const runtime::Result<bool> result = target_->setParams(params);
+        if (!result) {
+            onRefused_(value, result.error());
+        }
+    }
+
     runtime::Generator* target_;
     Settings settings_;
     std::function<void(double, const runtime::Error&)> onRefused_;
-    double timer_ = 0;
-    std::size_t steps_ = 0;
+    double secondsSinceChange_ = 0;
+    std::size_t nextStep_ = 0;
 };
 
 }  // namespace bench
