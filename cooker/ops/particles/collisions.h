@@ -16,8 +16,9 @@ struct Collisions {
     Code radius;
 };
 
-/// Corrects flights that ended at `now` and took `dts`. `before` holds where they began, `particles` has its new
-/// `age`, and `hidden` keeps what is stuck. Returns a point for each hit, with `ago` counted from `now`.
+/// Corrects flights that took `dts` and ended at `now`. `before` holds the particles as their flights began, and
+/// `particles` as they ended, with their new `age`. `hidden` records which of them are stuck, and where.
+/// Returns a point for each hit, whose `ago` counts back from `now`.
 Attributes collide(Attributes& particles, Attributes& hidden, const Attributes& before, std::span<const float> dts,
                    double now, const Collisions& collisions);
 

@@ -2,23 +2,30 @@
 
 #include <numeric>
 
+#include "ops/particles/time_slack.h"
+
 namespace kiln {
 
 void Events::beginFrame(double time) {
-    if (time > frameTime_ + 1e-9) {
-        std::ranges::for_each(parts_,
-                              [&](const Attributes& part) { firstId_ += static_cast<std::uint32_t>(part.size); });
+    if (time > frameTime_ + particleTimeSlack) {
+        for (const Attributes& part : parts_) {
+            firstId_ += static_cast<std::uint32_t>(part.size);
+        }
         parts_.clear();
         frameTime_ = time;
     }
 }
 
 void Events::add(Attributes events, double now) {
-    if (events.size > 0) {
-        float* ago = events.columns.at("ago").editFloats();
-        std::for_each(ago, ago + events.size, [&](float& own) { own += static_cast<float>(frameTime_ - now); });
-        parts_.push_back(std::move(events));
+    if (events.size == 0) {
+        return;
     }
+    const auto untilFrame = static_cast<float>(frameTime_ - now);
+    float* ago = events.columns.at("ago").editFloats();
+    for (std::size_t row = 0; row < events.size; ++row) {
+        ago[row] += untilFrame;
+    }
+    parts_.push_back(std::move(events));
 }
 
 void Events::rewind(double period) {
@@ -26,9 +33,15 @@ void Events::rewind(double period) {
     firstId_ = 0;
 }
 
-Attributes Events::points(Attributes none) const {
-    none.create<1>("ago");
-    Attributes all = parts_.empty() ? std::move(none) : concatenate(parts_);
+Attributes Events::points(Attributes whenEmpty) const {
+    Attributes all;
+    if (parts_.empty()) {
+        all = std::move(whenEmpty);
+        all.create<1>("ago");
+    } else {
+        all = concatenate(parts_);
+    }
+
     std::uint32_t* ids = all.createInts("id");
     std::iota(ids, ids + all.size, firstId_);
     return all;

@@ -1,3 +1,4 @@
+// Collects what happens during a simulation, such as hits and deaths, frame by frame.
 #pragma once
 
 #include "values/attributes.h"
@@ -8,14 +9,14 @@ namespace kiln {
 /// ids count the events of the whole timeline.
 class Events {
 public:
-    /// Drops the events of the frame before, if this one is later.
+    /// Drops the events collected so far, if `time` is later than their frame.
     void beginFrame(double time);
-    /// `ago` is counted from `now`.
+    /// The events' `ago` counts back from `now`.
     void add(Attributes events, double now);
     void rewind(double period);
 
-    /// `none` has no rows, and the columns that the result must have in any case.
-    Attributes points(Attributes none) const;
+    /// Without any events, the result takes its columns from `whenEmpty`, which must have no rows.
+    Attributes points(Attributes whenEmpty) const;
 
 private:
     std::vector<Attributes> parts_;

@@ -11,12 +11,13 @@ namespace kiln {
 struct FlightForces {
     vec3 gravity{0};
     float drag = 0;
-    std::optional<Column> pull;  ///< For each particle.
+    std::optional<Column> pull;  ///< An acceleration for each particle.
 };
 
-/// `losses` has `position` and `velocity` too: what rounding has taken from them so far.
+/// Moves all particles for `dt`. The `position` and `velocity` of `losses` hold what rounding has taken from the
+/// particles' own so far.
 void fly(Attributes& particles, Attributes& losses, const FlightForces& forces, double dt);
-/// Each for a time of its own.
+/// Moves each particle for a time of its own.
 void fly(Attributes& particles, Attributes& losses, const FlightForces& forces, std::span<const float> dts);
 
 }  // namespace kiln

@@ -1,3 +1,4 @@
+// The life of particles: birth, flight, collisions and death.
 #pragma once
 
 #include "ops/particles/collisions.h"
@@ -9,27 +10,28 @@ namespace kiln {
 /// All that acts on particles during one step.
 struct Surroundings {
     vec3 gravity{0};
-    float drag = 0;  ///< A second.
+    float drag = 0;  ///< A rate per second.
     FieldPtr wind;
     std::optional<Code> force;
     Collisions collisions;
     Code step;
 };
 
-/// Particles in birth order.
+/// Holds particles in the order of their birth.
 class ParticleSystem {
 public:
-    /// Runs the code on no particles, so that the attributes are there from the first frame.
+    /// Runs the code on no particles, so that their attributes exist from the first frame. `source` may be null.
     ParticleSystem(const Code& birth, const Surroundings& surroundings, const ParticleSource* source);
 
     void beginFrame(double time);
-    /// Moves the living from `from` to `to`, and runs `step` on them.
+    /// Moves the living particles from time `from` to time `to`, and runs the step code on them.
     void advance(double from, double to, const Surroundings& surroundings);
-    /// Adds particles and brings them forward to `now`. They are born in up to `batches` runs, each with the code as
-    /// it stands at its own time.
+    /// Adds particles and brings them forward to `now`. They are born in up to `batches` runs, each with the birth code
+    /// that `birthAt` gives for the run's own time.
     void emit(const Births& births, double now, const Surroundings& surroundings,
               const std::function<Code(double)>& birthAt, std::size_t batches);
-    /// Moves all that has happened back by `period`, and counts ids from 0 again, so that each round is born alike.
+    /// Moves all that has happened back by `period`, and counts ids from 0 again, so that each round of a loop has the
+    /// same births.
     void rewind(double period);
 
     std::uint32_t nextId() const { return nextId_; }
@@ -44,11 +46,14 @@ private:
         Attributes hidden;  ///< The moment of birth, what rounding has taken from position and velocity, and anchors.
     };
 
-    Group newborn(std::span<const double> births, std::span<const Blend> places, Code birth,
-                  const Surroundings& surroundings);
-    /// `dt` is for all; without it each moves for its whole age.
+    Group spawn(std::span<const double> times, std::span<const Blend> places, const Code& birth,
+                const Surroundings& surroundings);
+    Group spawnInBatches(const Births& births, const Surroundings& surroundings,
+                         const std::function<Code(double)>& birthAt, std::size_t batches);
+    /// Moves every particle for `dt`. Without a `dt`, each one moves for its whole age.
     void move(Group& group, std::optional<double> dt, double now, const Surroundings& surroundings);
-    void bury(Group& group, double now);
+    void removeDead(Group& group, double now);
+    /// An empty set of events that has the particles' columns.
     Attributes noEvents() const;
 
     const ParticleSource* source_;
@@ -56,7 +61,7 @@ private:
     Events hits_;
     Events deaths_;
     std::uint32_t nextId_ = 0;
-    std::uint32_t bornInRound_ = 0;
+    std::uint32_t birthsPerRound_ = 0;
     double period_ = 0;
     float lastDt_ = 0;
 };

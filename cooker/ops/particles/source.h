@@ -1,26 +1,29 @@
+// The geometry that particles are born from.
 #pragma once
 
 #include "values/value.h"
 
 namespace kiln {
 
-/// Moments of birth, in order, and for each a place on the source if there is one.
 struct Births {
-    std::vector<double> times;
-    std::vector<Blend> places;
+    std::vector<double> times;  ///< Earliest first.
+    std::vector<Blend> places;  ///< A place on the source for each time, or empty if there is no source.
 };
 
-/// The geometry that particles are born from, as it moves between the last two looks at it.
+/// The place that lies exactly on one row of a source.
+inline Blend placeOnParent(std::uint32_t row) { return {.rows = {row, row, row}}; }
+
+/// Follows a source as it moves between the last two looks at it.
 class ParticleSource {
 public:
-    /// Looks that are no later than the last one change nothing. `frame` is how long a frame lasts.
-    void look(const Value& value, double time, double frame, bool isSimulated);
+    /// A look that is no later than the last one changes nothing. The first look covers `frameLength` seconds.
+    void look(const Value& value, double time, double frameLength, bool isSimulated);
     bool hasLooked() const { return hasLooked_; }
-    /// For a simulated source, at a loop's wrap.
+    /// Moves the past of a simulated source back by `period` when a loop wraps.
     void rewind(double period);
 
     /// Puts each birth on the source: by area on a mesh, by length on paths, and on points in turn. A birth that finds
-    /// nothing there is dropped. `firstId` is that of the first particle.
+    /// nothing there is dropped. `firstId` is the id of the first particle.
     Births spread(std::span<const double> times, std::int32_t seed, std::uint32_t firstId) const;
 
     /// Something that emits on its own: a point, a vertex or an instance.
@@ -29,31 +32,43 @@ public:
         double appears = 0;
         double leaves = 0;
     };
-    /// In the order of their rows.
+    /// The parents, in the order of their rows.
     const std::vector<Parent>& parents() const { return parents_; }
-    /// Whether its points are things that happen, such as hits, and last no time.
+    /// Whether the source's points are things that happen, such as hits, and last no time.
     bool isEvents() const { return isEvents_; }
 
-    /// The source's attributes at each birth's place and time. It always has `velocity`.
-    Attributes at(std::span<const double> times, std::span<const Blend> places) const;
+    /// The source's attributes at each birth's place and time. They always include `velocity`.
+    Attributes attributesAt(std::span<const double> times, std::span<const Blend> places) const;
 
 private:
-    void followPoints(Attributes now, const Attributes& last);
-    void measure(const Geometry& geometry);
-    Blend pick(std::int32_t seed, std::uint32_t id) const;
+    /// The rows of a triangle's corners, or of a path's segment as (from, to, from).
+    using Piece = std::array<std::uint32_t, 3>;
 
-    Value seen_;
-    Attributes last_;
+    void followEvents(const Attributes& events);
+    void followVertices(const Attributes& current, const Attributes& previous);
+    void followPoints(Attributes current, const Attributes& previous);
+    double appearanceOfNewPoint(const Attributes& points, std::size_t row) const;
+    std::vector<std::uint32_t> addDeadParents(const Attributes& previous, const std::vector<bool>& survives);
+
+    void measurePieces(const Geometry& geometry);
+    void addPiece(const Piece& piece, float size);
+
+    Blend pickOnPieces(std::int32_t seed, std::uint32_t id) const;
+    std::optional<Blend> pickParent(double time, std::uint32_t id) const;
+
+    Value lastValue_;
+    Attributes lastElements_;
     bool hasLooked_ = false;
     bool isEvents_ = false;
     bool isPoints_ = false;
-    double earlier_ = 0;
-    double later_ = 0;
-    Attributes before_;  ///< These two have the same rows and columns.
-    Attributes after_;
+    double earlierTime_ = 0;
+    double laterTime_ = 0;
+    // The source at those two times. Both have the same rows and columns.
+    Attributes earlier_;
+    Attributes later_;
     std::vector<Parent> parents_;
-    std::vector<std::array<std::uint32_t, 3>> pieces_;  ///< Triangles, or segments as (from, to, from).
-    std::vector<double> sizes_;                         ///< Their areas or lengths, summed up.
+    std::vector<Piece> pieces_;
+    std::vector<double> cumulativeSizes_;  ///< The running total of the pieces' areas or lengths.
 };
 
 }  // namespace kiln

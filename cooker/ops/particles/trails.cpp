@@ -2,10 +2,32 @@
 
 #include <numeric>
 
+#include "ops/particles/time_slack.h"
+
 namespace kiln {
+namespace {
+
+/// Turns the points of one frame into trail points: `particle` takes their ids, and `along` runs from 0 at the head of
+/// a trail to 1 at its tail.
+void labelTrailPoints(Attributes& points, std::uint32_t framesAgo, std::size_t frames) {
+    const Column particles = points.at("id");
+    points.columns["particle"] = particles;
+
+    const float along = static_cast<float>(framesAgo) / static_cast<float>(frames);
+    std::fill_n(points.create<1>("along").components[0], points.size, along);
+
+    // An id stays with its place in the trail, so that blending two frames slides the whole trail along.
+    const auto pointsPerTrail = static_cast<std::uint32_t>(frames + 1);
+    std::uint32_t* ids = points.createInts("id");
+    for (std::size_t row = 0; row < points.size; ++row) {
+        ids[row] = particles.components[0][row] * pointsPerTrail + framesAgo;
+    }
+}
+
+}  // namespace
 
 void Trails::look(Attributes points, double time) {
-    if (!history_.empty() && time <= time_ + 1e-9) {
+    if (!history_.empty() && time <= time_ + particleTimeSlack) {
         history_.pop_front();
     }
     points.columns["id"] = points.get("id");
@@ -15,17 +37,13 @@ void Trails::look(Attributes points, double time) {
 }
 
 Paths Trails::paths() const {
-    std::vector<Attributes> looks(history_.begin(), history_.end());
-    for (std::uint32_t back = 0; back < looks.size(); ++back) {
-        Attributes& points = looks[back];
-        const Column particle = points.columns["particle"] = points.at("id");
-        std::fill_n(points.create<1>("along").components[0], points.size,
-                    static_cast<float>(back) / static_cast<float>(frames_));
-        // An id stays with its place in the trail, so that blending two frames slides the whole trail along.
-        std::ranges::transform(particle.components[0], points.createInts("id"),
-                               [&](std::uint32_t id) { return id * static_cast<std::uint32_t>(frames_ + 1) + back; });
+    std::vector<Attributes> snapshots(history_.begin(), history_.end());
+    for (std::uint32_t framesAgo = 0; framesAgo < snapshots.size(); ++framesAgo) {
+        labelTrailPoints(snapshots[framesAgo], framesAgo, frames_);
     }
-    const Attributes all = concatenate(looks);
+    const Attributes all = concatenate(snapshots);
+
+    // The sort is stable, so each particle's points stay newest first.
     const Words& particles = all.at("particle").components[0];
     std::vector<std::uint32_t> order(all.size);
     std::iota(order.begin(), order.end(), 0U);
@@ -33,14 +51,17 @@ Paths Trails::paths() const {
 
     Paths paths;
     std::vector<std::uint32_t> rows;
-    for (auto first = order.begin(); first != order.end();) {
-        const auto last =
-            std::find_if(first, order.end(), [&](std::uint32_t row) { return particles[row] != particles[*first]; });
-        if (last - first > 1) {
-            paths.runs.push_back({static_cast<std::uint32_t>(rows.size()), static_cast<std::uint32_t>(last - first)});
-            rows.insert(rows.end(), first, last);
+    auto trailBegin = order.begin();
+    while (trailBegin != order.end()) {
+        const std::uint32_t particle = particles[*trailBegin];
+        const auto trailEnd =
+            std::find_if(trailBegin, order.end(), [&](std::uint32_t row) { return particles[row] != particle; });
+        const auto count = static_cast<std::uint32_t>(trailEnd - trailBegin);
+        if (count > 1) {
+            paths.runs.push_back({.first = static_cast<std::uint32_t>(rows.size()), .count = count});
+            rows.insert(rows.end(), trailBegin, trailEnd);
         }
-        first = last;
+        trailBegin = trailEnd;
     }
     paths.points = gather(all, rows);
     return paths;

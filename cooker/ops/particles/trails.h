@@ -1,3 +1,4 @@
+// Makes paths of where points have been in the last few frames.
 #pragma once
 
 #include <deque>
@@ -6,7 +7,6 @@
 
 namespace kiln {
 
-/// Where points have been in the last few frames.
 class Trails {
 public:
     explicit Trails(std::size_t frames) : frames_(frames) {}
@@ -16,7 +16,7 @@ public:
     void rewind(double period) { time_ -= period; }
     bool isFull() const { return history_.size() > frames_; }
 
-    /// One for each id that was seen twice or more, from its newest place to its oldest.
+    /// Returns a path for each id that was seen twice or more, from its newest place to its oldest.
     Paths paths() const;
 
 private:
