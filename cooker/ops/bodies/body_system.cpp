@@ -17,36 +17,62 @@
 namespace kiln {
 namespace {
 
-constexpr float furthest = 1e6F;
+/// The limit on a body's distance from the origin, its width and its speeds.
+constexpr float largestBodyMeasure = 1e6F;
+constexpr float largestBodyMass = 1e15F;
 
-std::vector<vec3> cornersOf(const Value& collider) {
+/// Returns three corners for each triangle.
+std::vector<vec3> colliderCorners(const Value& collider) {
     const Mesh mesh = collider.terrain() ? meshOf(*collider.terrain()) : surfaceOf(*collider.geometry());
-    std::vector<vec3> corners(mesh.indices.size());
-    std::ranges::transform(mesh.indices, corners.begin(),
-                           [positions = mesh.vertices.positions()](std::uint32_t vertex) { return positions[vertex]; });
+    const auto positions = mesh.vertices.positions();
+    std::vector<vec3> corners;
+    corners.reserve(mesh.indices.size());
+    for (const std::uint32_t vertex : mesh.indices) {
+        corners.push_back(positions[vertex]);
+    }
     return corners;
 }
 
-void addIfMissing(Attributes& points, const std::string& name, float value) {
+/// Adds one of `bodyAttributes` if it is missing, and otherwise checks its type. A missing bool becomes false.
+void ensureBodyAttribute(Attributes& points, const std::string& name, float fallback) {
     const Type type = bodyAttributes().types.at(name).value_or(Type::Float);
-    if (!points.has(name)) {
-        const Words same(points.size, isFloating(type) ? std::bit_cast<std::uint32_t>(value) : 0);
-        points.columns[name] = widthOf(type) == 3 ? Column{type, {same, same, same}} : Column{type, {same}};
-    } else if (points.at(name).type != type) {
-        throw CookError(
-            fmt::format("attribute `{}` must be of type {}, not {}", name, nameOf(type), nameOf(points.at(name).type)),
-            "", "in");
+    if (points.has(name)) {
+        const Type given = points.at(name).type;
+        if (given != type) {
+            throw CookError(fmt::format("attribute `{}` must be of type {}, not {}", name, nameOf(type), nameOf(given)),
+                            "", "in");
+        }
+        return;
     }
+
+    const std::uint32_t word = isFloating(type) ? std::bit_cast<std::uint32_t>(fallback) : 0;
+    const Words words(points.size, word);
+    Column column{type, {}};
+    std::fill_n(column.components.begin(), column.width(), words);
+    points.columns[name] = column;
 }
 
-/// Bullet gives up on a body that is far away or absurdly fast, and says nothing.
-void expectSane(const BodyState& state, std::size_t row) {
+void ensureBodyAttributes(Attributes& points) {
+    points.columns["velocity"] = points.get("velocity");
+    ensureBodyAttribute(points, "mass", 0);
+    ensureBodyAttribute(points, "friction", 0.6F);
+    ensureBodyAttribute(points, "bounce", 0.1F);
+    ensureBodyAttribute(points, "release", -1e6F);
+    ensureBodyAttribute(points, "drag", 1);
+    ensureBodyAttribute(points, "turning", 0);
+    ensureBodyAttribute(points, "asleep", 0);
+}
+
+/// Bullet silently gives up on a body that is far away or absurdly fast, so such a body is an error here.
+void expectBodyWithinLimits(const BodyState& state, std::size_t row) {
+    const char* const hint = "positions and speeds are limited to 1,000,000";
+    if (state.mass < 0) {
+        throw CookError(fmt::format("body {} has a negative mass", row), hint);
+    }
     const float largest =
         std::max({glm::length(state.position), glm::length(state.velocity), glm::length(state.turning)});
-    if (largest > furthest || std::isnan(largest) || state.mass < 0 || state.mass > 1e15F) {
-        throw CookError(fmt::format("body {} {}", row,
-                                    state.mass < 0 ? "has a negative mass" : "is too far away, too fast or too heavy"),
-                        "positions and speeds are limited to 1,000,000");
+    if (largest > largestBodyMeasure || std::isnan(largest) || state.mass > largestBodyMass) {
+        throw CookError(fmt::format("body {} is too far away, too fast or too heavy", row), hint);
     }
 }
 
@@ -69,102 +95,149 @@ std::string physicsVersion() {
 
 BodySystem::BodySystem(const Geometry& model, const Setup& setup, Code birth, Code step)
     : bodies_(flattened(model)), world_(system::module<PhysicsModule>().makeWorld()) {
+    constexpr double bytesPerBody = 4000;
     Attributes& points = bodies_.points;
-    expectMemory(static_cast<double>(points.size) * 4000);
+    expectMemory(static_cast<double>(points.size) * bytesPerBody);
     if (!points.has("mass")) {
-        const std::vector<Solid> solids = measure(setup.shape);
-        std::ranges::transform(solidOf_, points.create<1>("mass").components[0],
-                               [&](std::size_t solid) { return solids[solid].volume * setup.density; });
+        deriveMasses(setup);
     }
-    points.columns["velocity"] = points.get("velocity");
-    for (const auto& [name, value] : {std::pair("mass", 0.0F),
-                                      {"friction", 0.6F},
-                                      {"bounce", 0.1F},
-                                      {"release", -1e6F},
-                                      {"drag", 1.0F},
-                                      {"turning", 0.0F},
-                                      {"asleep", 0.0F}}) {
-        addIfMissing(points, name, value);
-    }
-    birth.moment.dt = step.moment.dt = 0;
+    ensureBodyAttributes(points);
+
+    birth.moment.dt = 0;
     birth.run(points);
+    step.moment.dt = 0;
     step.run(points);
 
-    solids_ = measure(setup.shape);
-    std::ranges::for_each(solids_, [&](const Solid& solid) { world_->addShape(setup.shape, solid.points); });
-    std::ranges::for_each(setup.planes, [&](vec4 plane) { world_->addPlane(plane); });
-    for (const Value& collider : setup.colliders) {
-        if (const std::vector<vec3> corners = cornersOf(collider); !corners.empty()) {
-            world_->addTriangles(corners);
-        }
-    }
-    const std::vector<BodyState> states = statesAt(std::numeric_limits<double>::lowest());
-    for (std::size_t row = 0; row < states.size(); ++row) {
-        world_->addBody(solidOf_[row], states[row]);
+    // The solids are measured after the code has run, because it may have changed `scale`.
+    solids_ = measureSolids(setup.shape);
+    fillWorld(setup);
+}
+
+void BodySystem::deriveMasses(const Setup& setup) {
+    const std::vector<Solid> solids = measureSolids(setup.shape);
+    float* masses = bodies_.points.create<1>("mass").components[0];
+    for (std::size_t row = 0; row < bodies_.points.size; ++row) {
+        masses[row] = solids[solidIndices_[row]].volume * setup.density;
     }
 }
 
-std::vector<BodySystem::Solid> BodySystem::measure(BodyShape kind) {
+void BodySystem::fillWorld(const Setup& setup) {
+    for (const Solid& solid : solids_) {
+        world_->addShape(setup.shape, solid.points);
+    }
+    for (const vec4 plane : setup.planes) {
+        world_->addPlane(plane);
+    }
+    for (const Value& collider : setup.colliders) {
+        const std::vector<vec3> corners = colliderCorners(collider);
+        if (!corners.empty()) {
+            world_->addTriangles(corners);
+        }
+    }
+
+    const std::vector<BodyState> states = statesAt(std::numeric_limits<double>::lowest());
+    for (std::size_t row = 0; row < states.size(); ++row) {
+        world_->addBody(solidIndices_[row], states[row]);
+    }
+}
+
+/// `row` only names the body in an error. The mean area that a convex shape shows is a quarter of its surface.
+BodySystem::Solid BodySystem::measureSolid(const Mesh& mesh, BodyShape kind, std::size_t row) {
+    constexpr float thinnestSide = 2e-3F;
+    constexpr double leastShareOfBox = 1e-3;
+    const Box box = boundsOf(mesh.vertices.at("position"));
+    if (glm::length(box.size()) > largestBodyMeasure) {
+        throw CookError(fmt::format("body {} is more than 1,000,000 metres wide", row), "", "in");
+    }
+
+    const vec3 size = glm::max(box.size(), thinnestSide);
+    Solid solid{.centre = box.center(),
+                .volume = size.x * size.y * size.z,
+                .area = (size.x * size.y + size.y * size.z + size.z * size.x) / 2};
+    if (kind == BodyShape::Sphere) {
+        const float diameter = std::max({size.x, size.y, size.z});
+        solid.area = std::numbers::pi_v<float> * diameter * diameter / 4;
+        solid.volume = solid.area * diameter * 2 / 3;
+    } else if (kind == BodyShape::Hull) {
+        // A flat or open mesh has no meaningful volume, and keeps the measures of its box.
+        const Bulk bulk = bulkOf(mesh);
+        if (bulk.volume > leastShareOfBox * solid.volume && box.holds(bulk.centre)) {
+            solid.centre = bulk.centre;
+            solid.volume = static_cast<float>(bulk.volume);
+            solid.area = static_cast<float>(bulk.area / 4);
+        }
+    }
+
+    const auto positions = mesh.vertices.positions();
+    for (std::size_t vertex = 0; vertex < mesh.vertices.size; ++vertex) {
+        solid.points.push_back(positions[vertex] - solid.centre);
+    }
+    return solid;
+}
+
+std::vector<BodySystem::Solid> BodySystem::measureSolids(BodyShape kind) {
+    using ShapeAndScale = std::tuple<std::uint32_t, float, float, float>;
+    std::map<ShapeAndScale, std::size_t> knownSolids;
     std::vector<Solid> solids;
-    std::map<std::tuple<std::uint32_t, float, float, float>, std::size_t> known;
-    solidOf_.clear();
+    solidIndices_.clear();
     for (std::size_t row = 0; row < bodies_.points.size; ++row) {
+        const std::uint32_t shape = bodies_.shapeIndices[row];
         const vec3 scale = bodies_.points.view<3>("scale")[row];
-        const auto [entry, isNew] =
-            known.try_emplace({bodies_.shapeIndices[row], scale.x, scale.y, scale.z}, solids.size());
-        solidOf_.push_back(entry->second);
-        if (!isNew) {
-            continue;
+        const auto [entry, isNew] = knownSolids.try_emplace({shape, scale.x, scale.y, scale.z}, solids.size());
+        solidIndices_.push_back(entry->second);
+        if (isNew) {
+            const Mesh scaled = transformed(bodies_.shapes[shape]->mesh.value(), Pose{.scale = scale}.affine());
+            solids.push_back(measureSolid(scaled, kind, row));
         }
-        const Mesh mesh =
-            transformed(bodies_.shapes[bodies_.shapeIndices[row]]->mesh.value(), Pose{.scale = scale}.affine());
-        const Box box = boundsOf(mesh.vertices.at("position"));
-        if (glm::length(box.size()) > furthest) {
-            throw CookError(fmt::format("body {} is more than 1,000,000 metres wide", row), "", "in");
-        }
-        const vec3 size = glm::max(box.size(), 2e-3F);
-        const float widest = std::max({size.x, size.y, size.z});
-        Solid solid{box.center(), size.x * size.y * size.z, (size.x * size.y + size.y * size.z + size.z * size.x) / 2};
-        if (kind == BodyShape::Sphere) {
-            solid.area = std::numbers::pi_v<float> * widest * widest / 4;
-            solid.volume = solid.area * widest * 2 / 3;
-        } else if (const Bulk bulk = bulkOf(mesh);
-                   kind == BodyShape::Hull && bulk.volume > 1e-3 * solid.volume && box.holds(bulk.centre)) {
-            solid = {bulk.centre, static_cast<float>(bulk.volume), static_cast<float>(bulk.area / 4)};
-        }
-        for (std::size_t vertex = 0; vertex < mesh.vertices.size; ++vertex) {
-            solid.points.push_back(mesh.vertices.positions()[vertex] - solid.centre);
-        }
-        solids.push_back(std::move(solid));
     }
     return solids;
+}
+
+/// A body that code has not moved keeps the engine's own position, because converting it back would round it.
+vec3 BodySystem::centreOfMass(std::size_t row, const Pose& pose) const {
+    if (!posesReadBack_.empty()) {
+        const Pose& lastPose = posesReadBack_[row];
+        if (lastPose.translation == pose.translation && lastPose.rotation == pose.rotation) {
+            return world_->state(row).position;
+        }
+    }
+    return pose.translation + matrixOf(pose.rotation) * solidOf(row).centre;
 }
 
 std::vector<BodyState> BodySystem::statesAt(double time) const {
     const Attributes& points = bodies_.points;
     const Poses poses(points);
-    const auto number = [&](const char* name, std::size_t row) { return points.at(name).floats()[row]; };
+    const auto velocities = points.view<3>("velocity");
+    const auto turnings = points.view<3>("turning");
+    const auto masses = points.at("mass").floats();
+    const auto frictions = points.at("friction").floats();
+    const auto bounces = points.at("bounce").floats();
+    const auto releaseTimes = points.at("release").floats();
+    const Words& asleep = points.at("asleep").components[0];
+
     std::vector<BodyState> states(points.size);
     for (std::size_t row = 0; row < points.size; ++row) {
         const Pose pose = poses[row];
-        const bool isUntouched =
-            !shown_.empty() && shown_[row].translation == pose.translation && shown_[row].rotation == pose.rotation;
-        states[row] = {isUntouched ? world_->state(row).position
-                                   : pose.translation + matrixOf(pose.rotation) * solids_[solidOf_[row]].centre,
-                       pose.rotation,
-                       points.view<3>("velocity")[row],
-                       points.view<3>("turning")[row],
-                       number("mass", row),
-                       std::max(number("friction", row), 0.0F),
-                       std::clamp(number("bounce", row), 0.0F, 1.0F),
-                       points.at("asleep").components[0][row] != 0};
-        expectSane(states[row], row);
-        states[row].mass = time >= number("release", row) ? states[row].mass : 0;
+        states[row] = {.position = centreOfMass(row, pose),
+                       .rotation = pose.rotation,
+                       .velocity = velocities[row],
+                       .turning = turnings[row],
+                       .mass = masses[row],
+                       .friction = std::max(frictions[row], 0.0F),
+                       .bounce = std::clamp(bounces[row], 0.0F, 1.0F),
+                       .isAsleep = asleep[row] != 0};
+        expectBodyWithinLimits(states[row], row);
+
+        // The engine holds a body without mass still.
+        const bool isReleased = time >= releaseTimes[row];
+        if (!isReleased) {
+            states[row].mass = 0;
+        }
     }
     return states;
 }
 
-void BodySystem::blow(std::vector<BodyState>& states, const Field& wind, float dt) const {
+void BodySystem::applyWind(std::vector<BodyState>& states, const Field& wind, float dt) const {
     constexpr float airDensity = 1.2F;
     Column centres = Column::make(Type::Vec3, states.size());
     for (std::size_t row = 0; row < states.size(); ++row) {
@@ -172,18 +245,20 @@ void BodySystem::blow(std::vector<BodyState>& states, const Field& wind, float d
     }
     const Column winds = wind.at(centres);
     const auto drags = bodies_.points.at("drag").floats();
+
     for (std::size_t row = 0; row < states.size(); ++row) {
         BodyState& state = states[row];
         if (state.mass > 0 && !state.isAsleep) {
-            // The exact solution for a force that grows with the square of speed, so no gust can overshoot.
-            const vec3 past = view<3>(winds)[row] - state.velocity;
-            const float grip =
-                airDensity / 2 * std::max(drags[row], 0.0F) * solids_[solidOf_[row]].area * glm::length(past) * dt;
-            state.velocity += past * (grip / (state.mass + grip));
+            // This is the exact solution for a force that grows with the square of speed, so no gust can overshoot.
+            const vec3 relativeWind = view<3>(winds)[row] - state.velocity;
+            const float drag = std::max(drags[row], 0.0F);
+            const float airMass = airDensity / 2 * drag * solidOf(row).area * glm::length(relativeWind) * dt;
+            state.velocity += relativeWind * (airMass / (state.mass + airMass));
         }
     }
 }
 
+/// Copies the engine's state into the bodies' attributes.
 void BodySystem::readBack() {
     Attributes& points = bodies_.points;
     const auto positions = edit<3>(points.columns.at("position"));
@@ -191,17 +266,18 @@ void BodySystem::readBack() {
     const auto velocities = points.create<3>("velocity");
     const auto turnings = points.create<3>("turning");
     std::uint32_t* asleep = points.columns.at("asleep").components[0].edit();
-    shown_.resize(points.size);
+
+    posesReadBack_.resize(points.size);
     for (std::size_t row = 0; row < points.size; ++row) {
         const BodyState& state = world_->state(row);
         if (state.mass > 0) {
-            positions.set(row, state.position - matrixOf(state.rotation) * solids_[solidOf_[row]].centre);
+            positions.set(row, state.position - matrixOf(state.rotation) * solidOf(row).centre);
         }
         rotations.set(row, state.rotation);
         velocities.set(row, state.velocity);
         turnings.set(row, state.turning);
-        asleep[row] = state.isAsleep ? 1 : 0;
-        shown_[row] = {positions[row], state.rotation};
+        asleep[row] = static_cast<std::uint32_t>(state.isAsleep);
+        posesReadBack_[row] = {.translation = positions[row], .rotation = state.rotation};
     }
 }
 
@@ -209,38 +285,51 @@ void BodySystem::advance(double from, double to, const Surroundings& surrounding
     const auto dt = static_cast<float>(to - from);
     std::vector<BodyState> states = statesAt((from + to) / 2);
     for (BodyState& state : states) {
-        state.isAsleep = state.isAsleep && (!surroundings.waking || !surroundings.waking->holds(state.position));
+        if (surroundings.waking && surroundings.waking->holds(state.position)) {
+            state.isAsleep = false;
+        }
     }
     if (surroundings.wind) {
-        blow(states, *surroundings.wind, dt);
+        applyWind(states, *surroundings.wind, dt);
     }
     for (std::size_t row = 0; row < states.size(); ++row) {
         world_->set(row, states[row]);
     }
-    contacts_.add(pointsOf(world_->step(dt, surroundings.gravity, surroundings.gentlestContact)), to);
+
+    const std::vector<BodyContact> newContacts = world_->step(dt, surroundings.gravity, surroundings.gentlestContact);
+    contacts_.add(contactPoints(newContacts), to);
     readBack();
+
     Code step = surroundings.step;
     step.moment.dt = dt;
     step.run(bodies_.points);
 }
 
-Attributes BodySystem::pointsOf(std::span<const BodyContact> contacts) const {
-    std::vector<std::uint32_t> rows(contacts.size());
-    std::ranges::transform(contacts, rows.begin(), &BodyContact::body);
+/// Makes a point of each contact, with the other attributes of its body.
+Attributes BodySystem::contactPoints(std::span<const BodyContact> contacts) const {
+    std::vector<std::uint32_t> rows;
+    rows.reserve(contacts.size());
+    for (const BodyContact& contact : contacts) {
+        rows.push_back(contact.body);
+    }
+
     Attributes points = gather(bodies_.points, rows);
     points.columns["body"] = points.at("id");
-    points.columns["ago"] = Attributes{points.size, {}}.get("ago");
+    // The default comes from an empty set of attributes, since the bodies may have an `ago` of their own.
+    const Attributes defaults{.size = points.size};
+    points.columns["ago"] = defaults.get("ago");
+
     const auto positions = points.create<3>("position");
     const auto normals = points.create<3>("normal");
     float* speeds = points.create<1>("speed").components[0];
-    for (std::size_t at = 0; at < contacts.size(); ++at) {
-        positions.set(at, contacts[at].position);
-        normals.set(at, contacts[at].normal);
-        speeds[at] = contacts[at].speed;
+    for (std::size_t index = 0; index < contacts.size(); ++index) {
+        positions.set(index, contacts[index].position);
+        normals.set(index, contacts[index].normal);
+        speeds[index] = contacts[index].speed;
     }
     return points;
 }
 
-Attributes BodySystem::contacts() const { return contacts_.points(pointsOf({})); }
+Attributes BodySystem::contacts() const { return contacts_.points(contactPoints({})); }
 
 }  // namespace kiln

@@ -1,3 +1,4 @@
+// Simulates instances as rigid bodies.
 #pragma once
 
 #include "expr/code.h"
@@ -6,7 +7,7 @@
 
 namespace kiln {
 
-/// Instances as rigid bodies. Their attributes are the truth: whatever code writes there reaches the bodies.
+/// The instances' attributes hold the state of the bodies, so whatever code writes there reaches the physics engine.
 class BodySystem {
 public:
     struct Setup {
@@ -16,12 +17,12 @@ public:
         std::vector<vec4> planes;
     };
 
-    /// All that acts on them during one step.
+    /// All that acts on the bodies during one step.
     struct Surroundings {
         vec3 gravity{0};
         FieldPtr wind;
-        std::optional<Box> waking;
-        float gentlestContact = 0;
+        std::optional<Box> waking;  ///< Sleeping bodies in this box wake up.
+        float gentlestContact = 0;  ///< Slower contacts are not reported.
         Code step;
     };
 
@@ -38,26 +39,34 @@ private:
     struct Solid {
         vec3 centre{0};
         float volume = 0;
-        float area = 0;            ///< What it shows to the wind, on average.
-        std::vector<vec3> points;  ///< About the centre.
+        float area = 0;            ///< The area that it shows to the wind, averaged over all directions.
+        std::vector<vec3> points;  ///< Its vertices, relative to the centre.
     };
 
-    std::vector<Solid> measure(BodyShape kind);
+    static Solid measureSolid(const Mesh& mesh, BodyShape kind, std::size_t row);
+    /// Returns a solid for each distinct shape and scale, and fills `solidIndices_`.
+    std::vector<Solid> measureSolids(BodyShape kind);
+    void deriveMasses(const Setup& setup);
+    void fillWorld(const Setup& setup);
+
+    const Solid& solidOf(std::size_t row) const { return solids_[solidIndices_[row]]; }
+    vec3 centreOfMass(std::size_t row, const Pose& pose) const;
     std::vector<BodyState> statesAt(double time) const;
-    void blow(std::vector<BodyState>& states, const Field& wind, float dt) const;
+    void applyWind(std::vector<BodyState>& states, const Field& wind, float dt) const;
     void readBack();
-    Attributes pointsOf(std::span<const BodyContact> contacts) const;
+    Attributes contactPoints(std::span<const BodyContact> contacts) const;
 
     Instances bodies_;
     std::vector<Solid> solids_;
-    std::vector<std::size_t> solidOf_;
-    std::vector<Pose> shown_;  ///< As last read back, to tell what code has moved.
+    std::vector<std::size_t> solidIndices_;  ///< For each body, its place in `solids_`.
+    std::vector<Pose> posesReadBack_;        ///< A body whose pose differs from this has been moved by code.
     std::unique_ptr<PhysicsWorld> world_;
     Events contacts_;
 };
 
-/// The attributes that it gives each body, beside standard ones.
+/// The attributes that each body gets, beside the standard ones.
 const graphs::AttributeTypes& bodyAttributes();
+/// Names all that the simulation's results depend on: the engine, the processor and the C library.
 std::string physicsVersion();
 
 }  // namespace kiln

@@ -2,18 +2,19 @@
 
 #include "math/simd.h"
 
+// Highway includes this file once for each instruction set, so the struct needs a guard.
 #ifndef KILN_ADVECTION_PASS
 #define KILN_ADVECTION_PASS
 namespace kiln {
 
-/// The first pass fills `result`, `low` and `high`. The second has `original`, and reads those two.
+/// The first pass writes `result`, `low` and `high`. The second pass reads `low` and `high`, and writes `result`.
 struct AdvectionPass {
     const GasGrid* grid;
     const Faces* velocity;
     std::size_t axis;
     float reach;
     const float* quantity;
-    const float* original;
+    const float* original;  ///< The quantity before the first pass. It is null in the first pass.
     float* low;
     float* high;
     float* result;
@@ -25,92 +26,135 @@ struct AdvectionPass {
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/gas/advection.cpp"
 #include <hwy/foreach_target.h>
-// Only after foreach_target.h:
+// This header must come after foreach_target.h.
 #include "math/portable-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace kiln::HWY_NAMESPACE {
 namespace {
 
-HWY_INLINE Floats load(const float* values) { return hn::LoadU(FloatTag(), values); }
-HWY_INLINE Floats between(Floats from, Floats to, Floats share) { return from + (to - from) * share; }
+HWY_INLINE Floats loadCells(const float* values) { return hn::LoadU(FloatTag(), values); }
 
-/// One component of the flow where the quantity stands.
-HWY_INLINE Floats flowAlong(const AdvectionPass& pass, std::size_t component, std::size_t index) {
-    const float* faces = (*pass.velocity)[component].data() + index;
-    if (component == pass.axis) {
-        return load(faces);
-    }
-    const std::ptrdiff_t ahead = pass.grid->strides[component];
-    const Floats sum = load(faces) + load(faces + ahead);
-    if (pass.axis == 3) {
-        return sum * splat(0.5F);
-    }
-    const std::ptrdiff_t back = pass.grid->strides[pass.axis];
-    return (sum + load(faces - back) + load(faces - back + ahead)) * splat(0.25F);
-}
-
-HWY_INLINE void storeSome(Floats values, std::size_t count, float* out) {
+/// Stores the first `count` lanes, or all of them if there are no more than that.
+HWY_INLINE void storeCells(Floats values, std::size_t count, float* out) {
     if (count >= hn::Lanes(FloatTag())) {
         hn::StoreU(values, FloatTag(), out);
         return;
     }
-    std::array<float, 16> all{};
-    hn::StoreU(values, FloatTag(), all.data());
-    std::copy_n(all.begin(), count, out);
+    std::array<float, GasGrid::widestVector> lanes{};
+    hn::StoreU(values, FloatTag(), lanes.data());
+    std::copy_n(lanes.begin(), count, out);
 }
 
-/// Blends the four cells from `first` on, and widens `low` and `high` to hold them.
-HWY_INLINE Floats acrossFace(const float* values, std::ptrdiff_t row, Ints first, Floats shareX, Floats shareY,
-                             Floats& low, Floats& high) {
-    // Where the air moves evenly, neighbours come from neighbours, and plain loads will do.
-    const float* lead = values + hn::GetLane(first);
-    const bool isInRow = hn::AllTrue(IntTag(), first == hn::Iota(IntTag(), hn::GetLane(first)));
-    const Floats a = isInRow ? load(lead) : hn::GatherIndex(FloatTag(), values, first);
-    const Floats b = isInRow ? load(lead + 1) : hn::GatherIndex(FloatTag(), values + 1, first);
-    const Floats c = isInRow ? load(lead + row) : hn::GatherIndex(FloatTag(), values + row, first);
-    const Floats d = isInRow ? load(lead + row + 1) : hn::GatherIndex(FloatTag(), values + row + 1, first);
-    low = smaller(low, smaller(smaller(a, b), smaller(c, d)));
-    high = larger(high, larger(larger(a, b), larger(c, d)));
-    return between(between(a, b, shareX), between(c, d, shareX), shareY);
+HWY_INLINE Floats gatherCells(const float* values, Ints indices, bool areConsecutive) {
+    if (areConsecutive) {
+        return loadCells(values + hn::GetLane(indices));
+    }
+    return hn::GatherIndex(FloatTag(), values, indices);
+}
+
+HWY_INLINE Floats blendCells(Floats from, Floats to, Floats share) { return from + (to - from) * share; }
+
+/// One component of the flow, averaged from the nearest faces to where the quantity is stored.
+HWY_INLINE Floats flowAlong(const AdvectionPass& pass, std::size_t component, std::size_t index) {
+    const float* faces = (*pass.velocity)[component].data() + index;
+    if (component == pass.axis) {
+        return loadCells(faces);
+    }
+
+    const std::ptrdiff_t ahead = pass.grid->strides[component];
+    const Floats sumOfTwo = loadCells(faces) + loadCells(faces + ahead);
+    if (pass.axis == GasGrid::atCentres) {
+        return sumOfTwo * splat(0.5F);
+    }
+
+    const float* facesBehind = faces - pass.grid->strides[pass.axis];
+    const Floats sumOfFour = sumOfTwo + loadCells(facesBehind) + loadCells(facesBehind + ahead);
+    return sumOfFour * splat(0.25F);
+}
+
+/// One coordinate of the place that the flow comes from. It is kept short of the border beyond `lastCell`.
+HWY_INLINE Floats traceBack(const AdvectionPass& pass, std::size_t component, std::size_t index, Floats coordinate,
+                            int lastCell) {
+    const Floats upstream = coordinate - flowAlong(pass, component, index) * splat(pass.reach);
+    return clamped(upstream, 0, static_cast<float>(lastCell) + 0.99F);
+}
+
+/// Blends the square of four cells that begins at `corner`, and widens `low` and `high` to hold their values.
+HWY_INLINE Floats sampleLayer(const float* values, std::ptrdiff_t rowStride, Ints corner, Floats shareX, Floats shareY,
+                              Floats& low, Floats& high) {
+    // Where the air moves evenly, neighbours come from neighbours, and plain loads replace gathers.
+    const Ints consecutive = hn::Iota(IntTag(), hn::GetLane(corner));
+    const bool areConsecutive = hn::AllTrue(IntTag(), corner == consecutive);
+    const Floats lowerLeft = gatherCells(values, corner, areConsecutive);
+    const Floats lowerRight = gatherCells(values + 1, corner, areConsecutive);
+    const Floats upperLeft = gatherCells(values + rowStride, corner, areConsecutive);
+    const Floats upperRight = gatherCells(values + rowStride + 1, corner, areConsecutive);
+
+    const Floats least = smaller(smaller(lowerLeft, lowerRight), smaller(upperLeft, upperRight));
+    const Floats greatest = larger(larger(lowerLeft, lowerRight), larger(upperLeft, upperRight));
+    low = smaller(low, least);
+    high = larger(high, greatest);
+
+    const Floats lower = blendCells(lowerLeft, lowerRight, shareX);
+    const Floats upper = blendCells(upperLeft, upperRight, shareX);
+    return blendCells(lower, upper, shareY);
+}
+
+/// Samples the quantity trilinearly, and sets `low` and `high` to the range of the eight cells that it blends.
+HWY_INLINE Floats sampleQuantity(const AdvectionPass& pass, Floats x, Floats y, Floats z, Floats& low, Floats& high) {
+    const std::ptrdiff_t rowStride = pass.grid->strides[1];
+    const std::ptrdiff_t layerStride = pass.grid->strides[2];
+    const Ints cellX = hn::ConvertTo(IntTag(), x);
+    const Ints cellY = hn::ConvertTo(IntTag(), y);
+    const Ints cellZ = hn::ConvertTo(IntTag(), z);
+    const Ints rowOffset = cellY * splatInt(static_cast<int>(rowStride));
+    const Ints layerOffset = cellZ * splatInt(static_cast<int>(layerStride));
+    const Ints corner = cellX + rowOffset + layerOffset;
+
+    const Floats shareX = x - toFloats(cellX);
+    const Floats shareY = y - toFloats(cellY);
+    const Floats shareZ = z - toFloats(cellZ);
+    low = splat(std::numeric_limits<float>::max());
+    high = hn::Neg(low);
+    const Floats front = sampleLayer(pass.quantity, rowStride, corner, shareX, shareY, low, high);
+    const Floats back = sampleLayer(pass.quantity + layerStride, rowStride, corner, shareX, shareY, low, high);
+    return blendCells(front, back, shareZ);
+}
+
+/// MacCormack's correction. `restored` is what the step forward made of the first pass's estimate.
+HWY_INLINE Floats correctedEstimate(const AdvectionPass& pass, std::size_t index, Floats restored) {
+    const Floats error = loadCells(pass.original + index) - restored;
+    const Floats corrected = loadCells(pass.quantity + index) + error * splat(0.5F);
+    const Floats low = loadCells(pass.low + index);
+    const Floats high = loadCells(pass.high + index);
+    return smaller(larger(corrected, low), high);
 }
 
 void advectRow(const AdvectionPass& pass, int y, int z) {
     const GasGrid& grid = *pass.grid;
     const ivec3 last = grid.last(pass.axis);
     const auto lanes = static_cast<int>(hn::Lanes(FloatTag()));
-    const std::ptrdiff_t row = grid.strides[1];
-    const std::ptrdiff_t layer = grid.strides[2];
     for (int x = 1; x <= last.x; x += lanes) {
         const std::size_t index = grid.indexOf({x, y, z});
-        const Floats reach = splat(pass.reach);
-        const Floats atX = clamped(hn::Iota(FloatTag(), static_cast<float>(x)) - flowAlong(pass, 0, index) * reach, 0,
-                                   static_cast<float>(last.x) + 0.99F);
-        const Floats atY = clamped(splat(static_cast<float>(y)) - flowAlong(pass, 1, index) * reach, 0,
-                                   static_cast<float>(last.y) + 0.99F);
-        const Floats atZ = clamped(splat(static_cast<float>(z)) - flowAlong(pass, 2, index) * reach, 0,
-                                   static_cast<float>(last.z) + 0.99F);
-        const Ints cellX = hn::ConvertTo(IntTag(), atX);
-        const Ints cellY = hn::ConvertTo(IntTag(), atY);
-        const Ints cellZ = hn::ConvertTo(IntTag(), atZ);
-        const Ints first = cellX + cellY * splatInt(static_cast<int>(row)) + cellZ * splatInt(static_cast<int>(layer));
-        Floats low = splat(std::numeric_limits<float>::max());
-        Floats high = hn::Neg(low);
-        const Floats shareX = atX - toFloats(cellX);
-        const Floats shareY = atY - toFloats(cellY);
-        const Floats near = acrossFace(pass.quantity, row, first, shareX, shareY, low, high);
-        Floats value = between(near, acrossFace(pass.quantity + layer, row, first, shareX, shareY, low, high),
-                               atZ - toFloats(cellZ));
-        const std::size_t count = static_cast<std::size_t>(last.x - x) + 1;
+        const std::size_t cellsLeft = static_cast<std::size_t>(last.x - x) + 1;
+        const Floats fromX = traceBack(pass, 0, index, hn::Iota(FloatTag(), static_cast<float>(x)), last.x);
+        const Floats fromY = traceBack(pass, 1, index, splat(static_cast<float>(y)), last.y);
+        const Floats fromZ = traceBack(pass, 2, index, splat(static_cast<float>(z)), last.z);
+
+        Floats low = splat(0);
+        Floats high = splat(0);
+        Floats value = sampleQuantity(pass, fromX, fromY, fromZ, low, high);
         if (pass.original == nullptr) {
-            storeSome(low, count, pass.low + index);
-            storeSome(high, count, pass.high + index);
+            storeCells(low, cellsLeft, pass.low + index);
+            storeCells(high, cellsLeft, pass.high + index);
         } else {
-            value = load(pass.quantity + index) + (load(pass.original + index) - value) * splat(0.5F);
-            value = smaller(larger(value, load(pass.low + index)), load(pass.high + index));
+            value = correctedEstimate(pass, index, value);
         }
-        // What has all but vanished would become denormal, and slow.
-        storeSome(hn::IfThenZeroElse(hn::Abs(value) < splat(1e-12F), value), count, pass.result + index);
+
+        // Tiny values become 0, because they would otherwise decay into denormals, which are slow.
+        const auto isTiny = hn::Abs(value) < splat(1e-12F);
+        storeCells(hn::IfThenZeroElse(isTiny, value), cellsLeft, pass.result + index);
     }
 }
 
@@ -127,19 +171,40 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace kiln {
+namespace {
+
+void runAdvectionPass(const AdvectionPass& pass) {
+    const GasGrid& grid = *pass.grid;
+    grid.forEachLayer(grid.last(pass.axis), [&](int z) { KILN_DISPATCH(advectLayer)(pass, z); });
+}
+
+}  // namespace
 
 void Advection::carry(const GasArray& quantity, std::size_t axis, const Faces& velocity, float reach,
                       GasArray& result) {
-    // Another axis's last faces are this one's border.
-    if (std::exchange(lastAxis_, axis) != axis) {
-        std::ranges::fill(rough_, 0.0F);
+    // The last faces of another axis lie in this axis's border, which must hold zeros.
+    if (axis != lastAxis_) {
+        std::ranges::fill(estimate_, 0.0F);
+        lastAxis_ = axis;
     }
-    for (const AdvectionPass& pass : {AdvectionPass{&grid_, &velocity, axis, reach, quantity.data(), nullptr,
-                                                    low_.data(), high_.data(), rough_.data()},
-                                      AdvectionPass{&grid_, &velocity, axis, -reach, rough_.data(), quantity.data(),
-                                                    low_.data(), high_.data(), result.data()}}) {
-        grid_.forEachLayer(grid_.last(axis), [&](int z) { KILN_DISPATCH(advectLayer)(pass, z); });
-    }
+
+    const AdvectionPass backward{.grid = &grid_,
+                                 .velocity = &velocity,
+                                 .axis = axis,
+                                 .reach = reach,
+                                 .quantity = quantity.data(),
+                                 .original = nullptr,
+                                 .low = low_.data(),
+                                 .high = high_.data(),
+                                 .result = estimate_.data()};
+    runAdvectionPass(backward);
+
+    AdvectionPass forward = backward;
+    forward.reach = -reach;
+    forward.quantity = estimate_.data();
+    forward.original = quantity.data();
+    forward.result = result.data();
+    runAdvectionPass(forward);
 }
 
 }  // namespace kiln

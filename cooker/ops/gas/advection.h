@@ -1,25 +1,27 @@
+// Moves the quantities of a gas along its flow.
 #pragma once
 
 #include "ops/gas/gas_grid.h"
 
 namespace kiln {
 
-/// Carries quantities along a flow by MacCormack's method: a step back along it, corrected by half of what a step
-/// forward again fails to restore, and kept within the values that it came from.
+/// Carries quantities by MacCormack's method: a step back along the flow, corrected by half of what a step forward
+/// again fails to restore, and kept within the values that it came from.
 class Advection {
 public:
     explicit Advection(const GasGrid& grid)
-        : grid_(grid), rough_(grid.array()), low_(grid.array()), high_(grid.array()) {}
+        : grid_(grid), estimate_(grid.array()), low_(grid.array()), high_(grid.array()) {}
 
-    /// `axis` is that of the faces on which the quantity stands, or 3 for cells. `reach` turns a velocity into cells.
+    /// The quantity is stored on the faces of `axis`, which may be `GasGrid::atCentres`. A velocity times `reach` is
+    /// the number of cells that the flow covers in this step.
     void carry(const GasArray& quantity, std::size_t axis, const Faces& velocity, float reach, GasArray& result);
 
 private:
     GasGrid grid_;
-    GasArray rough_;
+    GasArray estimate_;  ///< The result of the step back, before it is corrected.
     GasArray low_;
     GasArray high_;
-    std::size_t lastAxis_ = 3;
+    std::size_t lastAxis_ = GasGrid::atCentres;
 };
 
 }  // namespace kiln

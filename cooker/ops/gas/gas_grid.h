@@ -1,3 +1,4 @@
+// The layout of the gas solver's arrays, and parallel loops over them.
 #pragma once
 
 #include "math/parallel.h"
@@ -8,21 +9,43 @@ namespace kiln {
 
 using GasArray = std::vector<float>;
 
-/// How the solver's arrays are laid out. Cells count from 1, with a border of zeros around them. The entry of a
-/// velocity's component at a cell is that of the face before it, so faces reach one further along their axis.
-struct GasGrid {
-    explicit GasGrid(ivec3 cells)
-        : counts(cells), strides{1, cells.x + 3, std::ptrdiff_t{cells.x + 3} * (cells.y + 3)} {}
+/// One array for each axis, over that axis's faces.
+using Faces = std::array<GasArray, 3>;
 
-    /// With room for a whole vector to be read at the last row.
-    GasArray array() const { return GasArray(indexOf({0, 0, counts.z + 3}) + 16); }
+/// Cells count from 1, with a border of zeros around them. A velocity's component is stored for the face before each
+/// cell, so the faces of an axis reach one further along it than the cells do.
+struct GasGrid {
+    /// Stands in place of an axis for a quantity that is stored at the cells' centres and not on faces.
+    static constexpr std::size_t atCentres = 3;
+    /// What each side of an array has beyond the cells: a border at both ends, and the last face.
+    static constexpr int padding = 3;
+    /// The floats in the widest SIMD vector.
+    static constexpr std::size_t widestVector = 16;
+
+    explicit GasGrid(ivec3 cells)
+        : counts(cells), strides{1, cells.x + padding, std::ptrdiff_t{cells.x + padding} * (cells.y + padding)} {}
+
+    /// Makes an array of zeros, with room for a whole vector to be read at the last row.
+    GasArray array() const { return GasArray(indexOf({0, 0, counts.z + padding}) + widestVector); }
+
     std::size_t indexOf(ivec3 place) const {
         return static_cast<std::size_t>(place.x + place.y * strides[1] + place.z * strides[2]);
     }
-    /// The last cell, or for an axis below 3 its last face.
-    ivec3 last(std::size_t axis = 3) const { return counts + ivec3(axis == 0, axis == 1, axis == 2); }
 
-    /// Calls `body(first, count)` for each row up to `last`, on all threads.
+    /// The place of the last face of an axis, or of the last cell.
+    ivec3 last(std::size_t axis = atCentres) const { return counts + ivec3(axis == 0, axis == 1, axis == 2); }
+
+    /// Calls `body(z)` for each layer up to `last`, on all threads.
+    template <class Body>
+    void forEachLayer(ivec3 last, const Body& body) const {
+        constexpr std::ptrdiff_t cellsPerTask = 16384;
+        const auto layerCount = static_cast<std::size_t>(last.z);
+        const auto layersPerTask = static_cast<std::size_t>(cellsPerTask / strides[2] + 1);
+        const auto visitLayer = [&](std::size_t layer) { body(static_cast<int>(layer) + 1); };
+        parallelFor(layerCount, visitLayer, layersPerTask);
+    }
+
+    /// Calls `body(first, count)` with the indices of each row up to `last`, on all threads.
     template <class Body>
     void forEachRow(ivec3 last, const Body& body) const {
         forEachLayer(last, [&](int z) {
@@ -34,17 +57,12 @@ struct GasGrid {
         });
     }
 
-    template <class Body>
-    void forEachLayer(ivec3 last, const Body& body) const {
-        parallelFor(
-            static_cast<std::size_t>(last.z), [&](std::size_t layer) { body(static_cast<int>(layer) + 1); },
-            static_cast<std::size_t>(16384 / strides[2] + 1));
-    }
-
-    /// Calls `body(index)` for each cell up to `last`. No call may read what another writes, so that it vectorises.
+    /// Calls `body(index)` for each cell up to `last`. The loop is vectorised, so no call may read what another writes,
+    /// and `body` should capture by value.
     template <class Body>
     void forEach(ivec3 last, const Body& body) const {
         forEachRow(last, [&](std::size_t first, std::size_t count) {
+            // A local copy lets the compiler keep the captures in registers.
             const Body local = body;
 #pragma omp simd
             for (std::size_t index = first; index < first + count; ++index) {
@@ -56,8 +74,5 @@ struct GasGrid {
     ivec3 counts;
     std::array<std::ptrdiff_t, 3> strides;
 };
-
-/// One array for each axis, over its faces.
-using Faces = std::array<GasArray, 3>;
 
 }  // namespace kiln

@@ -7,20 +7,30 @@
 namespace kiln {
 namespace {
 
-/// The matrix: for a cell, the flow that a pressure would drive out of it.
-struct Stencil {
-    Stencil(const GasGrid& grid, const Faces& weights)
-        : x(weights[0].data()),
-          y(weights[1].data()),
-          z(weights[2].data()),
-          row(grid.strides[1]),
-          layer(grid.strides[2]) {}
+/// Reads the values on the six faces around a cell.
+struct FaceStencil {
+    FaceStencil(const GasGrid& grid, const Faces& faces)
+        : x(faces[0].data()), y(faces[1].data()), z(faces[2].data()), row(grid.strides[1]), layer(grid.strides[2]) {}
 
-    float operator()(const float* p, std::ptrdiff_t at) const {
-        const float own = p[at];
-        return x[at] * (own - p[at - 1]) + x[at + 1] * (own - p[at + 1]) + y[at] * (own - p[at - row]) +
-               y[at + row] * (own - p[at + row]) + z[at] * (own - p[at - layer]) +
-               z[at + layer] * (own - p[at + layer]);
+    float sum(std::ptrdiff_t index) const {
+        return x[index] + x[index + 1] + y[index] + y[index + row] + z[index] + z[index + layer];
+    }
+
+    /// For faces that hold velocities: the net flow into the cell.
+    float inflow(std::ptrdiff_t index) const {
+        return x[index] - x[index + 1] + y[index] - y[index + row] + z[index] - z[index + layer];
+    }
+
+    /// For faces that hold weights: the flow that `pressure` drives out of the cell. This is one row of the matrix.
+    float outflow(const float* pressure, std::ptrdiff_t index) const {
+        const float own = pressure[index];
+        const float left = x[index] * (own - pressure[index - 1]);
+        const float right = x[index + 1] * (own - pressure[index + 1]);
+        const float down = y[index] * (own - pressure[index - row]);
+        const float up = y[index + row] * (own - pressure[index + row]);
+        const float back = z[index] * (own - pressure[index - layer]);
+        const float front = z[index + layer] * (own - pressure[index + layer]);
+        return left + right + down + up + back + front;
     }
 
     const float* x;
@@ -30,46 +40,53 @@ struct Stencil {
     std::ptrdiff_t layer;
 };
 
-/// In an order that depends on neither threads nor the width of vectors. Borders are zero, so they count too.
-double dot(const GasGrid& grid, const GasArray& a, const GasArray& b) {
-    std::vector<double> layers(static_cast<std::size_t>(grid.counts.z) + 1);
-    grid.forEachLayer(grid.counts, [&](int z) {
-        std::array<float, 16> sums{};
-        for (std::size_t at = grid.indexOf({0, 1, z}), end = grid.indexOf({0, grid.counts.y + 1, z}); at < end;
-             at += sums.size()) {
-            const std::size_t count = std::min(sums.size(), end - at);
+/// Sums into a fixed number of lanes, so that the width of the CPU's vectors cannot change the result.
+double dotOfCellRange(const GasArray& a, const GasArray& b, std::size_t begin, std::size_t end) {
+    std::array<float, GasGrid::widestVector> sums{};
+    for (std::size_t index = begin; index < end; index += sums.size()) {
+        const std::size_t count = std::min(sums.size(), end - index);
 #pragma omp simd
-            for (std::size_t lane = 0; lane < sums.size(); ++lane) {
-                const float product = a[at + lane] * b[at + lane];
-                sums[lane] += static_cast<int>(lane) < static_cast<int>(count) ? product : 0.0F;
-            }
+        for (std::size_t lane = 0; lane < sums.size(); ++lane) {
+            const float product = a[index + lane] * b[index + lane];
+            // The lanes are compared as ints, which are as wide as floats, so that the loop vectorises.
+            sums[lane] += static_cast<int>(lane) < static_cast<int>(count) ? product : 0.0F;
         }
-        layers[static_cast<std::size_t>(z)] = std::accumulate(sums.begin(), sums.end(), 0.0);
-    });
-    return std::accumulate(layers.begin(), layers.end(), 0.0);
+    }
+    return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
-float largestIn(const GasArray& values) {
-    const FloatRange range = rangeOf(values);
+/// Sums layer by layer, so that threads cannot change the result. The borders between rows are zeros, and add nothing.
+double dotOfCells(const GasGrid& grid, const GasArray& a, const GasArray& b) {
+    std::vector<double> layerSums(static_cast<std::size_t>(grid.counts.z) + 1);
+    grid.forEachLayer(grid.counts, [&](int z) {
+        const std::size_t begin = grid.indexOf({0, 1, z});
+        const std::size_t end = grid.indexOf({0, grid.counts.y + 1, z});
+        layerSums[static_cast<std::size_t>(z)] = dotOfCellRange(a, b, begin, end);
+    });
+    return std::accumulate(layerSums.begin(), layerSums.end(), 0.0);
+}
+
+float largestResidual(const GasArray& residual) {
+    const FloatRange range = rangeOf(residual);
     return std::max(-range.low, range.high);
 }
 
-/// A coarse face conducts as its four fine ones do, over twice the distance.
-Faces coarsened(const GasGrid& fine, const Faces& weights, const GasGrid& coarse) {
-    Faces result;
+/// A coarse face conducts as its four fine faces do, but over twice the distance.
+Faces coarseFaceWeights(const GasGrid& fine, const Faces& fineWeights, const GasGrid& coarse) {
+    Faces weights;
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        result[axis] = coarse.array();
+        weights[axis] = coarse.array();
         const auto along = static_cast<int>(axis);
-        forEachPlace(ivec3(1), coarse.last(axis), [&](ivec3 place) {
-            ivec3 first = glm::min(place * 2 - 1, fine.last(axis));
-            ivec3 last = glm::min(place * 2, fine.counts);
+        forEachPlace(ivec3(1), coarse.last(axis), [&](ivec3 coarseFace) {
+            const ivec3 first = glm::min(coarseFace * 2 - 1, fine.last(axis));
+            ivec3 last = glm::min(coarseFace * 2, fine.counts);
             last[along] = first[along];
-            forEachPlace(first, last, [&](ivec3 face) {
-                result[axis][coarse.indexOf(place)] += weights[axis][fine.indexOf(face)] / 2;
-            });
+
+            float& weight = weights[axis][coarse.indexOf(coarseFace)];
+            forEachPlace(first, last, [&](ivec3 fineFace) { weight += fineWeights[axis][fine.indexOf(fineFace)] / 2; });
         });
     }
-    return result;
+    return weights;
 }
 
 }  // namespace
@@ -80,117 +97,213 @@ PressureSolver::PressureSolver(const GasGrid& grid, const Faces& open)
     while (levels_.back().grid.counts != ivec3(1)) {
         const Level& fine = levels_.back();
         const GasGrid coarse((fine.grid.counts + 1) / 2);
-        addLevel(coarse, coarsened(fine.grid, fine.weights, coarse));
+        addLevel(coarse, coarseFaceWeights(fine.grid, fine.weights, coarse));
     }
 }
 
 void PressureSolver::addLevel(const GasGrid& grid, Faces weights) {
-    Level& level =
-        levels_.emplace_back(Level{grid, std::move(weights), grid.array(), grid.array(), grid.array(), grid.array()});
-    grid.forEach(grid.counts,
-                 [w = Stencil(grid, level.weights), out = level.inverseDiagonal.data()](std::ptrdiff_t at) {
-                     const float sum = w.x[at] + w.x[at + 1] + w.y[at] + w.y[at + w.row] + w.z[at] + w.z[at + w.layer];
-                     out[at] = sum > 0 ? 1 / sum : 0;
-                 });
+    levels_.push_back({.grid = grid,
+                       .weights = std::move(weights),
+                       .inverseDiagonal = grid.array(),
+                       .solution = grid.array(),
+                       .rightSide = grid.array(),
+                       .scratch = grid.array()});
+
+    Level& level = levels_.back();
+    const FaceStencil matrix(grid, level.weights);
+    float* inverseDiagonal = level.inverseDiagonal.data();
+    grid.forEach(grid.counts, [=](std::ptrdiff_t index) {
+        const float diagonal = matrix.sum(index);
+        inverseDiagonal[index] = diagonal > 0 ? 1 / diagonal : 0;
+    });
 }
 
-void PressureSolver::relax(Level& level, float weight) {
-    level.grid.forEach(level.grid.counts,
-                       [weight, apply = Stencil(level.grid, level.weights), p = level.solution.data(),
-                        b = level.right.data(), inverse = level.inverseDiagonal.data(), out = level.spare.data()](
-                           std::ptrdiff_t at) { out[at] = p[at] + weight * inverse[at] * (b[at] - apply(p, at)); });
-    level.solution.swap(level.spare);
+/// A weighted Jacobi sweep that starts from a solution of zeros, and so need not read the matrix.
+void PressureSolver::sweepFromZero(Level& level, float weight) {
+    const float* rightSide = level.rightSide.data();
+    const float* inverseDiagonal = level.inverseDiagonal.data();
+    float* solution = level.solution.data();
+    level.grid.forEach(level.grid.counts, [=](std::ptrdiff_t index) {
+        solution[index] = weight * inverseDiagonal[index] * rightSide[index];
+    });
 }
 
-void PressureSolver::cycle(std::size_t depth) {
+/// A weighted Jacobi sweep.
+void PressureSolver::sweep(Level& level, float weight) {
+    const FaceStencil matrix(level.grid, level.weights);
+    const float* solution = level.solution.data();
+    const float* rightSide = level.rightSide.data();
+    const float* inverseDiagonal = level.inverseDiagonal.data();
+    float* improved = level.scratch.data();
+    level.grid.forEach(level.grid.counts, [=](std::ptrdiff_t index) {
+        const float residual = rightSide[index] - matrix.outflow(solution, index);
+        improved[index] = solution[index] + weight * inverseDiagonal[index] * residual;
+    });
+    level.solution.swap(level.scratch);
+}
+
+/// Sets the right side of each coarse cell to the summed residual of its eight fine cells.
+void PressureSolver::restrictResidual(Level& fine, Level& coarse) {
+    const FaceStencil matrix(fine.grid, fine.weights);
+    const float* solution = fine.solution.data();
+    const float* rightSide = fine.rightSide.data();
+    float* residual = fine.scratch.data();
+    fine.grid.forEach(fine.grid.counts, [=](std::ptrdiff_t index) {
+        residual[index] = rightSide[index] - matrix.outflow(solution, index);
+    });
+
+    const std::ptrdiff_t row = fine.grid.strides[1];
+    const std::ptrdiff_t layer = fine.grid.strides[2];
+    coarse.grid.forEachLayer(coarse.grid.counts, [&, row, layer](int z) {
+        for (int y = 1; y <= coarse.grid.counts.y; ++y) {
+            const float* fineRow = &residual[fine.grid.indexOf({1, 2 * y - 1, 2 * z - 1})];
+            float* coarseRow = &coarse.rightSide[coarse.grid.indexOf({1, y, z})];
+            for (std::ptrdiff_t x = 0; x < coarse.grid.counts.x; ++x) {
+                const float* front = fineRow + 2 * x;
+                const float* back = front + layer;
+                const float frontSum = front[0] + front[1] + front[row] + front[row + 1];
+                coarseRow[x] = frontSum + back[0] + back[1] + back[row] + back[row + 1];
+            }
+        }
+    });
+}
+
+/// Adds the solution of each coarse cell to its eight fine cells.
+void PressureSolver::addCoarseCorrection(const Level& coarse, Level& fine) {
+    fine.grid.forEachLayer(fine.grid.counts, [&](int z) {
+        for (int y = 1; y <= fine.grid.counts.y; ++y) {
+            const float* coarseRow = &coarse.solution[coarse.grid.indexOf({1, (y + 1) / 2, (z + 1) / 2})];
+            float* fineRow = &fine.solution[fine.grid.indexOf({1, y, z})];
+            for (int x = 0; x < fine.grid.counts.x; ++x) {
+                fineRow[x] += coarseRow[x / 2];
+            }
+        }
+    });
+}
+
+/// Leaves an approximate solution for the right side of the level at `depth`.
+void PressureSolver::runVCycle(std::size_t depth) {
     // Two Jacobi sweeps with Chebyshev's weights leave a fifth of any error that the next grid cannot show.
-    constexpr float strong = 1.7319F;
-    constexpr float gentle = 0.5695F;
+    constexpr float strongWeight = 1.7319F;
+    constexpr float gentleWeight = 0.5695F;
     Level& level = levels_[depth];
-    const GasGrid& grid = level.grid;
-    const bool isLast = depth + 1 == levels_.size();
-    grid.forEach(grid.counts,
-                 [weight = isLast ? 1 : strong, b = level.right.data(), inverse = level.inverseDiagonal.data(),
-                  out = level.solution.data()](std::ptrdiff_t at) { out[at] = weight * inverse[at] * b[at]; });
-    if (isLast) {
+    if (depth + 1 == levels_.size()) {
+        // The coarsest level is a single cell, which one plain sweep solves exactly.
+        sweepFromZero(level, 1);
         return;
     }
-    relax(level, gentle);
-    grid.forEach(grid.counts, [apply = Stencil(grid, level.weights), p = level.solution.data(), b = level.right.data(),
-                               out = level.spare.data()](std::ptrdiff_t at) { out[at] = b[at] - apply(p, at); });
-    Level& next = levels_[depth + 1];
-    next.grid.forEachLayer(next.grid.counts, [&, row = grid.strides[1], layer = grid.strides[2]](int z) {
-        for (int y = 1; y <= next.grid.counts.y; ++y) {
-            const float* fine = &level.spare[grid.indexOf({1, 2 * y - 1, 2 * z - 1})];
-            float* out = &next.right[next.grid.indexOf({1, y, z})];
-            for (int x = 0; x < next.grid.counts.x; ++x, fine += 2) {
-                out[x] = fine[0] + fine[1] + fine[row] + fine[row + 1] + fine[layer] + fine[layer + 1] +
-                         fine[layer + row] + fine[layer + row + 1];
-            }
-        }
+
+    sweepFromZero(level, strongWeight);
+    sweep(level, gentleWeight);
+
+    Level& coarse = levels_[depth + 1];
+    restrictResidual(level, coarse);
+    runVCycle(depth + 1);
+    addCoarseCorrection(coarse, level);
+
+    sweep(level, gentleWeight);
+    sweep(level, strongWeight);
+}
+
+/// The new direction is the preconditioned residual, plus a share of the old direction.
+void PressureSolver::updateSearchDirection(float carriedShare) {
+    const Level& finest = levels_.front();
+    const float* preconditioned = finest.solution.data();
+    float* search = search_.data();
+    finest.grid.forEach(finest.grid.counts, [=](std::ptrdiff_t index) {
+        search[index] = preconditioned[index] + carriedShare * search[index];
     });
-    cycle(depth + 1);
-    grid.forEachLayer(grid.counts, [&](int z) {
-        for (int y = 1; y <= grid.counts.y; ++y) {
-            const float* coarse = &next.solution[next.grid.indexOf({1, (y + 1) / 2, (z + 1) / 2})];
-            float* out = &level.solution[grid.indexOf({1, y, z})];
-            for (int x = 0; x < grid.counts.x; ++x) {
-                out[x] += coarse[x / 2];
-            }
-        }
+}
+
+/// Leaves the matrix times the search direction in the finest level's scratch array. Returns the curvature along that
+/// direction.
+double PressureSolver::applyMatrixToSearch() {
+    Level& finest = levels_.front();
+    const FaceStencil matrix(finest.grid, finest.weights);
+    const float* search = search_.data();
+    float* product = finest.scratch.data();
+    finest.grid.forEach(finest.grid.counts,
+                        [=](std::ptrdiff_t index) { product[index] = matrix.outflow(search, index); });
+    return dotOfCells(finest.grid, search_, finest.scratch);
+}
+
+/// Updates the pressure and the residual, with the product that `applyMatrixToSearch` has left.
+void PressureSolver::stepAlongSearch(float stepLength) {
+    Level& finest = levels_.front();
+    const float* search = search_.data();
+    const float* product = finest.scratch.data();
+    float* pressure = pressure_.data();
+    float* residual = finest.rightSide.data();
+    finest.grid.forEach(finest.grid.counts, [=](std::ptrdiff_t index) {
+        pressure[index] += stepLength * search[index];
+        residual[index] -= stepLength * product[index];
     });
-    relax(level, gentle);
-    relax(level, strong);
+}
+
+/// Runs preconditioned conjugate gradients until the residual's sum of squares and its largest value meet their goals.
+void PressureSolver::solve(double squaredGoal, double largestGoal) {
+    constexpr int mostIterations = 200;
+    const Level& finest = levels_.front();
+    const GasArray& residual = finest.rightSide;
+
+    double lastAlignment = 0;
+    for (int iteration = 0; iteration < mostIterations; ++iteration) {
+        const double squaredResidual = dotOfCells(finest.grid, residual, residual);
+        const bool missesGoal = squaredResidual > squaredGoal || largestResidual(residual) > largestGoal;
+        if (!missesGoal) {
+            return;
+        }
+
+        runVCycle(0);
+        const double alignment = dotOfCells(finest.grid, residual, finest.solution);
+        const float carriedShare = iteration > 0 ? static_cast<float>(alignment / lastAlignment) : 0;
+        updateSearchDirection(carriedShare);
+
+        const double curvature = applyMatrixToSearch();
+        if (curvature <= 0 || alignment <= 0) {
+            return;
+        }
+        stepAlongSearch(static_cast<float>(alignment / curvature));
+        lastAlignment = alignment;
+    }
+}
+
+void PressureSolver::subtractPressureGradient(Faces& velocity) const {
+    const Level& finest = levels_.front();
+    const float* pressure = pressure_.data();
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const std::ptrdiff_t stride = finest.grid.strides[axis];
+        const float* open = finest.weights[axis].data();
+        float* speed = velocity[axis].data();
+        finest.grid.forEach(finest.grid.last(axis), [=](std::ptrdiff_t index) {
+            speed[index] -= open[index] * (pressure[index] - pressure[index - stride]);
+        });
+    }
 }
 
 void PressureSolver::project(Faces& velocity) {
     constexpr double tolerance = 0.9e-3;
-    constexpr int mostIterations = 200;
-    Level& top = levels_.front();
-    const GasGrid& grid = top.grid;
-    const Stencil apply(grid, top.weights);
-    GasArray& residual = top.right;
-    grid.forEach(grid.counts, [flow = Stencil(grid, velocity), out = residual.data()](std::ptrdiff_t at) {
-        out[at] =
-            flow.x[at] - flow.x[at + 1] + flow.y[at] - flow.y[at + flow.row] + flow.z[at] - flow.z[at + flow.layer];
-    });
-    const double squaredGoal = dot(grid, residual, residual) * tolerance * tolerance;
-    const double largestGoal = largestIn(residual) * tolerance;
-    if (squaredGoal < 1e-24) {
+    constexpr double negligibleSquaredGoal = 1e-24;
+    Level& finest = levels_.front();
+    const GasGrid& grid = finest.grid;
+
+    const FaceStencil flow(grid, velocity);
+    float* residual = finest.rightSide.data();
+    grid.forEach(grid.counts, [=](std::ptrdiff_t index) { residual[index] = flow.inflow(index); });
+
+    const double squaredGoal = dotOfCells(grid, finest.rightSide, finest.rightSide) * tolerance * tolerance;
+    const double largestGoal = largestResidual(finest.rightSide) * tolerance;
+    if (squaredGoal < negligibleSquaredGoal) {
         return;
     }
-    grid.forEach(grid.counts,
-                 [apply, p = pressure_.data(), out = residual.data()](std::ptrdiff_t at) { out[at] -= apply(p, at); });
-    double lastFit = 0;
-    for (int iteration = 0; iteration < mostIterations &&
-                            (dot(grid, residual, residual) > squaredGoal || largestIn(residual) > largestGoal);
-         ++iteration) {
-        cycle(0);
-        const double fit = dot(grid, residual, top.solution);
-        grid.forEach(grid.counts,
-                     [kept = iteration > 0 ? static_cast<float>(fit / lastFit) : 0, z = top.solution.data(),
-                      out = search_.data()](std::ptrdiff_t at) { out[at] = z[at] + kept * out[at]; });
-        grid.forEach(grid.counts, [apply, p = search_.data(), out = top.spare.data()](std::ptrdiff_t at) {
-            out[at] = apply(p, at);
-        });
-        const double curvature = dot(grid, search_, top.spare);
-        if (curvature <= 0 || fit <= 0) {
-            break;
-        }
-        grid.forEach(grid.counts,
-                     [step = static_cast<float>(fit / curvature), p = pressure_.data(), r = residual.data(),
-                      along = search_.data(), change = top.spare.data()](std::ptrdiff_t at) {
-                         p[at] += step * along[at];
-                         r[at] -= step * change[at];
-                     });
-        lastFit = fit;
-    }
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        grid.forEach(grid.last(axis), [stride = grid.strides[axis], open = top.weights[axis].data(),
-                                       p = pressure_.data(), out = velocity[axis].data()](std::ptrdiff_t at) {
-            out[at] -= open[at] * (p[at] - p[at - stride]);
-        });
-    }
+
+    // The solve starts from the last step's pressure.
+    const FaceStencil matrix(grid, finest.weights);
+    const float* pressure = pressure_.data();
+    grid.forEach(grid.counts, [=](std::ptrdiff_t index) { residual[index] -= matrix.outflow(pressure, index); });
+
+    solve(squaredGoal, largestGoal);
+    subtractPressureGradient(velocity);
 }
 
 }  // namespace kiln

@@ -1,3 +1,4 @@
+// Solves for the pressure that keeps a gas incompressible.
 #pragma once
 
 #include "ops/gas/gas_grid.h"
@@ -16,22 +17,33 @@ public:
     void project(Faces& velocity);
 
 private:
+    /// The pressure equation on one grid of the multigrid hierarchy.
     struct Level {
         GasGrid grid;
-        Faces weights;
+        Faces weights;  ///< How well each face conducts.
         GasArray inverseDiagonal;
         GasArray solution;
-        GasArray right;
-        GasArray spare;
+        GasArray rightSide;
+        GasArray scratch;
     };
 
     void addLevel(const GasGrid& grid, Faces weights);
-    static void relax(Level& level, float weight);
-    void cycle(std::size_t depth);
 
-    std::vector<Level> levels_;
-    GasArray pressure_;  ///< Of the last step, which is a good first guess.
-    GasArray search_;
+    static void sweepFromZero(Level& level, float weight);
+    static void sweep(Level& level, float weight);
+    static void restrictResidual(Level& fine, Level& coarse);
+    static void addCoarseCorrection(const Level& coarse, Level& fine);
+    void runVCycle(std::size_t depth);
+
+    void solve(double squaredGoal, double largestGoal);
+    void updateSearchDirection(float carriedShare);
+    double applyMatrixToSearch();
+    void stepAlongSearch(float stepLength);
+    void subtractPressureGradient(Faces& velocity) const;
+
+    std::vector<Level> levels_;  ///< Finest first. The first level's right side is the residual of the whole solve.
+    GasArray pressure_;          ///< It is kept between steps, as the first guess of the next.
+    GasArray search_;            ///< The search direction of the conjugate gradients.
 };
 
 }  // namespace kiln
