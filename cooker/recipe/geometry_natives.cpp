@@ -1,4 +1,4 @@
-// `core:procedural_geom`, on the operations that nodes use.
+// The built-in functions of `core:procedural_geom`. They use the same operations as nodes do.
 #include <fmt/core.h>
 
 #include <numbers>
@@ -10,228 +10,284 @@
 #include "ops/mesh/shapes.h"
 #include "ops/path/shapes.h"
 #include "ops/points/scatter.h"
-#include "recipe/machine.h"
-#include "values/cook_error.h"
+#include "recipe/natives.h"
+#include "text/diagnostics.h"
 
 namespace kiln::recipe {
 namespace {
 
-/// One call, with arguments that are checked as they are taken.
-struct Call {
-    Machine* machine;
-    std::span<Datum> arguments;
-    const Code* site;
+/// The cooker's shapes stand along Y, and a recipe's along Z.
+mat3 turnYOntoZ() { return {vec3(1, 0, 0), vec3(0, 0, 1), vec3(0, -1, 0)}; }
 
-    [[noreturn]] void refuse(std::size_t at, const std::string& problem) const {
-        const Builtin& called = builtins()[site->slot];
-        machine->fail(site->operands[at],
-                      fmt::format("argument {} of `{}({})` {}", at + 1, called.name, called.parameters, problem));
-    }
-    float real(std::size_t at, float least = std::numeric_limits<float>::lowest()) const {
-        const float value = arguments[at].real();
-        if (!std::isfinite(value) || value < least) {
-            refuse(at, fmt::format("is {}, and must be {}", value,
-                                   std::isfinite(value) ? fmt::format("at least {}", least) : "finite"));
-        }
-        return value;
-    }
-    std::size_t count(std::size_t at, float least) const { return real(at, least), arguments[at].index(); }
-    const Model& model(std::size_t at) const { return machine->whole(arguments[at]); }
-    const Parts& parts(std::size_t at) const { return model(at).read(machine->work); }
-    const Parts& parts(std::size_t at, bool isPath) const {
-        if (model(at).vertexCount() > 0 && model(at).isPath() != isPath) {
-            refuse(at, isPath ? "must be a path or points, not triangles" : "must be triangles, not a path or points");
-        }
-        return parts(at);
-    }
-    /// For `vertex` and `triangle`.
-    Parts& growing() const {
-        if (machine->modelAt(arguments[0]).isPath()) {
-            refuse(0, "must be triangles, not a path or points");
-        }
-        Parts& grown = machine->modelAt(arguments[0]).edit(machine->work);
-        expectRoom(static_cast<double>(grown.vertices.size()), static_cast<double>(grown.triangles.size()));
-        return grown;
-    }
-};
+void expectRoomForQuads(double columns, double rows) { expectRoom((columns + 1) * (rows + 1), 2 * columns * rows); }
 
-template <auto Function>
-Datum run(Machine& machine, std::span<Datum> arguments, const Code& site) {
-    constexpr std::uint64_t workOfCall = 200;
-    auto result = Function(Call{&machine, arguments, &site});
-    if constexpr (std::is_same_v<decltype(result), Parts>) {
-        machine.work += workOfCall + result.vertices.size();
-        return Datum::of(Model(std::move(result)));
-    } else {
-        return result;
+void addLoosePoint(Parts& points, const Vertex& vertex) {
+    points.runs.push_back({.first = static_cast<std::uint32_t>(points.vertices.size()), .count = 1});
+    points.vertices.push_back(vertex);
+}
+
+void expectTwoPoints(const NativeCall& call, std::size_t argument, const Attributes& points) {
+    if (points.size < 2) {
+        call.refuse(argument, "needs at least two points");
     }
 }
 
-template <auto Function>
-constexpr Native native{run<Function>};
-
-/// Takes +Y to +Z.
-const mat3 ontoZ{{1, 0, 0}, {0, 0, 1}, {0, -1, 0}};
-
-void expectLattice(double columns, double rows) { expectRoom((columns + 1) * (rows + 1), 2 * columns * rows); }
-
-Parts cube(const Call& call) { return partsOf(makeCube({call.real(0, 0), call.real(1, 0), call.real(2, 0)})); }
-
-Parts sphere(const Call& call) {
-    expectLattice(call.real(1, 3), call.real(2, 2));
-    return partsOf(makeSphere(call.real(0, 0), call.count(1, 3), call.count(2, 2)));
+Datum nativeCube(const NativeCall& call) {
+    const float width = call.real(0, /*least=*/0);
+    const float height = call.real(1, /*least=*/0);
+    const float depth = call.real(2, /*least=*/0);
+    return call.meshResult(partsOf(makeCube({width, height, depth})));
 }
 
-Parts grid(const Call& call) {
-    expectLattice(call.real(0, 1), call.real(1, 1));
-    return partsOf(
-        kiln::transformed(makeGrid(vec2(2), call.count(0, 1), call.count(1, 1)), {{{1, 0, 0}, {0, 0, 1}, {0, 1, 0}}}));
+Datum nativeSphere(const NativeCall& call) {
+    const std::size_t rings = call.count(2, /*least=*/2);
+    const std::size_t segments = call.count(1, /*least=*/3);
+    expectRoomForQuads(static_cast<double>(segments), static_cast<double>(rings));
+    const float radius = call.real(0, /*least=*/0);
+    return call.meshResult(partsOf(makeSphere(radius, segments, rings)));
 }
 
-template <bool IsCone>
-Parts frustum(const Call& call) {
-    const float radius = call.real(0, 0);
-    const float height = call.real(1, 0);
-    expectLattice(call.real(2, 3), 5);
-    return partsOf(kiln::transformed(makeFrustum(radius, IsCone ? 0 : radius, height, call.count(2, 3), 1, true),
-                                     {ontoZ, {0, 0, IsCone ? height / 2 : 0}}));
+Datum nativeGrid(const NativeCall& call) {
+    const std::size_t rows = call.count(1, /*least=*/1);
+    const std::size_t columns = call.count(0, /*least=*/1);
+    expectRoomForQuads(static_cast<double>(columns), static_cast<double>(rows));
+
+    const Affine swapYAndZ{.linear = {vec3(1, 0, 0), vec3(0, 0, 1), vec3(0, 1, 0)}};
+    return call.meshResult(partsOf(kiln::transformed(makeGrid(vec2(2), columns, rows), swapYAndZ)));
 }
 
-/// Also for a list of any length.
-Parts point(const Call& call) {
+enum class RoundSolid : std::uint8_t { Cone, Cylinder };
+
+/// A cone stands on the origin, and a cylinder is centred on it.
+Datum makeRoundSolid(const NativeCall& call, RoundSolid solid) {
+    constexpr double rowsWithCaps = 5;
+    const float radius = call.real(0, /*least=*/0);
+    const float height = call.real(1, /*least=*/0);
+    const std::size_t segments = call.count(2, /*least=*/3);
+    expectRoomForQuads(static_cast<double>(segments), rowsWithCaps);
+
+    float topRadius = radius;
+    Affine placement{.linear = turnYOntoZ()};
+    if (solid == RoundSolid::Cone) {
+        topRadius = 0;
+        placement.translation.z = height / 2;
+    }
+    Mesh upright = makeFrustum(radius, topRadius, height, segments, /*rings=*/1, /*caps=*/true);
+    return call.meshResult(partsOf(kiln::transformed(std::move(upright), placement)));
+}
+
+Datum nativeCone(const NativeCall& call) { return makeRoundSolid(call, RoundSolid::Cone); }
+
+Datum nativeCylinder(const NativeCall& call) { return makeRoundSolid(call, RoundSolid::Cylinder); }
+
+/// Makes a point of each argument, so it serves `empty`, `point` and lists of any length.
+Datum nativePoints(const NativeCall& call) {
     Parts points;
-    for (const Datum& place : call.arguments) {
-        points.runs.push_back({static_cast<std::uint32_t>(points.vertices.size()), 1, false});
-        points.vertices.emplace_back(Vertex{{0, 0, 0, 0, 1, 0, 1}}).set(0, place.vector());
+    for (const Datum& position : call.arguments) {
+        Vertex vertex;
+        vertex.set(positionSlot, position.vector());
+        vertex.set(normalSlot, {0, 1, 0});
+        vertex.set(tangentSlot, {1, 0, 0});
+        addLoosePoint(points, vertex);
     }
-    return points;
+    return call.meshResult(std::move(points));
 }
 
-Parts line(const Call& call) {
-    expectRoom(call.real(1, 1), 0);
-    const vec3 end(call.real(0, 0) / 2, 0, 0);
-    return partsOf(makeLine(-end, end, call.count(1, 1)));
+Datum nativeLine(const NativeCall& call) {
+    const std::size_t segments = call.count(1, /*least=*/1);
+    expectRoom(static_cast<double>(segments), 0);
+    const float length = call.real(0, /*least=*/0);
+    const vec3 end(length / 2, 0, 0);
+    return call.meshResult(partsOf(makeLine(-end, end, segments), PathNormals::Up));
 }
 
-Parts coil(const Coil& shape, double segments) {
+Parts coilAboutZ(const Coil& coil, double segments) {
     expectRoom(segments, 0);
-    Paths paths = makeCoil(shape, segments);
+    Paths paths = makeCoil(coil, segments);
+    const mat3 turn = turnYOntoZ();
     const auto positions = edit<3>(paths.points.columns.at("position"));
     for (std::size_t row = 0; row < paths.points.size; ++row) {
-        positions.set(row, ontoZ * positions[row]);
+        positions.set(row, turn * positions[row]);
     }
-    return partsOf(paths, true);
+    return partsOf(paths, PathNormals::AwayFromZ);
 }
 
-Parts circle(const Call& call) { return coil({0, 1, call.real(0, 0), call.real(0, 0), 0, true}, call.real(1, 3)); }
+Datum nativeCircle(const NativeCall& call) {
+    const float segments = call.real(1, /*least=*/3);
+    const float radius = call.real(0, /*least=*/0);
+    const Coil circle{
+        .firstTurn = 0, .lastTurn = 1, .firstRadius = radius, .lastRadius = radius, .height = 0, .closed = true};
+    return call.meshResult(coilAboutZ(circle, segments));
+}
 
-Parts spiral(const Call& call) {
+Datum nativeSpiral(const NativeCall& call) {
     const double turns = call.real(3);
-    return coil({0, turns, call.real(1, 0), call.real(2, 0), call.real(0), false},
-                std::max(std::round(std::abs(turns) * call.real(4, 2)) - 1, 1.0));
+    const float pointsPerTurn = call.real(4, /*least=*/2);
+    const float firstRadius = call.real(1, /*least=*/0);
+    const float lastRadius = call.real(2, /*least=*/0);
+    const float height = call.real(0);
+
+    const Coil spiral{.firstTurn = 0,
+                      .lastTurn = turns,
+                      .firstRadius = firstRadius,
+                      .lastRadius = lastRadius,
+                      .height = height,
+                      .closed = false};
+    const double pointCount = std::round(std::abs(turns) * pointsPerTurn);
+    return call.meshResult(coilAboutZ(spiral, std::max(pointCount - 1, 1.0)));
 }
 
-Parts spline(const Call& call) {
-    const Attributes points = pathsOf(call.parts(0, true)).points;
-    if (points.size < 2) {
-        call.refuse(0, "needs at least two points");
+Datum nativeSpline(const NativeCall& call) {
+    const Attributes points = pathsOf(call.pathParts(0)).points;
+    expectTwoPoints(call, 0, points);
+    const std::size_t steps = call.count(1, /*least=*/1);
+    expectRoom(static_cast<double>(points.size) * static_cast<double>(steps), 0);
+
+    const auto positions = points.positions();
+    std::vector<vec3> knots(points.size);
+    for (std::size_t row = 0; row < points.size; ++row) {
+        knots[row] = positions[row];
     }
-    expectRoom(static_cast<double>(points.size) * call.real(1, 1), 0);
-    std::vector<vec3> places(points.size);
-    std::ranges::generate(places, [&, row = std::size_t{0}]() mutable { return points.positions()[row++]; });
-    return partsOf(makeSpline(places, false, call.count(1, 1)));
+    return call.meshResult(partsOf(makeSpline(knots, /*closed=*/false, steps), PathNormals::Up));
 }
 
-Parts distributePoints(const Call& call) {
-    const kiln::Code density{nullptr, graphs::Constant::of(graphs::Type::Float, std::array{double{call.real(1, 0)}})};
-    const Attributes points =
-        scatter(meshOf(call.parts(0, false)), density, 0, static_cast<std::int32_t>(call.arguments[2].index()));
-    expectRoom(static_cast<double>(points.size), 0);
-    Parts made;
-    for (std::uint32_t row = 0; row < points.size; ++row) {
-        const vec2 uv = points.view<2>("uv")[row];
-        Vertex& vertex = made.vertices.emplace_back(Vertex{{0, 0, 0, 0, 0, 0, 0, 0, 0, uv.x, uv.y}});
-        vertex.set(0, points.positions()[row]);
-        vertex.set(normalSlot, normalizeOr(points.view<3>("normal")[row], {0, 1, 0}));
-        vertex.set(tangentSlot, points.view<3>("direction")[row]);
-        made.runs.push_back({row, 1, false});
+Datum nativeDistributePoints(const NativeCall& call) {
+    const double perSquareMetre = call.real(1, /*least=*/0);
+    const kiln::Code density{.constant = graphs::Constant::of(graphs::Type::Float, std::array{perSquareMetre})};
+    const auto seed = static_cast<std::int32_t>(call.arguments[2].index());
+    const Attributes scattered = scatter(meshOf(call.triangleParts(0)), density, /*spacing=*/0, seed);
+    expectRoom(static_cast<double>(scattered.size), 0);
+
+    Parts points;
+    for (std::size_t row = 0; row < scattered.size; ++row) {
+        Vertex vertex;
+        vertex.set(positionSlot, scattered.positions()[row]);
+        vertex.set(normalSlot, normalizeOr(scattered.view<3>("normal")[row], {0, 1, 0}));
+        vertex.set(tangentSlot, scattered.view<3>("direction")[row]);
+        vertex.setUv(scattered.view<2>("uv")[row]);
+        addLoosePoint(points, vertex);
     }
-    return made;
+    return call.meshResult(std::move(points));
 }
 
-Datum merge(const Call& call) {
-    call.machine->work += 20;
-    return Datum::of(Model::merged(call.model(0), call.model(1)));
+Datum nativeMerge(const NativeCall& call) {
+    constexpr std::uint64_t workOfMerge = 20;
+    call.machine->work += workOfMerge;
+    const Model& second = call.model(1);
+    const Model& first = call.model(0);
+    return Datum::ofModel(Model::merged(first, second));
 }
 
-Parts translate(const Call& call) { return transformed(call.parts(0), {mat3(1), call.arguments[1].vector()}); }
-Parts scale(const Call& call) { return transformed(call.parts(0), Pose{.scale = call.arguments[1].vector()}.affine()); }
+Datum nativeTranslate(const NativeCall& call) {
+    const Affine translation{.translation = call.vector(1)};
+    return call.meshResult(transformed(call.parts(0), translation));
+}
 
-Parts rotate(const Call& call) {
-    const vec3 degrees = glm::dvec3(call.arguments[1].vector()) * (180 / std::numbers::pi);
+Datum nativeScale(const NativeCall& call) {
+    const Pose scaling{.scale = call.vector(1)};
+    return call.meshResult(transformed(call.parts(0), scaling.affine()));
+}
+
+Datum nativeRotate(const NativeCall& call) {
+    const glm::dvec3 radians = call.vector(1);
+    const vec3 degrees = radians * (180 / std::numbers::pi);
     if (!std::isfinite(degrees.x + degrees.y + degrees.z)) {
         call.refuse(1, "must be finite");
     }
-    return transformed(call.parts(0), {matrixOf(rotationFromDegrees(degrees))});
+    const Affine rotation{.linear = matrixOf(rotationFromDegrees(degrees))};
+    return call.meshResult(transformed(call.parts(0), rotation));
 }
 
-Parts extrude(const Call& call) {
-    const Paths profile = pathsOf(call.parts(0, true));
-    const Paths path = pathsOf(call.parts(1, true));
-    if (profile.points.size < 2 || path.points.size < 2) {
-        call.refuse(profile.points.size < 2 ? 0 : 1, "needs at least two points");
-    }
-    expectLattice(static_cast<double>(profile.points.size), static_cast<double>(path.points.size));
-    return partsOf(sweep(path, profile, {{}, path.points.get("scale"), path.points.get(""), false, 50}));
+Datum nativeExtrude(const NativeCall& call) {
+    const Paths profile = pathsOf(call.pathParts(0));
+    const Paths path = pathsOf(call.pathParts(1));
+    expectTwoPoints(call, 0, profile.points);
+    expectTwoPoints(call, 1, path.points);
+    expectRoomForQuads(static_cast<double>(profile.points.size), static_cast<double>(path.points.size));
+
+    // No attribute has an empty name, so the twist is all zeros.
+    const Sweep options{
+        .scale = path.points.get("scale"), .twist = path.points.get(""), .caps = false, .creaseDegrees = 50};
+    return call.meshResult(partsOf(sweep(path, profile, options)));
 }
 
-Parts placeInstances(const Call& call) {
+/// Puts the origin at a vertex, with X along its tangent and Y as near to its normal as can be.
+Affine placementAtVertex(const Vertex& vertex) {
+    constexpr float nearlyParallel = 1e-4F;
+    const vec3 normal = normalizeOr(vertex.get(normalSlot), {0, 1, 0});
+    const vec3 x = normalizeOr(vertex.get(tangentSlot), perpendicular(normal));
+    const vec3 across = glm::cross(x, normal);
+    const vec3 z = glm::length(across) > nearlyParallel ? glm::normalize(across) : perpendicular(x);
+    const vec3 y = glm::cross(z, x);
+    return {.linear = {x, y, z}, .translation = vertex.get(positionSlot)};
+}
+
+Datum nativePlaceInstances(const NativeCall& call) {
     const Parts& points = call.parts(0);
     const Parts& shape = call.parts(1);
     const auto copies = static_cast<double>(points.vertices.size());
     expectRoom(copies * static_cast<double>(shape.vertices.size()),
                copies * static_cast<double>(shape.triangles.size()));
+
     Parts all;
-    for (const Vertex& place : points.vertices) {
-        const vec3 normal = normalizeOr(place.get(normalSlot), {0, 1, 0});
-        const vec3 x = normalizeOr(place.get(tangentSlot), perpendicular(normal));
-        const vec3 across = glm::cross(x, normal);
-        const vec3 z = glm::length(across) > 1e-4F ? glm::normalize(across) : perpendicular(x);
-        all.append(transformed(shape, {{x, glm::cross(z, x), z}, place.get(0)}));
+    for (const Vertex& point : points.vertices) {
+        all.append(transformed(shape, placementAtVertex(point)));
     }
-    return all;
+    return call.meshResult(std::move(all));
 }
 
-Parts withMaterial(const Call& call) {
-    if (graphs::Diagnostics problems;
-        !problems.collect([&] { checkMaterial(call.machine->strings[call.arguments[1].index()], {}); })) {
-        call.machine->fail(call.site->operands[1], problems.all()[0].message, problems.all()[0].suggestion);
+Datum nativeWithMaterial(const NativeCall& call) {
+    const std::size_t nameIndex = call.arguments[1].index();
+    const std::string& name = call.machine->strings[nameIndex];
+    graphs::Diagnostics problems;
+    const bool isValidName = problems.collect([&] { graphs::recipe::checkMaterial(name, {}); });
+    if (!isValidName) {
+        const auto& problem = problems.all()[0];
+        call.machine->fail(call.site->operands[1], problem.message, problem.suggestion);
     }
-    Parts parts = call.parts(0, false);
-    std::ranges::for_each(parts.triangles, [&](Triangle& triangle) {
-        triangle.material = static_cast<std::uint32_t>(call.arguments[1].index());
-    });
-    return parts;
+
+    Parts parts = call.triangleParts(0);
+    for (Triangle& triangle : parts.triangles) {
+        triangle.material = static_cast<std::uint32_t>(nameIndex);
+    }
+    return call.meshResult(std::move(parts));
 }
 
-Parts withLod(const Call& call) {
-    if (call.count(1, 0) > 3) {
-        call.refuse(1, fmt::format("is {}, and must be 0 to 3, below `lod_count`", call.count(1, 0)));
+Datum nativeWithLod(const NativeCall& call) {
+    constexpr std::size_t lastLevel = 3;
+    const std::size_t level = call.count(1, /*least=*/0);
+    if (level > lastLevel) {
+        call.refuse(1, fmt::format("is {}, and must be 0 to 3, below `lod_count`", level));
     }
-    Parts parts = call.parts(0, false);
-    std::ranges::for_each(parts.triangles, [level = call.count(1, 0)](Triangle& triangle) {
+
+    Parts parts = call.triangleParts(0);
+    for (Triangle& triangle : parts.triangles) {
         triangle.level = static_cast<std::uint8_t>(level);
-    });
-    return parts;
+    }
+    return call.meshResult(std::move(parts));
 }
 
-/// A mesh that is moved and not given normals gets fresh ones.
-Parts reshaded(Parts after, const Parts& before) {
-    const auto same = [&](std::size_t slot) {
-        return std::ranges::equal(after.vertices, before.vertices,
-                                  [&](const Vertex& a, const Vertex& b) { return a.get(slot) == b.get(slot); });
-    };
-    if (!after.triangles.empty() && same(normalSlot) && !same(0)) {
+/// Compares the vector at one slot of each vertex.
+bool haveSameVectors(const Parts& one, const Parts& other, std::size_t slot) {
+    if (one.vertices.size() != other.vertices.size()) {
+        return false;
+    }
+    for (std::size_t row = 0; row < one.vertices.size(); ++row) {
+        if (one.vertices[row].get(slot) != other.vertices[row].get(slot)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// Ends `map` and `mapPositions`. A mesh that was moved and not given normals gets fresh ones.
+Datum mappedResult(const NativeCall& call, const Model& original, Model& mapped) {
+    const Parts& before = original.read(call.machine->work);
+    Parts after = std::move(mapped.edit(call.machine->work));
+
+    const bool needsNormals = !after.triangles.empty() && haveSameVectors(after, before, normalSlot) &&
+                              !haveSameVectors(after, before, positionSlot);
+    if (needsNormals) {
         Mesh mesh = meshOf(after);
         refreshNormals(mesh, meshOf(before).vertices);
         const auto normals = mesh.vertices.view<3>("normal");
@@ -239,79 +295,99 @@ Parts reshaded(Parts after, const Parts& before) {
             after.vertices[row].set(normalSlot, normals[row]);
         }
     }
-    return after;
+    return call.meshResult(std::move(after));
 }
 
-template <bool OnlyPositions>
-Parts map(const Call& call) {
-    Machine& machine = *call.machine;
+Datum pointerIntoVertex(const ModelPtr& model, std::size_t row, std::size_t slot) {
+    return {.numbers = {static_cast<double>(row), static_cast<double>(slot)}, .model = model};
+}
+
+Datum nativeMap(const NativeCall& call) {
+    const std::size_t function = call.arguments[1].index();
     // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the function that it calls may write to the mesh.
-    const Model before = call.model(0);
-    const auto after = std::make_shared<Model>(before);
-    for (std::size_t row = 0; row < before.vertexCount(); ++row) {
-        const auto index = static_cast<double>(row);
-        if constexpr (OnlyPositions) {
-            std::array arguments{Datum::of(before.read(machine.work).vertices[row].get(0)), Datum{{index}}};
-            after->edit(machine.work)
-                .vertices[row]
-                .set(0, machine.call(call.arguments[1].index(), arguments, *call.site).vector());
-        } else {
-            std::array arguments{Datum{{index, 0}, after}, Datum{{index, normalSlot}, after},
-                                 Datum{{index, tangentSlot}, after}, Datum{{index, uvSlot}, after}};
-            machine.call(call.arguments[1].index(), arguments, *call.site);
-        }
+    const Model original = call.model(0);
+    const auto mapped = std::make_shared<Model>(original);
+    for (std::size_t row = 0; row < original.vertexCount(); ++row) {
+        std::array arguments{pointerIntoVertex(mapped, row, positionSlot), pointerIntoVertex(mapped, row, normalSlot),
+                             pointerIntoVertex(mapped, row, tangentSlot), pointerIntoVertex(mapped, row, uvSlot)};
+        call.machine->call(function, arguments, *call.site);
     }
-    return reshaded(std::move(after->edit(machine.work)), before.read(machine.work));
+    return mappedResult(call, original, *mapped);
 }
 
-Datum vertex(const Call& call) {
-    std::vector<Vertex>& vertices = call.growing().vertices;
-    Vertex& added =
-        vertices.emplace_back(Vertex{{0, 0, 0, 0, 0, 0, 0, 0, 0, call.arguments[4].real(), call.arguments[5].real()}});
-    for (std::size_t at = 0; at < 3; ++at) {
-        added.set(at * 3, call.arguments[at + 1].vector());
+Datum nativeMapPositions(const NativeCall& call) {
+    Machine& machine = *call.machine;
+    const std::size_t function = call.arguments[1].index();
+    // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the function that it calls may write to the mesh.
+    const Model original = call.model(0);
+    Model mapped = original;
+    for (std::size_t row = 0; row < original.vertexCount(); ++row) {
+        const vec3 position = original.read(machine.work).vertices[row].get(positionSlot);
+        Vertex& vertex = mapped.edit(machine.work).vertices[row];
+        std::array arguments{Datum::ofVector(position), Datum::ofNumber(static_cast<double>(row))};
+        const Datum moved = machine.call(function, arguments, *call.site);
+        vertex.set(positionSlot, moved.vector());
     }
-    return {{static_cast<double>(vertices.size() - 1)}};
+    return mappedResult(call, original, mapped);
 }
 
-Datum triangle(const Call& call) {
-    Triangle& added = call.growing().triangles.emplace_back();
-    std::ranges::transform(call.arguments.subspan(1), added.corners.begin(),
-                           [](const Datum& corner) { return static_cast<std::uint32_t>(corner.index()); });
-    if (auto& highest = call.machine->modelAt(call.arguments[0]).highestIndex;
-        std::ranges::max(added.corners) >= highest.first) {
-        highest = {std::ranges::max(added.corners), call.site};
+/// Returns the new vertex's index.
+Datum nativeVertex(const NativeCall& call) {
+    Vertex vertex;
+    vertex.set(positionSlot, call.vector(1));
+    vertex.set(normalSlot, call.vector(2));
+    vertex.set(tangentSlot, call.vector(3));
+    vertex.setUv({call.arguments[4].real(), call.arguments[5].real()});
+
+    std::vector<Vertex>& vertices = call.partsToGrow().vertices;
+    vertices.push_back(vertex);
+    return Datum::ofNumber(static_cast<double>(vertices.size() - 1));
+}
+
+Datum nativeTriangle(const NativeCall& call) {
+    Triangle triangle;
+    for (std::size_t corner = 0; corner < 3; ++corner) {
+        triangle.corners[corner] = static_cast<std::uint32_t>(call.arguments[corner + 1].index());
+    }
+    call.partsToGrow().triangles.push_back(triangle);
+
+    Model& model = call.machine->modelAt(call.arguments[0]);
+    const std::uint32_t highestCorner = std::ranges::max(triangle.corners);
+    if (highestCorner >= model.highestIndex.index) {
+        model.highestIndex = {.index = highestCorner, .site = call.site};
     }
     return {};
 }
 
 }  // namespace
 
-Natives geometryNatives() {
-    return {{"empty", native<point>},
-            {"cube", native<cube>},
-            {"sphere", native<sphere>},
-            {"grid", native<grid>},
-            {"cone", native<frustum<true>>},
-            {"cylinder", native<frustum<false>>},
-            {"point", native<point>},
-            {"line", native<line>},
-            {"circle", native<circle>},
-            {"spiral", native<spiral>},
-            {"spline", native<spline>},
-            {"distributePointsOnFaces", native<distributePoints>},
-            {"merge", native<merge>},
-            {"translate", native<translate>},
-            {"scale", native<scale>},
-            {"rotate", native<rotate>},
-            {"extrude", native<extrude>},
-            {"placeInstancesAtPoints", native<placeInstances>},
-            {"withMaterial", native<withMaterial>},
-            {"withLod", native<withLod>},
-            {"map", native<map<false>>},
-            {"mapPositions", native<map<true>>},
-            {"vertex", native<vertex>},
-            {"triangle", native<triangle>}};
+NativesByName geometryNatives() {
+    return {
+        {"empty", {.run = nativePoints}},
+        {"cube", {.run = nativeCube}},
+        {"sphere", {.run = nativeSphere}},
+        {"grid", {.run = nativeGrid}},
+        {"cone", {.run = nativeCone}},
+        {"cylinder", {.run = nativeCylinder}},
+        {"point", {.run = nativePoints}},
+        {"line", {.run = nativeLine}},
+        {"circle", {.run = nativeCircle}},
+        {"spiral", {.run = nativeSpiral}},
+        {"spline", {.run = nativeSpline}},
+        {"distributePointsOnFaces", {.run = nativeDistributePoints}},
+        {"merge", {.run = nativeMerge}},
+        {"translate", {.run = nativeTranslate}},
+        {"scale", {.run = nativeScale}},
+        {"rotate", {.run = nativeRotate}},
+        {"extrude", {.run = nativeExtrude}},
+        {"placeInstancesAtPoints", {.run = nativePlaceInstances}},
+        {"withMaterial", {.run = nativeWithMaterial}},
+        {"withLod", {.run = nativeWithLod}},
+        {"map", {.run = nativeMap}},
+        {"mapPositions", {.run = nativeMapPositions}},
+        {"vertex", {.run = nativeVertex}},
+        {"triangle", {.run = nativeTriangle}},
+    };
 }
 
 }  // namespace kiln::recipe

@@ -1,76 +1,117 @@
-// `std:math`, `core:vec2` and `core:vec3`.
+// The built-in functions of `std:math`, `core:vec2` and `core:vec3`.
 #include <numbers>
 
 #include "math/portable.h"
-#include "recipe/machine.h"
+#include "recipe/natives.h"
 #include "values/cook_error.h"
 
 namespace kiln::recipe {
 namespace {
 
-using Arguments = std::span<Datum>;
+float singlePrecision(double number) { return static_cast<float>(number); }
 
-template <auto Function, class Argument>
-auto applied(const Argument& argument) {
-    if constexpr (requires { Function(argument(0)); }) {
-        return Function(argument(0));
-    } else if constexpr (requires { Function(argument(0), argument(1)); }) {
-        return Function(argument(0), argument(1));
-    } else {
-        return Function(argument(0), argument(1), argument(2));
+/// A large angle loses its whole turns while it is still a double, because a float cannot drop them exactly.
+float reducedAngle(double radians) {
+    constexpr double largeAngle = 50'000;
+    if (std::abs(radians) > largeAngle) {
+        return singlePrecision(std::fmod(radians, 2 * std::numbers::pi));
     }
+    return singlePrecision(radians);
 }
 
-template <auto Function>
-constexpr Native ofNumbers{nullptr, [](const std::array<double, 3>& numbers) -> double {
-                               return applied<Function>([&](std::size_t at) { return numbers[at]; });
-                           }};
+/// The other leg of a right triangle whose hypotenuse is 1.
+float otherLeg(double leg) { return singlePrecision(std::sqrt(1 - leg * leg)); }
 
-template <auto Function>
-constexpr Native ofVectors{[](Machine&, Arguments arguments, const Code&) {
-    return Datum::of(vec3(applied<Function>([&](std::size_t at) { return arguments[at].vector(); })));
-}};
+double nativeSin(const NativeNumbers& x) { return portableSin(reducedAngle(x[0])); }
+double nativeCos(const NativeNumbers& x) { return portableCos(reducedAngle(x[0])); }
+double nativeTan(const NativeNumbers& x) { return portableSin(reducedAngle(x[0])) / portableCos(reducedAngle(x[0])); }
+double nativeAsin(const NativeNumbers& x) { return portableAtan2(singlePrecision(x[0]), otherLeg(x[0])); }
+double nativeAcos(const NativeNumbers& x) { return portableAtan2(otherLeg(x[0]), singlePrecision(x[0])); }
+double nativeAtan(const NativeNumbers& x) { return portableAtan2(singlePrecision(x[0]), 1); }
+double nativeAtan2(const NativeNumbers& x) { return portableAtan2(singlePrecision(x[0]), singlePrecision(x[1])); }
 
-float single(double x) { return static_cast<float>(x); }
-/// A large angle loses its whole turns first, which a float cannot do exactly.
-float angle(double x) { return single(std::abs(x) > 50'000 ? std::fmod(x, 2 * std::numbers::pi) : x); }
-float otherSide(double x) { return single(std::sqrt(1 - x * x)); }
+double nativeSqrt(const NativeNumbers& x) { return std::sqrt(x[0]); }
+double nativeExp(const NativeNumbers& x) { return portableExp(singlePrecision(x[0])); }
+double nativePow(const NativeNumbers& x) { return portablePow(singlePrecision(x[0]), singlePrecision(x[1])); }
+
+double nativeLog(const NativeNumbers& x) {
+    if (x[0] > 0) {
+        return portableLog(singlePrecision(x[0]));
+    }
+    return std::numeric_limits<float>::quiet_NaN();
+}
+
+double nativeFloor(const NativeNumbers& x) { return std::floor(x[0]); }
+double nativeCeil(const NativeNumbers& x) { return std::ceil(x[0]); }
+double nativeRound(const NativeNumbers& x) { return std::round(x[0]); }
+double nativeAbs(const NativeNumbers& x) { return std::abs(x[0]); }
+double nativeSign(const NativeNumbers& x) { return glm::sign(x[0]); }
+double nativeMin(const NativeNumbers& x) { return std::min(x[0], x[1]); }
+double nativeMax(const NativeNumbers& x) { return std::max(x[0], x[1]); }
+
+/// Unlike std::clamp, this allows bounds in the wrong order.
+double nativeClamp(const NativeNumbers& x) {
+    const auto [value, low, high] = x;
+    return std::min(std::max(value, low), high);
+}
+
+Datum nativeDot(const NativeCall& call) { return Datum::ofVector(vec3(glm::dot(call.vector(0), call.vector(1)))); }
+
+Datum nativeCross(const NativeCall& call) { return Datum::ofVector(glm::cross(call.vector(0), call.vector(1))); }
+
+Datum nativeLength(const NativeCall& call) { return Datum::ofVector(vec3(glm::length(call.vector(0)))); }
+
+Datum nativeDistance(const NativeCall& call) {
+    return Datum::ofVector(vec3(glm::distance(call.vector(0), call.vector(1))));
+}
+
+Datum nativeNormalize(const NativeCall& call) {
+    const vec3 vector = call.vector(0);
+    return Datum::ofVector(vector / glm::length(vector));
+}
+
+Datum nativeNormalizeSafe(const NativeCall& call) { return Datum::ofVector(normalizeOr(call.vector(0), vec3(0))); }
+
+Datum nativeLerp(const NativeCall& call) {
+    const vec3 from = call.vector(0);
+    const vec3 to = call.vector(1);
+    const float share = call.arguments[2].real();
+    return Datum::ofVector(from + (to - from) * share);
+}
+
+Datum nativePanic(const NativeCall& call) { throw CookError(call.machine->strings[call.arguments[0].index()]); }
 
 }  // namespace
 
-Natives mathNatives() {
+NativesByName mathNatives() {
     return {
-        {"panic", {[](Machine& machine, Arguments arguments, const Code&) -> Datum {
-             throw CookError(machine.strings[arguments[0].index()]);
-         }}},
-        {"sin", ofNumbers<[](double x) { return portableSin(angle(x)); }>},
-        {"cos", ofNumbers<[](double x) { return portableCos(angle(x)); }>},
-        {"tan", ofNumbers<[](double x) { return portableSin(angle(x)) / portableCos(angle(x)); }>},
-        {"asin", ofNumbers<[](double x) { return portableAtan2(single(x), otherSide(x)); }>},
-        {"acos", ofNumbers<[](double x) { return portableAtan2(otherSide(x), single(x)); }>},
-        {"atan", ofNumbers<[](double x) { return portableAtan2(single(x), 1); }>},
-        {"atan2", ofNumbers<[](double y, double x) { return portableAtan2(single(y), single(x)); }>},
-        {"sqrt", ofNumbers<[](double x) { return std::sqrt(x); }>},
-        {"exp", ofNumbers<[](double x) { return portableExp(single(x)); }>},
-        {"log", ofNumbers<[](double x) {
-             return (x > 0) ? portableLog(single(x)) : std::numeric_limits<float>::quiet_NaN();
-         }>},
-        {"pow", ofNumbers<[](double x, double y) { return portablePow(single(x), single(y)); }>},
-        {"floor", ofNumbers<[](double x) { return std::floor(x); }>},
-        {"ceil", ofNumbers<[](double x) { return std::ceil(x); }>},
-        {"round", ofNumbers<[](double x) { return std::round(x); }>},
-        {"abs", ofNumbers<[](double x) { return std::abs(x); }>},
-        {"sign", ofNumbers<[](double x) { return glm::sign(x); }>},
-        {"min", ofNumbers<[](double a, double b) { return std::min(a, b); }>},
-        {"max", ofNumbers<[](double a, double b) { return std::max(a, b); }>},
-        {"clamp", ofNumbers<[](double x, double low, double high) { return std::min(std::max(x, low), high); }>},
-        {"dot", ofVectors<[](vec3 a, vec3 b) { return glm::dot(a, b); }>},
-        {"cross", ofVectors<[](vec3 a, vec3 b) { return glm::cross(a, b); }>},
-        {"length", ofVectors<[](vec3 v) { return glm::length(v); }>},
-        {"distance", ofVectors<[](vec3 a, vec3 b) { return glm::distance(a, b); }>},
-        {"normalize", ofVectors<[](vec3 v) { return v / glm::length(v); }>},
-        {"normalizeSafe", ofVectors<[](vec3 v) { return normalizeOr(v, vec3(0)); }>},
-        {"lerp", ofVectors<[](vec3 a, vec3 b, vec3 t) { return a + (b - a) * t.x; }>},
+        {"sin", {.ofNumbers = nativeSin}},
+        {"cos", {.ofNumbers = nativeCos}},
+        {"tan", {.ofNumbers = nativeTan}},
+        {"asin", {.ofNumbers = nativeAsin}},
+        {"acos", {.ofNumbers = nativeAcos}},
+        {"atan", {.ofNumbers = nativeAtan}},
+        {"atan2", {.ofNumbers = nativeAtan2}},
+        {"sqrt", {.ofNumbers = nativeSqrt}},
+        {"exp", {.ofNumbers = nativeExp}},
+        {"log", {.ofNumbers = nativeLog}},
+        {"pow", {.ofNumbers = nativePow}},
+        {"floor", {.ofNumbers = nativeFloor}},
+        {"ceil", {.ofNumbers = nativeCeil}},
+        {"round", {.ofNumbers = nativeRound}},
+        {"abs", {.ofNumbers = nativeAbs}},
+        {"sign", {.ofNumbers = nativeSign}},
+        {"min", {.ofNumbers = nativeMin}},
+        {"max", {.ofNumbers = nativeMax}},
+        {"clamp", {.ofNumbers = nativeClamp}},
+        {"dot", {.run = nativeDot}},
+        {"cross", {.run = nativeCross}},
+        {"length", {.run = nativeLength}},
+        {"distance", {.run = nativeDistance}},
+        {"normalize", {.run = nativeNormalize}},
+        {"normalizeSafe", {.run = nativeNormalizeSafe}},
+        {"lerp", {.run = nativeLerp}},
+        {"panic", {.run = nativePanic}},
     };
 }
 

@@ -1,3 +1,4 @@
+// Runs a recipe and makes a mesh of its result.
 #pragma once
 
 #include <functional>
@@ -7,8 +8,9 @@
 
 namespace kiln::recipe {
 
-/// The mesh that `main` returns, with materials of that `graph`. A recipe that is cooked by itself, and so has no such
-/// name, must have the levels of its `.meta` file. Throws InputError.
+/// Returns the mesh that `main` makes. If a graph calls the recipe, `graph` is what the mesh's materials are looked up
+/// under. If `graph` is empty the recipe is cooked by itself, and must make the levels that its `.meta` file lists.
+/// `poll` is called now and then, and may throw. Throws InputError.
 Mesh run(const graphs::recipe::Program& program, std::span<const graphs::Constant> inputs, const std::string& graph,
          const std::function<void()>& poll);
 
