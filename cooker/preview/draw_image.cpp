@@ -1,9 +1,11 @@
+// Draws an image as a flat picture.
 #include "preview/drawers.h"
 
 namespace kiln::preview {
 
 void drawImage(const Layer& layer, double /*time*/, std::size_t /*level*/, Scene& scene) {
-    scene.pictures.push_back(layer.texture(layer.output->levels.at(0).file, false));
+    const runtime::Blob& file = layer.output->levels.at(0).file;
+    scene.pictures.push_back(layer.texture(file, /*isData=*/false));
 }
 
 }  // namespace kiln::preview

@@ -1,3 +1,4 @@
+// Draws points as sprites, streaks, ribbons or lights.
 #include <algorithm>
 #include <numeric>
 
@@ -8,106 +9,162 @@
 namespace kiln::preview {
 namespace {
 
-using runtime::Draw;
-
-/// Stands in where an output names no material: sprites are soft puffs, and lines glow.
-const Material& standIn(Draw draw) {
+/// Where an output names no material, its sprites are soft puffs and its lines glow.
+const Material& materialOfPoints(const Layer& layer, const Legend& legend) {
+    static const Material unlit{{.color = {0, 0, 0, 1}, .emission = {1, 1, 1}}};
     static const Material puff{{.blend = runtime::Blend::Alpha}};
     static const Material glow{{.color = {0, 0, 0, 1}, .emission = {1, 1, 1}, .blend = runtime::Blend::Add}};
-    return draw == Draw::Sprite ? puff : glow;
+    const Material& own = layer.materials.at(0);
+    if (legend.showsData()) {
+        return unlit;
+    }
+    if (!own.values.standard) {
+        return own;
+    }
+    return layer.output->draw == runtime::Draw::Sprite ? puff : glow;
 }
 
+/// Reads the attributes of points, with defaults for those that are missing.
 class PointReader {
 public:
     PointReader(const Layer& layer, const runtime::Table& points, const Legend& legend)
-        : layer_(&layer), points_(&points), legend_(&legend), shown_(points.find(legend.attribute)) {}
+        : layer_(&layer),
+          points_(&points),
+          legend_(&legend),
+          legendColumn_(points.find(legend.attribute)),
+          ids_(points.ints("id")),
+          strands_(points.ints("strand")),
+          positions_(points.floats("position")),
+          colors_(points.floats("color")),
+          tails_(points.floats("tail")),
+          velocities_(points.floats("velocity")) {}
 
+    /// `name` must be a standard attribute that holds one float.
     float number(const char* name, std::size_t row) const {
         const auto column = points_->floats(name);
-        return column.empty() ? graphs::findStandardAttribute(name)->defaults[0] : column[row];
+        if (column.empty()) {
+            return graphs::findStandardAttribute(name)->defaults[0];
+        }
+        return column[row];
     }
+
+    vec3 position(std::size_t row) const { return rowOf<3>(positions_, row, vec3(0)) + layer_->offset; }
+    vec3 tail(std::size_t row) const { return streakTail(tails_, velocities_, row); }
+    std::int32_t strand(std::size_t row) const { return strands_.empty() ? 0 : strands_[row]; }
 
     Knot knot(std::size_t row) const {
-        Knot knot{rowOf<3>(positions_, row, vec3(0)) + layer_->offset, number("size", row) / 2,
-                  rowOf<4>(colors_, row, vec4(1))};
-        if (shown_ != nullptr) {
-            knot.color = {legend_->colorOf(*shown_, row), 1};
-        } else if (colors_.empty() && layer_->output->draw == Draw::Streak && layer_->materials.at(0).values.standard) {
-            knot.color = {heat(row), 1};
-        }
-        return knot;
+        return {.position = position(row), .radius = number("size", row) / 2, .color = color(row)};
     }
 
-    vec3 tail(std::size_t row) const { return rowOf<3>(tails_, row, rowOf<3>(velocities_, row, vec3(0)) / -60.0F); }
-
 private:
+    vec4 color(std::size_t row) const {
+        if (legendColumn_ != nullptr) {
+            return {legend_->colorOf(*legendColumn_, row), 1};
+        }
+        const bool isPlainStreak =
+            colors_.empty() && layer_->output->draw == runtime::Draw::Streak && layer_->materials.at(0).values.standard;
+        if (isPlainStreak) {
+            return {sparkColor(row), 1};
+        }
+        return rowOf<4>(colors_, row, vec4(1));
+    }
+
     /// Streaks with neither material nor colour glow like hot metal. In a crowd only some are bright, or all would
     /// merge into one white patch.
-    vec3 heat(std::size_t row) const {
-        constexpr float brightOnes = 450;
-        const float rank =
-            Random(0, static_cast<std::uint32_t>(ids_[row])).unit(0) * static_cast<float>(points_->rows) / brightOnes;
-        const float hot = 1 / (1 + rank * rank);
-        return vec3(1, 0.16F + 0.26F * hot, 0.02F + 0.07F * hot) * (22 * hot);
+    vec3 sparkColor(std::size_t row) const {
+        constexpr float brightCount = 450;
+        constexpr float peakBrightness = 22;
+        const float random = Random(0, static_cast<std::uint32_t>(ids_[row])).unit(0);
+        const float rank = random * static_cast<float>(points_->rows) / brightCount;
+        const float heat = 1 / (1 + rank * rank);
+        const vec3 hue(1, 0.16F + 0.26F * heat, 0.02F + 0.07F * heat);
+        return hue * (peakBrightness * heat);
     }
 
     const Layer* layer_;
     const runtime::Table* points_;
     const Legend* legend_;
-    const runtime::Column* shown_;
-    std::span<const std::int32_t> ids_ = points_->ints("id");
-    std::span<const float> positions_ = points_->floats("position");
-    std::span<const float> colors_ = points_->floats("color");
-    std::span<const float> tails_ = points_->floats("tail");
-    std::span<const float> velocities_ = points_->floats("velocity");
+    const runtime::Column* legendColumn_;
+    std::span<const std::int32_t> ids_;
+    std::span<const std::int32_t> strands_;
+    std::span<const float> positions_;
+    std::span<const float> colors_;
+    std::span<const float> tails_;
+    std::span<const float> velocities_;
 };
 
-void drawRibbons(const runtime::Table& points, const PointReader& reader, const Material& material, Scene& scene) {
-    const auto strandOf = [strands = points.ints("strand")](std::size_t row) {
-        return strands.empty() ? 0 : strands[row];
-    };
-    std::vector<std::size_t> rows(points.rows);
-    std::iota(rows.begin(), rows.end(), std::size_t{0});
-    std::ranges::stable_sort(rows, {}, strandOf);
-    for (auto first = rows.begin(); first != rows.end();) {
-        const std::span strand(first, std::ranges::upper_bound(first, rows.end(), strandOf(*first), {}, strandOf));
-        const auto knot = [&](std::size_t step) {
-            Knot along = reader.knot(strand[step]);
-            along.u = static_cast<float>(step) / static_cast<float>(strand.size() - 1);
-            return along;
-        };
-        for (std::size_t step = 1; step < strand.size(); ++step) {
-            scene.strokes.push_back({Draw::Ribbon, &material, knot(step - 1), knot(step), 0,
-                                     step > 1 ? std::optional(knot(step - 2).position) : std::nullopt,
-                                     step + 1 < strand.size() ? std::optional(knot(step + 1).position) : std::nullopt});
+/// Adds a stroke between each two neighbouring points of a strand.
+void addRibbon(std::span<const std::size_t> rows, const PointReader& reader, const Material& material, Scene& scene) {
+    const auto segmentCount = static_cast<float>(rows.size() - 1);
+    for (std::size_t head = 0; head + 1 < rows.size(); ++head) {
+        const std::size_t tail = head + 1;
+        Stroke stroke{.draw = runtime::Draw::Ribbon,
+                      .material = &material,
+                      .head = reader.knot(rows[head]),
+                      .tail = reader.knot(rows[tail])};
+        stroke.head.u = static_cast<float>(head) / segmentCount;
+        stroke.tail.u = static_cast<float>(tail) / segmentCount;
+        if (head > 0) {
+            stroke.before = reader.position(rows[head - 1]);
         }
-        first += static_cast<std::ptrdiff_t>(strand.size());
+        if (tail + 1 < rows.size()) {
+            stroke.after = reader.position(rows[tail + 1]);
+        }
+        scene.strokes.push_back(stroke);
     }
+}
+
+void addRibbons(std::size_t pointCount, const PointReader& reader, const Material& material, Scene& scene) {
+    std::vector<std::size_t> rows(pointCount);
+    std::iota(rows.begin(), rows.end(), std::size_t{0});
+    std::ranges::stable_sort(rows, {}, [&](std::size_t row) { return reader.strand(row); });
+
+    auto strandBegin = rows.begin();
+    while (strandBegin != rows.end()) {
+        const std::int32_t strand = reader.strand(*strandBegin);
+        const auto strandEnd =
+            std::find_if(strandBegin, rows.end(), [&](std::size_t row) { return reader.strand(row) != strand; });
+        addRibbon(std::span(strandBegin, strandEnd), reader, material, scene);
+        strandBegin = strandEnd;
+    }
+}
+
+Light lightOfPoint(const PointReader& reader, std::size_t row) {
+    const Knot knot = reader.knot(row);
+    return {.position = knot.position,
+            .intensity = vec3(knot.color) * reader.number("intensity", row),
+            .range = reader.number("range", row)};
+}
+
+/// `draw` is Sprite or Streak.
+Stroke strokeOfPoint(const PointReader& reader, std::size_t row, runtime::Draw draw, const Material& material) {
+    const Knot head = reader.knot(row);
+    Knot tail = head;
+    tail.u = 1;
+    if (draw == runtime::Draw::Streak) {
+        tail.position += reader.tail(row);
+    }
+    return {.draw = draw, .material = &material, .head = head, .tail = tail, .spin = reader.number("spin", row)};
 }
 
 }  // namespace
 
 void drawPoints(const Layer& layer, double time, std::size_t level, Scene& scene) {
-    static const Material asData{{.color = {0, 0, 0, 1}, .emission = {1, 1, 1}}};
     const runtime::FramePtr frame = layer.frameAt(time, level);
     const runtime::Table& points = frame->points;
-    const Draw draw = layer.output->draw;
-    const Material& own = layer.materials.at(0);
-    const Material& material = !scene.legend.attribute.empty() ? asData : own.values.standard ? standIn(draw) : own;
+    const runtime::Draw draw = layer.output->draw;
+    const Material& material = materialOfPoints(layer, scene.legend);
     const PointReader reader(layer, points, scene.legend);
-    if (draw == Draw::Ribbon) {
-        drawRibbons(points, reader, material, scene);
+    if (draw == runtime::Draw::Ribbon) {
+        addRibbons(points.rows, reader, material, scene);
         return;
     }
+
     for (std::size_t row = 0; row < points.rows; ++row) {
-        const Knot head = reader.knot(row);
-        if (draw == Draw::Light) {
-            scene.lights.push_back(
-                {head.position, vec3(head.color) * reader.number("intensity", row), reader.number("range", row)});
+        if (draw == runtime::Draw::Light) {
+            scene.lights.push_back(lightOfPoint(reader, row));
         } else {
-            const Knot tail{head.position + (draw == Draw::Streak ? reader.tail(row) : vec3(0)), head.radius,
-                            head.color, 1};
-            scene.strokes.push_back({draw, &material, head, tail, reader.number("spin", row)});
+            scene.strokes.push_back(strokeOfPoint(reader, row, draw, material));
         }
     }
 }

@@ -1,89 +1,128 @@
+// Draws a volume as a cloud, with a lamp for its glow.
 #include "preview/drawers.h"
 
 namespace kiln::preview {
 namespace {
 
-/// From nothing below a quarter, through red and yellow, to white at 2.
-vec3 fireAt(float temperature) {
+/// Runs from nothing below a temperature of 0.25, through red and yellow, to white at 2.
+vec3 fireGlowAt(float temperature) {
     const float heat = std::clamp(temperature - 0.25F, 0.0F, 2.5F);
-    return vec3(1, std::min(0.06F + 0.42F * heat, 0.9F), std::min(0.005F + 0.1F * heat * heat, 0.7F)) *
-           (26 * heat * heat);
+    const float green = std::min(0.06F + 0.42F * heat, 0.9F);
+    const float blue = std::min(0.005F + 0.1F * heat * heat, 0.7F);
+    const float brightness = 26 * heat * heat;
+    return vec3(1, green, blue) * brightness;
+}
+
+ivec3 placeOfCell(const runtime::Cell& cell) { return {cell[0], cell[1], cell[2]}; }
+
+/// Works out how each cell looks, from whichever layers a volume has.
+class VolumeCellReader {
+public:
+    VolumeCellReader(const runtime::Table& cells, const runtime::Material& material, float cellEdge)
+        : cellEdge_(cellEdge),
+          materialColor_(toVector(material.color)),
+          fireTint_(material.standard ? vec3(1) : toVector(material.emission)),
+          distances_(layerOf(cells, "distance", 1)),
+          densities_(layerOf(cells, "density", 1)),
+          temperatures_(layerOf(cells, "temperature", 1)),
+          colors_(layerOf(cells, "color", 4)),
+          emissions_(layerOf(cells, "emission", 3)) {}
+
+    vec4 color(std::size_t row) const { return materialColor_ * rowOf<4>(colors_, row, vec4(1)); }
+
+    float extinction(std::size_t row) const {
+        constexpr float opticalDepthOfSolidCell = 3;
+        constexpr float extinctionPerDensity = 12;
+        if (!distances_.empty()) {
+            const float solidShare = std::clamp(-distances_[row] / cellEdge_, 0.0F, 1.0F);
+            return solidShare * opticalDepthOfSolidCell / cellEdge_;
+        }
+        if (!densities_.empty()) {
+            return std::max(densities_[row] * color(row).a, 0.0F) * extinctionPerDensity;
+        }
+        return 0;
+    }
+
+    /// An `emission` layer takes the place of the fire that `temperature` would give.
+    vec3 glow(std::size_t row) const {
+        vec3 fire(0);
+        if (!temperatures_.empty()) {
+            fire = fireGlowAt(temperatures_[row]) * fireTint_;
+        }
+        return glm::max(rowOf<3>(emissions_, row, fire), 0.0F);
+    }
+
+private:
+    /// A layer that has another width counts as missing.
+    static std::span<const float> layerOf(const runtime::Table& cells, const char* name, std::size_t width) {
+        const std::span<const float> values = cells.floats(name);
+        if (values.size() != cells.rows * width) {
+            return {};
+        }
+        return values;
+    }
+
+    float cellEdge_;
+    vec4 materialColor_;
+    vec3 fireTint_;
+    std::span<const float> distances_;
+    std::span<const float> densities_;
+    std::span<const float> temperatures_;
+    std::span<const float> colors_;
+    std::span<const float> emissions_;
+};
+
+/// Makes a cloud without any smoke, which covers the cells from `firstCell` to `lastCell`.
+Cloud emptyCloudOver(const Layer& layer, ivec3 firstCell, ivec3 lastCell) {
+    constexpr double bytesPerCell = 48;
+    const runtime::Cells& cells = layer.output->cells.value();
+    Cloud cloud;
+    cloud.grid = {.corner = toVector(cells.corner) + vec3(firstCell) * cells.edge + layer.offset,
+                  .cell = cells.edge,
+                  .counts = CellGrid::checkedCounts(lastCell - firstCell + 1, bytesPerCell)};
+    cloud.extinction.resize(cloud.grid.size());
+    cloud.appearance.resize(cloud.grid.size());
+    return cloud;
 }
 
 }  // namespace
 
-std::pair<float, float> Cloud::stretchOf(vec3 origin, vec3 direction, float distance) const {
-    const Box box = grid.box();
-    const vec3 safe = glm::mix(direction, vec3(1e-20F), glm::equal(direction, vec3(0)));
-    const vec3 toLow = (box.min + grid.cell * 0.51F - origin) / safe;
-    const vec3 toHigh = (box.max - grid.cell * 0.51F - origin) / safe;
-    const vec3 enter = glm::min(toLow, toHigh);
-    const vec3 leave = glm::max(toLow, toHigh);
-    return {std::max({enter.x, enter.y, enter.z, 0.0F}), std::min({leave.x, leave.y, leave.z, distance})};
-}
-
-float Cloud::transmission(vec3 origin, vec3 direction, float distance) const {
-    const auto [enter, leave] = stretchOf(origin, direction, distance);
-    const float stride = 1.5F * grid.cell;
-    const float step = stride / glm::length(direction);
-    float depth = 0;
-    for (int steps = 0; enter + (static_cast<float>(steps) + 0.5F) * step < leave && depth < 6; ++steps) {
-        const ivec3 place =
-            (origin + direction * (enter + (static_cast<float>(steps) + 0.5F) * step) - grid.corner) / grid.cell;
-        depth += grid.holds(place) ? thickness[grid.indexOf(place)] * stride : 0;
-    }
-    return std::exp(-depth);
-}
-
 void drawVolume(const Layer& layer, double time, std::size_t level, Scene& scene) {
-    constexpr float thicknessOfOne = 12;
     const runtime::FramePtr frame = layer.frameAt(time, level);
-    runtime::CellBox box;
-    std::ranges::for_each(frame->bricks, [&](const runtime::Cell& brick) { box.add(brick); });
-    if (box.empty()) {
+    runtime::CellBox brickStarts;
+    for (const runtime::Cell& brick : frame->bricks) {
+        brickStarts.add(brick);
+    }
+    if (brickStarts.empty()) {
         return;
     }
-    const auto toPlace = [](const runtime::Cell& cell) { return ivec3(cell[0], cell[1], cell[2]); };
-    const runtime::Cells& cells = layer.output->cells.value();
-    const ivec3 first = toPlace(box.min) - 1;
-    Cloud& cloud = scene.clouds.emplace_back();
-    cloud.grid = {toVector(cells.corner) + vec3(first) * cells.edge + layer.offset, cells.edge,
-                  CellGrid::checkedCounts(toPlace(box.max) - first + runtime::brickSide + 1, 48)};
-    cloud.thickness.resize(cloud.grid.size());
-    cloud.stuff.resize(cloud.grid.size());
 
-    const runtime::Material& material = layer.materials.at(0).values;
-    const runtime::Table& rows = frame->cells;
-    const auto layerOf = [&](const char* name, std::size_t width) {
-        return rows.floats(name).size() == rows.rows * width ? rows.floats(name) : std::span<const float>();
-    };
-    const auto distances = layerOf("distance", 1);
-    const auto densities = layerOf("density", 1);
-    const auto temperatures = layerOf("temperature", 1);
-    const auto colors = layerOf("color", 4);
-    const auto emissions = layerOf("emission", 3);
-    const vec3 tint = material.standard ? vec3(1) : toVector(material.emission);
-    vec3 moment(0);
-    for (std::size_t row = 0; row < rows.rows; ++row) {
-        const ivec3 place =
-            toPlace(runtime::cellOfBrick(frame->bricks[row / runtime::brickCells], row % runtime::brickCells)) - first;
+    // The cloud has an empty cell on each side of the bricks.
+    const ivec3 firstCell = placeOfCell(brickStarts.min) - 1;
+    const ivec3 lastCell = placeOfCell(brickStarts.max) + runtime::brickSide;
+    Cloud cloud = emptyCloudOver(layer, firstCell, lastCell);
+    const float edge = cloud.grid.cell;
+
+    const VolumeCellReader reader(frame->cells, layer.materials.at(0).values, edge);
+    vec3 totalGlow(0);
+    vec3 weightedCentres(0);
+    for (std::size_t row = 0; row < frame->cells.rows; ++row) {
+        const runtime::Cell& brick = frame->bricks[row / runtime::brickCells];
+        const ivec3 place = placeOfCell(runtime::cellOfBrick(brick, row % runtime::brickCells)) - firstCell;
         const std::size_t index = cloud.grid.indexOf(place);
-        const vec4 color = toVector(material.color) * rowOf<4>(colors, row, vec4(1));
-        cloud.thickness[index] = !distances.empty()
-                                     ? std::clamp(-distances[row] / cells.edge, 0.0F, 1.0F) * 3 / cells.edge
-                                 : densities.empty() ? 0
-                                                     : std::max(densities[row] * color.a, 0.0F) * thicknessOfOne;
-        const vec3 glow =
-            glm::max(rowOf<3>(emissions, row, temperatures.empty() ? vec3(0) : fireAt(temperatures[row]) * tint), 0.0F);
-        cloud.stuff[index] = {color, glow};
-        cloud.shine += glow;
-        moment += cloud.grid.centreOf(place) * (glow.r + glow.g + glow.b);
+        const vec3 glow = reader.glow(row);
+        cloud.extinction[index] = reader.extinction(row);
+        cloud.appearance[index] = {.color = reader.color(row), .glow = glow};
+        totalGlow += glow;
+        weightedCentres += cloud.grid.centreOf(place) * channelSum(glow);
     }
-    if (const float total = cloud.shine.r + cloud.shine.g + cloud.shine.b; total > 0) {
-        cloud.shineFrom = moment / total;
-        cloud.shine *= cells.edge * cells.edge * cells.edge;
-        scene.lights.push_back({cloud.shineFrom, cloud.shine, 0});
+
+    if (channelSum(totalGlow) > 0) {
+        const float cellVolume = edge * edge * edge;
+        cloud.glowCentre = weightedCentres / channelSum(totalGlow);
+        scene.lights.push_back({.position = cloud.glowCentre, .intensity = totalGlow * cellVolume});
     }
+    scene.clouds.push_back(std::move(cloud));
 }
 
 }  // namespace kiln::preview

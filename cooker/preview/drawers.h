@@ -1,19 +1,22 @@
-// A drawer turns one kind of output into the things that a scene holds. A new kind needs one more of them.
+// A drawer turns one kind of output into the things that a scene holds. A new kind of output needs a new drawer.
 #pragma once
 
 #include "preview/scene.h"
 
 namespace kiln::preview {
 
-/// One output of one asset.
+/// One output of one asset. Its functions throw if the loader fails.
 struct Layer {
     runtime::Asset asset;
     const runtime::Output* output = nullptr;
-    vec3 offset{0};  ///< Its origin, seen from the picture's.
+    vec3 offset{0};  ///< The output's origin, measured from the picture's.
     std::vector<Material> materials;
 
-    /// Throws if the loader fails. A layer with fewer levels gives its last.
+    /// A layer that has fewer levels gives its last one.
+    runtime::FramePtr frame(std::size_t index, std::size_t level) const;
+    /// Past its end, a loop starts over and any other layer holds its last frame.
     runtime::FramePtr frameAt(double time, std::size_t level) const;
+    /// Returns null if there is no blob.
     TexturePtr texture(const std::optional<runtime::Blob>& blob, bool isData) const;
 };
 
@@ -22,16 +25,27 @@ using Drawer = void (*)(const Layer& layer, double time, std::size_t level, Scen
 void drawModel(const Layer& layer, double time, std::size_t level, Scene& scene);
 void drawPoints(const Layer& layer, double time, std::size_t level, Scene& scene);
 void drawImage(const Layer& layer, double time, std::size_t level, Scene& scene);
-
 void drawTerrain(const Layer& layer, double time, std::size_t level, Scene& scene);
-
 void drawField(const Layer& layer, double time, std::size_t level, Scene& scene);
-
 void drawVolume(const Layer& layer, double time, std::size_t level, Scene& scene);
 void drawVoxels(const Layer& layer, double time, std::size_t level, Scene& scene);
 
-/// In the order of `runtime::OutputKind`.
+/// The drawers, in the order of `runtime::OutputKind`.
 constexpr std::array<Drawer, 7> drawers{drawModel, drawPoints, drawImage, drawTerrain,
                                         drawField, drawVolume, drawVoxels};
+
+/// Calls the drawer for the layer's kind of output.
+void drawLayer(const Layer& layer, double time, std::size_t level, Scene& scene);
+
+/// Adds a mesh that a drawer has made itself, at the layer's origin. `storage` must keep alive what `mesh` and
+/// `materials` refer to.
+void addGeneratedMesh(const Layer& layer, runtime::Mesh mesh, std::span<const Material> materials,
+                      std::shared_ptr<const void> storage, Scene& scene);
+
+/// How far a streak's tail is from its point: the `tail` attribute, or else a sixtieth of a second of `velocity`.
+inline vec3 streakTail(std::span<const float> tails, std::span<const float> velocities, std::size_t row) {
+    const vec3 velocity = rowOf<3>(velocities, row, vec3(0));
+    return rowOf<3>(tails, row, velocity / -60.0F);
+}
 
 }  // namespace kiln::preview

@@ -8,143 +8,207 @@
 namespace kiln::preview {
 namespace {
 
-float peakOf(vec3 color) { return std::max({color.r, color.g, color.b}); }
-
-/// `place` is in pixels, whose centres are at the halves.
-vec3 bilinear(const Film& film, vec2 place) {
+/// Blends the four nearest pixels. `place` is in pixels, whose centres are at the halves.
+vec3 sampleFilm(const Film& film, vec2 place) {
     const vec2 corner = glm::floor(place - 0.5F);
     const vec2 weight = place - 0.5F - corner;
     const auto x = static_cast<int>(corner.x);
     const auto y = static_cast<int>(corner.y);
-    return glm::mix(glm::mix(film.near(x, y), film.near(x + 1, y), weight.x),
-                    glm::mix(film.near(x, y + 1), film.near(x + 1, y + 1), weight.x), weight.y);
+    const vec3 top = glm::mix(film.near(x, y), film.near(x + 1, y), weight.x);
+    const vec3 bottom = glm::mix(film.near(x, y + 1), film.near(x + 1, y + 1), weight.x);
+    return glm::mix(top, bottom, weight.y);
 }
 
-template <class Paint>
-Film painted(int width, int height, const Paint& paint) {
+/// Averages four samples that stand `reach` pixels from `place` along both axes.
+vec3 sampleFilmAround(const Film& film, vec2 place, float reach) {
+    vec3 sum = sampleFilm(film, place + vec2(reach, reach));
+    sum += sampleFilm(film, place + vec2(-reach, reach));
+    sum += sampleFilm(film, place + vec2(reach, -reach));
+    sum += sampleFilm(film, place - vec2(reach, reach));
+    return sum / 4.0F;
+}
+
+/// Makes a film whose pixels are `colorAt(centre)`.
+template <class ColorAt>
+Film paintFilm(int width, int height, const ColorAt& colorAt) {
     Film film(width, height);
     forEachRow(height, [&](int y) {
         for (int x = 0; x < width; ++x) {
-            film.at(x, y) = paint(vec2(x, y) + 0.5F);
+            film.at(x, y) = colorAt(pixelCentre(x, y));
         }
     });
     return film;
 }
 
-vec3 tent(const Film& film, vec2 place, float reach) {
-    return (bilinear(film, place + vec2(reach, reach)) + bilinear(film, place + vec2(-reach, reach)) +
-            bilinear(film, place + vec2(reach, -reach)) + bilinear(film, place - vec2(reach, reach))) /
-           4.0F;
-}
+int halfFilmSide(int pixels) { return (pixels + 1) / 2; }
 
-/// Blurs of ever greater reach, each a little weaker than the last.
-Film spread(const Film& film) {
-    if (film.height < 12) {
+/// Sums blurs of ever greater reach, each a little weaker than the last.
+Film bloomBlur(const Film& film) {
+    constexpr int smallestHeight = 12;
+    constexpr float widerShare = 0.68F;
+    if (film.height < smallestHeight) {
         return film;
     }
-    const Film wider = spread(painted((film.width + 1) / 2, (film.height + 1) / 2,
-                                      [&](vec2 place) { return tent(film, place * 2.0F, 0.75F); }));
-    return painted(film.width, film.height,
-                   [&](vec2 place) { return glm::mix(bilinear(film, place), tent(wider, place / 2.0F, 0.5F), 0.68F); });
+    const Film halved = paintFilm(halfFilmSide(film.width), halfFilmSide(film.height),
+                                  [&](vec2 place) { return sampleFilmAround(film, place * 2.0F, 0.75F); });
+    const Film wider = bloomBlur(halved);
+    return paintFilm(film.width, film.height, [&](vec2 place) {
+        return glm::mix(sampleFilm(film, place), sampleFilmAround(wider, place / 2.0F, 0.5F), widerShare);
+    });
 }
 
-std::optional<Film> glowOf(const Film& film, float gain) {
-    if (std::ranges::none_of(film.pixels, [&](vec3 color) { return peakOf(color) * gain > 1.2F; })) {
+/// The glow of the bright parts of a film, at half its size. There is none if nothing is bright.
+std::optional<Film> bloomOf(const Film& film, float gain) {
+    constexpr float brightPeak = 1.2F;
+    const auto isBright = [gain](vec3 color) { return brightestChannel(color) * gain > brightPeak; };
+    if (std::ranges::none_of(film.pixels, isBright)) {
         return std::nullopt;
     }
-    return spread(painted((film.width + 1) / 2, (film.height + 1) / 2, [&](vec2 place) {
-        const vec3 color = bilinear(film, place * 2.0F) * gain;
-        return color * glm::smoothstep(0.6F, 2.5F, peakOf(color));
-    }));
+    const Film highlights = paintFilm(halfFilmSide(film.width), halfFilmSide(film.height), [&](vec2 place) {
+        const vec3 color = sampleFilm(film, place * 2.0F) * gain;
+        return color * glm::smoothstep(0.6F, 2.5F, brightestChannel(color));
+    });
+    return bloomBlur(highlights);
 }
 
-/// Leaves hues alone up to the shoulder, and lets what is far brighter burn toward white.
+/// Leaves colours alone up to the shoulder, and lets what is far brighter burn toward white.
 vec3 toneMapped(vec3 color) {
     constexpr float shoulder = 0.7F;
-    const float peak = peakOf(color);
+    constexpr float headroom = 1 - shoulder;
+    const float peak = brightestChannel(color);
     if (peak <= shoulder) {
         return color;
     }
-    const float held = 1 - (1 - shoulder) * (1 - shoulder) / (peak + 1 - 2 * shoulder);
+    const float compressedPeak = 1 - headroom * headroom / (peak + 1 - 2 * shoulder);
+    const vec3 sameHue = color * (compressedPeak / peak);
     const vec3 burnt = 1.0F - glm::exp(-color * 0.9F);
-    return glm::mix(color * (held / peak), burnt, glm::smoothstep(1.0F, 4.0F, peak));
+    return glm::mix(sameHue, burnt, glm::smoothstep(1.0F, 4.0F, peak));
 }
 
-/// Indexed by the square root of the light, which spreads the codes evenly.
-const std::vector<float>& srgbCodes() {
-    static const std::vector<float> codes = [] {
-        std::vector<float> table(4096);
-        for (std::size_t at = 0; at < table.size(); ++at) {
-            const float light = std::pow(static_cast<float>(at) / 4095, 2.0F);
-            table[at] = 255 * (light <= 0.0031308F ? light * 12.92F : 1.055F * std::pow(light, 1 / 2.4F) - 0.055F);
+/// Encodes light as sRGB codes from 0 to 255, through a table.
+class SrgbEncoder {
+public:
+    SrgbEncoder() {
+        for (std::size_t index = 0; index < codes_.size(); ++index) {
+            const float light = std::pow(static_cast<float>(index) / lastIndex, 2.0F);
+            codes_[index] = 255 * exactlyEncoded(light);
         }
-        return table;
-    }();
-    return codes;
-}
+    }
 
+    /// `light` must be from 0 to 1. The code is not rounded.
+    float codeOf(float light) const { return codes_[static_cast<std::size_t>(std::sqrt(light) * lastIndex)]; }
+
+private:
+    static constexpr std::size_t tableSize = 4096;
+    static constexpr float lastIndex = tableSize - 1;
+
+    static float exactlyEncoded(float light) {
+        if (light <= 0.0031308F) {
+            return light * 12.92F;
+        }
+        return 1.055F * std::pow(light, 1 / 2.4F) - 0.055F;
+    }
+
+    /// The index is the square root of the light, which spreads the codes evenly.
+    std::array<float, tableSize> codes_{};
+};
+
+/// Applies aberration, exposure, bloom, tone mapping and the vignette to the pixels of a film.
 class Lens {
 public:
     Lens(const Film& film, const Settings& settings)
-        : film_(&film),
-          settings_(&settings),
-          gain_(std::exp2(settings.exposure)),
-          glow_(settings.bloom > 0 ? glowOf(film, gain_) : std::nullopt) {}
+        : film_(&film), settings_(&settings), gain_(std::exp2(settings.exposure)) {
+        if (settings.bloom > 0) {
+            bloom_ = bloomOf(film, gain_);
+        }
+    }
 
-    vec3 at(int x, int y) const {
+    vec3 colorAt(int x, int y) const {
+        constexpr float widestAberration = 0.008F;
         const vec2 size(film_->width, film_->height);
-        const vec2 place = vec2(x, y) + 0.5F;
-        const vec2 outward = place / size * 2.0F - 1.0F;
+        const vec2 place = pixelCentre(x, y);
+        const vec2 fromCentre = place / size * 2.0F - 1.0F;
+
         vec3 color = film_->at(x, y);
         if (settings_->aberration > 0) {
-            const vec2 shift = outward * size * (0.008F * settings_->aberration);
-            color = {bilinear(*film_, place + shift).r, color.g, bilinear(*film_, place - shift).b};
+            const vec2 shift = fromCentre * size * (widestAberration * settings_->aberration);
+            color.r = sampleFilm(*film_, place + shift).r;
+            color.b = sampleFilm(*film_, place - shift).b;
         }
-        color = color * gain_ + (glow_ ? bilinear(*glow_, place / 2.0F) * settings_->bloom : vec3(0));
-        return toneMapped(color) * (1 - settings_->vignette * glm::smoothstep(0.2F, 2.0F, glm::dot(outward, outward)));
+        color *= gain_;
+        if (bloom_) {
+            color += sampleFilm(*bloom_, place / 2.0F) * settings_->bloom;
+        }
+
+        const float darkening = settings_->vignette * glm::smoothstep(0.2F, 2.0F, glm::dot(fromCentre, fromCentre));
+        return toneMapped(color) * (1 - darkening);
     }
 
 private:
     const Film* film_;
     const Settings* settings_;
     float gain_;
-    std::optional<Film> glow_;
+    std::optional<Film> bloom_;
 };
+
+/// Sums the square of film pixels behind one pixel of the picture. They pass through the lens if there is one.
+vec3 sumFilmSamples(const Film& film, const std::optional<Lens>& lens, int samples, int x, int y) {
+    vec3 sum(0);
+    for (int row = y * samples; row < (y + 1) * samples; ++row) {
+        for (int column = x * samples; column < (x + 1) * samples; ++column) {
+            sum += lens ? lens->colorAt(column, row) : film.at(column, row);
+        }
+    }
+    return sum;
+}
+
+/// `rounding` is added to each code before it is truncated.
+glm::u8vec4 encodeOpaquePixel(const SrgbEncoder& encoder, vec3 sum, float gain, float rounding) {
+    glm::u8vec4 pixel(UINT8_MAX);
+    for (int channel = 0; channel < 3; ++channel) {
+        // The comparison also turns a NaN into 0.
+        const float light = sum[channel] > 0 ? std::min(sum[channel] * gain, 1.0F) : 0;
+        pixel[channel] = static_cast<std::uint8_t>(encoder.codeOf(light) + rounding);
+    }
+    return pixel;
+}
+
+/// A little noise in the rounding keeps dark skies from banding.
+float ditheredRounding(int x, int y) { return Random(y, static_cast<std::uint32_t>(x)).unit(0) * 0.6F + 0.2F; }
 
 }  // namespace
 
 void forEachRow(int height, const std::function<void(int)>& paint) {
-    parallelFor(static_cast<std::size_t>(height), [&](std::size_t y) { paint(static_cast<int>(y)); }, 8);
+    constexpr std::size_t rowsPerTask = 8;
+    const auto paintRow = [&](std::size_t y) { paint(static_cast<int>(y)); };
+    parallelFor(static_cast<std::size_t>(height), paintRow, rowsPerTask);
 }
 
-formats::Pixels8 develop(const Film& film, const Settings& settings, bool isLight) {
+formats::Pixels8 develop(const Film& film, const Settings& settings, FilmContent content) {
+    static const SrgbEncoder encoder;
+    const bool isLight = content == FilmContent::Light;
+    std::optional<Lens> lens;
+    if (isLight) {
+        lens.emplace(film, settings);
+    }
+
     const auto samples = static_cast<int>(settings.samples);
-    const Lens lens(film, settings);
-    const std::vector<float>& codes = srgbCodes();
-    Grid<glm::u8vec4> picture(film.width / samples, film.height / samples, glm::u8vec4(255));
+    Grid<glm::u8vec4> picture(film.width / samples, film.height / samples);
     forEachRow(picture.height, [&](int y) {
-        const float rowGain =
-            (isLight && y % 3 == 2 ? 1 - settings.scanlines : 1) / static_cast<float>(samples * samples);
+        const bool isScanline = isLight && y % 3 == 2;
+        const float brightness = isScanline ? 1 - settings.scanlines : 1;
+        const float gain = brightness / static_cast<float>(samples * samples);
         for (int x = 0; x < picture.width; ++x) {
-            vec3 sum(0);
-            for (int sample = 0; sample < samples * samples; ++sample) {
-                const int column = x * samples + sample % samples;
-                const int row = y * samples + sample / samples;
-                sum += isLight ? lens.at(column, row) : film.at(column, row);
-            }
-            // A little noise before rounding keeps dark skies from banding.
-            const float dither = isLight ? Random(y, static_cast<std::uint32_t>(x)).unit(0) * 0.6F + 0.2F : 0.5F;
-            for (int channel = 0; channel < 3; ++channel) {
-                const float light = sum[channel] > 0 ? std::min(sum[channel] * rowGain, 1.0F) : 0;
-                picture.at(x, y)[channel] =
-                    static_cast<std::uint8_t>(codes[static_cast<std::size_t>(std::sqrt(light) * 4095)] + dither);
-            }
+            const vec3 sum = sumFilmSamples(film, lens, samples, x, y);
+            const float rounding = isLight ? ditheredRounding(x, y) : 0.5F;
+            picture.at(x, y) = encodeOpaquePixel(encoder, sum, gain, rounding);
         }
     });
-    const auto* bytes = &picture.pixels[0].x;
-    return {static_cast<std::size_t>(picture.width),
-            static_cast<std::size_t>(picture.height),
-            {bytes, bytes + picture.pixels.size() * 4}};
+
+    const std::uint8_t* bytes = &picture.pixels[0].x;
+    return {.width = static_cast<std::size_t>(picture.width),
+            .height = static_cast<std::size_t>(picture.height),
+            .rgba = {bytes, bytes + picture.pixels.size() * 4}};
 }
 
 }  // namespace kiln::preview

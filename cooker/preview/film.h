@@ -1,6 +1,8 @@
+// Grids of pixels, and how a film of light is developed into a picture.
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "image/image_file.h"
@@ -17,7 +19,7 @@ struct Grid {
 
     Pixel& at(int x, int y) { return pixels[indexOf(x, y)]; }
     const Pixel& at(int x, int y) const { return pixels[indexOf(x, y)]; }
-    /// Outside the grid, the nearest pixel within it.
+    /// Like `at`, but a place outside the grid gives the nearest pixel within it.
     const Pixel& near(int x, int y) const { return at(std::clamp(x, 0, width - 1), std::clamp(y, 0, height - 1)); }
     std::size_t indexOf(int x, int y) const {
         return static_cast<std::size_t>(y) * static_cast<std::size_t>(width) + static_cast<std::size_t>(x);
@@ -28,14 +30,20 @@ struct Grid {
     std::vector<Pixel> pixels;
 };
 
-/// Linear light of any strength.
+/// A film holds linear light of any strength.
 using Film = Grid<vec3>;
+
+enum class FilmContent : std::uint8_t { Light, Data };
+
+inline vec2 pixelCentre(int x, int y) { return vec2(x, y) + 0.5F; }
+
+inline float brightestChannel(vec3 color) { return std::max({color.r, color.g, color.b}); }
 
 /// Calls `paint(y)` for each row, on all threads.
 void forEachRow(int height, const std::function<void(int)>& paint);
 
-/// Exposure, bloom, lens effects, tone mapping and sRGB, at `1 / settings.samples` of the film's size.
-/// Unless `isLight`, the colours are only encoded.
-formats::Pixels8 develop(const Film& film, const Settings& settings, bool isLight);
+/// Makes an sRGB picture at `1 / settings.samples` of the film's size. Light first gets exposure, bloom, lens effects
+/// and tone mapping, and data gets none of them.
+formats::Pixels8 develop(const Film& film, const Settings& settings, FilmContent content);
 
 }  // namespace kiln::preview

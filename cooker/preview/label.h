@@ -1,3 +1,4 @@
+// Captions for the cells of a sheet.
 #pragma once
 
 #include "image/image_file.h"

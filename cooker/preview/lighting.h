@@ -1,3 +1,4 @@
+// The light of the surroundings, and how surfaces and dust reflect it.
 #pragma once
 
 #include "preview/surfaces.h"
@@ -9,6 +10,7 @@ struct Environment {
     Environment(const Settings& settings, bool night);
 
     vec3 sky(vec3 direction) const;
+    vec3 averageSky() const { return (zenith + horizon) / 2.0F; }
     /// The light that a matt white surface with this normal gets from sky and ground.
     vec3 ambient(vec3 normal) const;
     /// The share of light that fog lets through over a distance.
@@ -18,12 +20,12 @@ struct Environment {
     vec3 sunLight;
     vec3 zenith;
     vec3 horizon;
-    vec3 bounce;
-    float fogDistance;
+    vec3 bounce;        ///< The light that comes up from the ground.
+    float fogDistance;  ///< 0 if there is no fog.
     std::optional<float> groundHeight;
     vec3 groundColor;
-    std::optional<vec3> backdrop;  ///< Shown in place of the sky, which still gives light.
-    Box subject;                   ///< What the picture is of.
+    std::optional<vec3> backdrop;  ///< A colour to show in place of the sky, which still gives light.
+    Box subject;                   ///< The bounds of what the picture shows.
 };
 
 /// How much of the sun and of the sky a place sees.
@@ -32,7 +34,7 @@ struct Visibility {
     float sky = 1;
 };
 
-/// Where rays that leave a surface start.
+/// Where rays that leave a surface start, so that they do not hit that surface again.
 vec3 rayStart(const SurfacePoint& point, float depth);
 
 /// The light that leaves a surface toward the eye.

@@ -1,3 +1,4 @@
+// The passes that draw a scene onto a film.
 #pragma once
 
 #include "preview/camera.h"
@@ -6,7 +7,14 @@
 
 namespace kiln::preview {
 
+/// The depth of a pixel that shows no surface, and the length of a ray without an end.
 constexpr float endless = 1e30F;
+
+/// A share of light that is too small to change an 8-bit pixel.
+constexpr float invisibleShare = 0.004F;
+
+/// The grey behind images, and behind views of data.
+constexpr float dataBackground = 0.015F;
 
 /// One scene, seen from one place.
 struct Shot {

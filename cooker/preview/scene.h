@@ -16,6 +16,17 @@ struct Material {
     TexturePtr normal;
     TexturePtr occlusion;
     TexturePtr emission;
+
+    /// How opaque the material's blend mode makes a place that has this alpha.
+    float opacityAt(float alpha) const {
+        if (values.blend == runtime::Blend::Opaque) {
+            return 1;
+        }
+        if (values.blend == runtime::Blend::Mask) {
+            return alpha >= values.cutoff ? 1.0F : 0.0F;
+        }
+        return alpha;
+    }
 };
 
 /// Turns an attribute into colours: numbers along a ramp, vectors as RGB and ints as distinct hues.
@@ -24,6 +35,7 @@ struct Legend {
     float low = 0;
     float high = 1;
 
+    bool showsData() const { return !attribute.empty(); }
     vec3 colorOf(const runtime::Column& column, std::size_t row) const;
 };
 
@@ -40,7 +52,7 @@ struct Knot {
     vec3 position{0};
     float radius = 0;
     vec4 color{1};
-    float u = 0;
+    float u = 0;  ///< The texture coordinate along the stroke.
 };
 
 /// Something flat that faces the camera: a sprite, a streak or one piece of a ribbon.
@@ -57,7 +69,7 @@ struct Stroke {
 struct Light {
     vec3 position{0};
     vec3 intensity{0};
-    float range = 0;
+    float range = 0;  ///< 0 if the light reaches everywhere.
 };
 
 struct Scene {
@@ -65,20 +77,26 @@ struct Scene {
     std::vector<Stroke> strokes;
     std::vector<Light> lights;
     std::vector<Cloud> clouds;
-    std::vector<TexturePtr> pictures;  ///< Shown flat, if there is nothing else.
+    std::vector<TexturePtr> pictures;  ///< If there are any, they are shown flat in place of all else.
     Legend legend;
 };
 
 inline vec3 toVector(const std::array<float, 3>& values) { return {values[0], values[1], values[2]}; }
 inline vec4 toVector(const std::array<float, 4>& values) { return {values[0], values[1], values[2], values[3]}; }
 
+inline float channelSum(vec3 color) { return color.r + color.g + color.b; }
+
 /// A row of an interleaved column, or `fallback` if the column is absent.
 template <int Width>
 glm::vec<Width, float> rowOf(std::span<const float> column, std::size_t row, glm::vec<Width, float> fallback) {
-    for (int component = 0; component < Width && !column.empty(); ++component) {
-        fallback[component] = column[row * Width + static_cast<std::size_t>(component)];
+    if (column.empty()) {
+        return fallback;
     }
-    return fallback;
+    glm::vec<Width, float> value;
+    for (int component = 0; component < Width; ++component) {
+        value[component] = column[row * Width + static_cast<std::size_t>(component)];
+    }
+    return value;
 }
 
 }  // namespace kiln::preview

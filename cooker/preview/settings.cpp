@@ -3,11 +3,49 @@
 #include "text/suggest.h"
 
 namespace kiln::preview {
+namespace {
 
-namespace port = graphs::port;
-using graphs::PortSpec;
+/// The given settings together with the ports' defaults. Each reader gives nothing for a key that has neither.
+class SettingValues {
+public:
+    explicit SettingValues(graphs::Literals given) : values_(std::move(given)) {
+        graphs::Diagnostics ignored;
+        graphs::Literals defaults = readLiterals({}, settingPorts(), ignored);
+        values_.merge(defaults);
+    }
 
-const std::vector<PortSpec>& settingPorts() {
+    template <class Number>
+    std::optional<Number> number(const char* key) const {
+        if (!values_.contains(key)) {
+            return std::nullopt;
+        }
+        return static_cast<Number>(values_.at(key).numbers[0]);
+    }
+
+    std::optional<vec3> vector(const char* key) const {
+        if (!values_.contains(key)) {
+            return std::nullopt;
+        }
+        const auto& numbers = values_.at(key).numbers;
+        return vec3(numbers[0], numbers[1], numbers[2]);
+    }
+
+    std::optional<std::string> text(const char* key) const {
+        if (!values_.contains(key)) {
+            return std::nullopt;
+        }
+        return values_.at(key).text;
+    }
+
+private:
+    graphs::Literals values_;
+};
+
+}  // namespace
+
+const std::vector<graphs::PortSpec>& settingPorts() {
+    namespace port = graphs::port;
+    using graphs::PortSpec;
     static const std::vector<PortSpec> ports{
         port::integer("width", "Of the whole picture. Default 960, for a sheet 1280 and for an animation 640.")
             .optional()
@@ -63,57 +101,48 @@ graphs::Literals readBlock(const graphs::Graph& graph, graphs::Diagnostics& diag
         return {};
     }
     rejectUnknownKeys(*graph.preview, graphs::namesIn(settingPorts()), "key", "`preview`", diagnostics);
+
+    // Reading fills in defaults, which are removed again so that they cannot hide another graph's settings.
     graphs::Literals values = readLiterals(*graph.preview, settingPorts(), diagnostics);
-    std::erase_if(values, [&](const auto& value) { return graph.preview->find(value.first) == nullptr; });
+    const auto isDefault = [&](const auto& entry) { return graph.preview->find(entry.first) == nullptr; };
+    std::erase_if(values, isDefault);
     return values;
 }
 
 Settings::Settings(const graphs::Literals& given) {
-    graphs::Diagnostics none;
-    graphs::Literals values = given;
-    values.merge(readLiterals({}, settingPorts(), none));
-    const auto read = [&]<class Field>(const char* key, Field& field) {
-        if (!values.contains(key)) {
-            return;
-        }
-        const graphs::Constant& value = values.at(key);
-        if constexpr (std::is_same_v<Field, std::string>) {
-            field = value.text;
-        } else if constexpr (std::is_assignable_v<Field&, vec3>) {
-            field = vec3(value.numbers[0], value.numbers[1], value.numbers[2]);
-        } else {
-            field = static_cast<typename decltype(std::optional(field))::value_type>(value.numbers[0]);
-        }
-    };
-    view = "shaded";
-    read("width", width);
-    read("height", height);
-    read("samples", samples);
-    read("frame", frame);
-    read("lod", level);
-    read("output", output);
-    read("view", view);
-    read("yaw", yaw);
-    read("pitch", pitch);
-    read("fov", fov);
-    read("zoom", zoom);
-    read("camera", camera);
-    read("target", target);
-    sunYaw = yaw - 65;
-    read("sun_yaw", sunYaw);
-    read("sun_pitch", sunPitch);
-    read("ground", ground);
-    read("ground_height", groundHeight);
-    read("ground_color", groundColor);
-    read("exposure", exposure);
-    read("bloom", bloom);
-    read("fog", fog);
-    read("vignette", vignette);
-    read("scanlines", scanlines);
-    read("aberration", aberration);
-    if (values.at("sky").text != "auto") {
-        night = values.at("sky").text == "night";
+    constexpr float sunYawFromCamera = 65;
+    const SettingValues values(given);
+    width = values.number<std::size_t>("width");
+    height = values.number<std::size_t>("height");
+    samples = values.number<std::size_t>("samples").value();
+    frame = values.number<std::size_t>("frame");
+    level = values.number<std::size_t>("lod").value();
+    output = values.text("output").value_or("");
+    view = values.text("view").value_or("shaded");
+
+    yaw = values.number<float>("yaw").value();
+    pitch = values.number<float>("pitch").value();
+    fov = values.number<float>("fov").value();
+    zoom = values.number<float>("zoom").value();
+    camera = values.vector("camera");
+    target = values.vector("target");
+
+    const std::string sky = values.text("sky").value();
+    if (sky != "auto") {
+        night = sky == "night";
     }
+    sunYaw = values.number<float>("sun_yaw").value_or(yaw - sunYawFromCamera);
+    sunPitch = values.number<float>("sun_pitch").value();
+    ground = values.number<bool>("ground");
+    groundHeight = values.number<float>("ground_height");
+    groundColor = values.vector("ground_color").value();
+
+    exposure = values.number<float>("exposure").value();
+    bloom = values.number<float>("bloom").value();
+    fog = values.number<float>("fog").value();
+    vignette = values.number<float>("vignette").value();
+    scanlines = values.number<float>("scanlines").value();
+    aberration = values.number<float>("aberration").value();
 }
 
 }  // namespace kiln::preview

@@ -1,3 +1,4 @@
+// The options of a preview, from a graph's `preview` block or from flags.
 #pragma once
 
 #include "math/geometry.h"
@@ -12,7 +13,7 @@ const std::vector<graphs::PortSpec>& settingPorts();
 /// What a graph's `preview` block sets, without defaults.
 graphs::Literals readBlock(const graphs::Graph& graph, graphs::Diagnostics& diagnostics);
 
-/// What is optional here is chosen to suit the asset.
+/// The fields are explained in `settingPorts`. One that has no value is chosen later, to suit the asset.
 struct Settings {
     explicit Settings(const graphs::Literals& given);
 

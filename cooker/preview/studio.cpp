@@ -5,95 +5,145 @@
 namespace kiln::preview {
 namespace {
 
-std::optional<float> groundUnder(const Subject& subject, const Box& everything, const Settings& settings) {
-    if (!settings.isLit() || !settings.ground.value_or(settings.groundHeight || !subject.solidBounds().empty())) {
+/// The height of the ground plane, if the picture has one.
+std::optional<float> groundHeightUnder(const Subject& subject, const Box& everything, const Settings& settings) {
+    constexpr float deepestSunkShare = 0.35F;
+    const bool hasSolids = !subject.solidBounds().empty();
+    const bool wantsGround = settings.ground.value_or(settings.groundHeight || hasSolids);
+    if (!settings.isLit() || !wantsGround) {
         return std::nullopt;
     }
     if (settings.groundHeight) {
         return subject.fromWorld({0, *settings.groundHeight, 0}).y;
     }
-    const Box& box = subject.solidBounds().empty() ? everything : subject.solidBounds();
-    const float zero = subject.fromWorld(vec3(0)).y;
-    const bool isSunk = box.min.y < zero && zero - box.min.y < 0.35F * box.size().y;
-    return (isSunk ? zero : box.min.y) -
-           2e-4F * glm::length(box.size());  // Just under a floor, so that they do not fight.
+
+    // A model that reaches only a little below the world's zero is taken to be sunk into the ground on purpose.
+    const Box& box = hasSolids ? subject.solidBounds() : everything;
+    const float worldZero = subject.fromWorld(vec3(0)).y;
+    const bool isSunk = box.min.y < worldZero && worldZero - box.min.y < deepestSunkShare * box.size().y;
+    const float height = isSunk ? worldZero : box.min.y;
+
+    // The ground lies just below that, so that it does not show through a floor at the same height.
+    return height - 2e-4F * glm::length(box.size());
+}
+
+/// Adds copies of the outline, turned all the way around `pivot`. Of a large outline only a sample is copied.
+void addTurnedOutlines(std::vector<vec3>& outline, vec3 pivot) {
+    constexpr std::size_t mostPoints = 20'000;
+    constexpr int degreesPerStep = 30;
+    const std::size_t count = outline.size();
+    const std::size_t stride = count / mostPoints + 1;
+    for (std::size_t index = 0; index < count; index += stride) {
+        for (int degrees = degreesPerStep; degrees < 360; degrees += degreesPerStep) {
+            outline.push_back(turnedAbout(outline[index], pivot, static_cast<float>(degrees)));
+        }
+    }
+}
+
+/// Sums the light and the alpha of the square of film pixels behind one pixel of a cut-out.
+vec4 sumCutOutSamples(const Film& onBlack, const Film& onWhite, const Settings& settings, int x, int y) {
+    const auto samples = static_cast<int>(settings.samples);
+    const float gain = std::exp2(settings.exposure);
+    vec4 sum(0);
+    for (int row = y * samples; row < (y + 1) * samples; ++row) {
+        for (int column = x * samples; column < (x + 1) * samples; ++column) {
+            // What a white backdrop adds to a pixel is what the subject lets through.
+            const vec3 light = onBlack.at(column, row);
+            const float blocked = 1 - onWhite.at(column, row).g + light.g;
+            const float brightness = brightestChannel(light) * gain;
+            const float alpha = std::clamp(std::max(blocked, brightness), 0.0F, 1.0F);
+            sum += vec4(light, alpha);
+        }
+    }
+    return sum;
 }
 
 }  // namespace
 
 Studio::Studio(const Subject& subject, const Settings& settings, std::size_t width, std::size_t height, bool turns)
     : subject_(&subject), settings_(settings), environment_(settings, settings.night.value_or(subject.onlyGlows())) {
-    constexpr double bytesInPixel = 180;
-    expectMemory(static_cast<double>(width * height * settings.samples * settings.samples) * bytesInPixel);
+    constexpr double bytesPerPixel = 180;
+    const std::size_t filmWidth = width * settings.samples;
+    const std::size_t filmHeight = height * settings.samples;
+    expectMemory(static_cast<double>(filmWidth * filmHeight) * bytesPerPixel);
+
     std::vector<vec3> outline = subject.outline();
-    Box& box = environment_.subject;
-    std::ranges::for_each(outline, [&](vec3 point) { box.add(point); });
-    environment_.groundHeight = groundUnder(subject, box, settings);
-    for (std::size_t at = 0, count = turns ? outline.size() : 0; at < count; at += count / 20'000 + 1) {
-        for (int step = 1; step < 12; ++step) {
-            outline.push_back(turnedAbout(outline[at], box.center(), static_cast<float>(step) * 30));
-        }
+    environment_.subject = boxAroundPoints(outline);
+    environment_.groundHeight = groundHeightUnder(subject, environment_.subject, settings);
+    if (turns) {
+        addTurnedOutlines(outline, centre());
     }
-    for (std::optional<vec3>* place : {&settings_.camera, &settings_.target}) {
-        *place = *place ? std::optional(subject.fromWorld(**place)) : std::nullopt;
+
+    if (settings.camera) {
+        settings_.camera = subject.fromWorld(*settings.camera);
     }
-    camera_ = frameCamera(settings_, outline, static_cast<int>(width * settings.samples),
-                          static_cast<int>(height * settings.samples));
+    if (settings.target) {
+        settings_.target = subject.fromWorld(*settings.target);
+    }
+    camera_ = frameCamera(settings_, outline, static_cast<int>(filmWidth), static_cast<int>(filmHeight));
+}
+
+void Studio::prepareScene(const Take& take) {
+    if (sceneFrame_ == take.frame && sceneLevel_ == take.level) {
+        return;
+    }
+    sceneFrame_ = take.frame;
+    sceneLevel_ = take.level;
+    scene_ = subject_->sceneAt(take.frame, take.level);
+    surfaces_.build(scene_, settings_);
 }
 
 Film Studio::expose(const Take& take, const std::optional<vec3>& backdrop) {
-    if (shown_ != std::pair(take.frame, take.level)) {
-        shown_ = {take.frame, take.level};
-        scene_ = subject_->sceneAt(take.frame, take.level);
-        surfaces_.build(scene_, settings_);
+    prepareScene(take);
+    Film film(camera_.width, camera_.height);
+    if (!scene_.pictures.empty()) {
+        drawPictures(scene_.pictures, film);
+        return film;
     }
+
     // The sun goes round with the camera, so that the subject seems to turn.
     Environment environment = environment_;
     environment.sunDirection = turnedAbout(environment.sunDirection, vec3(0), take.turn);
     environment.backdrop = backdrop;
-    const Shot shot{&scene_, &surfaces_, &environment,
-                    camera_.orbited(settings_.target.value_or(environment.subject.center()), take.turn)};
-    Film film(camera_.width, camera_.height);
-    if (scene_.pictures.empty()) {
-        Grid<float> depths = drawSurfaces(shot, film);
-        drawClouds(shot, depths, film);
-        drawStrokes(shot, depths, film);
-    } else {
-        drawPictures(scene_.pictures, film);
-    }
+    const vec3 pivot = settings_.target.value_or(centre());
+    const Shot shot{.scene = &scene_,
+                    .surfaces = &surfaces_,
+                    .environment = &environment,
+                    .camera = camera_.orbited(pivot, take.turn)};
+
+    Grid<float> depths = drawSurfaces(shot, film);
+    drawClouds(shot, depths, film);
+    drawStrokes(shot, depths, film);
     return film;
 }
 
 formats::Pixels8 Studio::shoot(const Take& take) {
-    const Film film = expose(take, {});
-    return develop(film, settings_, settings_.isLit() && scene_.pictures.empty());
+    const Film film = expose(take, /*backdrop=*/std::nullopt);
+    const bool showsLight = settings_.isLit() && scene_.pictures.empty();
+    return develop(film, settings_, showsLight ? FilmContent::Light : FilmContent::Data);
 }
 
 formats::Pixels8 Studio::cutOut(const Take& take) {
-    // What shows of a white backdrop is what the subject lets through.
     const Film onBlack = expose(take, vec3(0));
     const Film onWhite = expose(take, vec3(1));
+
     const auto samples = static_cast<int>(settings_.samples);
     Film colors(onBlack.width / samples, onBlack.height / samples);
     Grid<float> alphas(colors.width, colors.height);
     forEachRow(colors.height, [&](int y) {
         for (int x = 0; x < colors.width; ++x) {
-            vec4 sum(0);
-            for (int sample = 0; sample < samples * samples; ++sample) {
-                const std::size_t at = onBlack.indexOf(x * samples + sample % samples, y * samples + sample / samples);
-                const vec3 light = onBlack.pixels[at];
-                const float glow = std::max({light.r, light.g, light.b}) * std::exp2(settings_.exposure);
-                sum += vec4(light, std::clamp(std::max(1 - onWhite.pixels[at].g + light.g, glow), 0.0F, 1.0F));
-            }
+            const vec4 sum = sumCutOutSamples(onBlack, onWhite, settings_, x, y);
             colors.at(x, y) = vec3(sum) / std::max(sum.a, 1e-4F);
             alphas.at(x, y) = sum.a / static_cast<float>(samples * samples);
         }
     });
-    Settings plain = settings_;
-    plain.samples = 1;
-    formats::Pixels8 picture = develop(colors, plain, true);
-    for (std::size_t at = 0; at < alphas.pixels.size(); ++at) {
-        picture.rgba[at * 4 + 3] = static_cast<std::uint8_t>(std::lround(alphas.pixels[at] * 255));
+
+    // The colours have the picture's size already.
+    Settings unscaled = settings_;
+    unscaled.samples = 1;
+    formats::Pixels8 picture = develop(colors, unscaled, FilmContent::Light);
+    for (std::size_t pixel = 0; pixel < alphas.pixels.size(); ++pixel) {
+        picture.rgba[pixel * 4 + 3] = static_cast<std::uint8_t>(std::lround(alphas.pixels[pixel] * 255));
     }
     return picture;
 }

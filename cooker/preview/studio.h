@@ -1,3 +1,4 @@
+// Sets up the lights and the camera for a subject, and takes pictures of it.
 #pragma once
 
 #include "preview/passes.h"
@@ -9,30 +10,32 @@ namespace kiln::preview {
 struct Take {
     std::size_t frame = 0;
     std::size_t level = 0;
-    float turn = 0;  ///< In degrees around the subject.
+    float turn = 0;  ///< How many degrees the camera has gone around the subject.
     std::string label;
 };
 
-/// A subject with its lights and camera set up.
 class Studio {
 public:
-    /// With `turns`, the camera stands back far enough for every side.
+    /// With `turns`, the camera stands back far enough for every side. The subject must outlive the studio.
     Studio(const Subject& subject, const Settings& settings, std::size_t width, std::size_t height, bool turns);
 
     formats::Pixels8 shoot(const Take& take);
-    /// With straight alpha in place of the sky. Light that only adds is as opaque as it is bright.
+    /// Shoots with straight alpha in place of the sky. Light that only adds is as opaque as it is bright.
     formats::Pixels8 cutOut(const Take& take);
     const Camera& camera() const { return camera_; }
     vec3 centre() const { return environment_.subject.center(); }
 
 private:
+    /// Builds the scene of a take, unless the last take showed the same frame and level.
+    void prepareScene(const Take& take);
     Film expose(const Take& take, const std::optional<vec3>& backdrop);
 
     const Subject* subject_;
     Settings settings_;
     Environment environment_;
     Camera camera_;
-    std::optional<std::pair<std::size_t, std::size_t>> shown_;
+    std::optional<std::size_t> sceneFrame_;
+    std::size_t sceneLevel_ = 0;
     Scene scene_;
     Surfaces surfaces_;
 };

@@ -5,243 +5,254 @@
 #include <algorithm>
 #include <set>
 
+#include "preview/outline.h"
 #include "text/suggest.h"
 
 namespace kiln::preview {
 namespace {
 
-using graphs::InputError;
-using runtime::OutputKind;
-
-template <class T>
-T loaded(runtime::Result<T> result) {
-    if (!result) {
-        throw std::runtime_error(result.error().message);
-    }
-    return std::move(*result);
-}
-
-std::vector<const runtime::Table*> tablesIn(const runtime::Frame& frame) {
-    std::vector<const runtime::Table*> tables{&frame.points};
-    for (const runtime::Shape& shape : frame.shapes) {
-        tables.push_back(&shape.mesh.vertices);
-    }
-    return tables;
-}
-
-/// Nothing if the model moves or has too many.
-std::vector<vec3> verticesOfStill(const Layer& layer) {
-    constexpr std::size_t mostVertices = 400'000;
-    Scene still;
-    if (!layer.output->animated) {
-        drawers.at(static_cast<std::size_t>(layer.output->kind))(layer, 0, 0, still);
-    }
-    std::vector<vec3> vertices;
-    for (const PlacedMesh& placed : still.meshes) {
-        if (vertices.size() + placed.mesh->vertices.rows > mostVertices) {
-            return {};
-        }
-        const auto positions = placed.mesh->vertices.floats("position");
-        for (std::size_t row = 0; row < placed.mesh->vertices.rows; ++row) {
-            vertices.push_back(placed.transform.point(rowOf<3>(positions, row, {})));
-        }
-    }
-    return vertices;
-}
-
-/// The corners of small boxes around some of the points, in some of the frames.
-std::vector<vec3> samplesOfPoints(const Layer& layer) {
-    const runtime::Output& output = *layer.output;
-    const std::size_t looks = std::min<std::size_t>(output.frames, 48);
-    std::vector<vec3> samples;
-    for (std::size_t look = 0; look < looks; ++look) {
-        const runtime::FramePtr frame =
-            loaded(layer.asset.frame(output.name, look * (output.frames - 1) / std::max<std::size_t>(looks - 1, 1)));
-        const runtime::Table& points = frame->points;
-        for (std::size_t row = 0; row < points.rows; row += points.rows * looks / 20'000 + 1) {
-            const vec3 head = rowOf<3>(points.floats("position"), row, vec3(0)) + layer.offset;
-            const float reach = output.draw == runtime::Draw::Light ? 1
-                                : points.floats("size").empty()     ? 0.025F
-                                                                    : points.floats("size")[row] / 2;
-            const vec3 tail =
-                head + rowOf<3>(points.floats("tail"), row, rowOf<3>(points.floats("velocity"), row, vec3(0)) / -60.0F);
-            for (const int corner : {0, 3, 5, 6}) {
-                samples.push_back(Box{head - reach, head + reach}.corner(corner));
+bool haveOnlyImages(std::span<const runtime::Asset> assets) {
+    for (const runtime::Asset& asset : assets) {
+        for (const runtime::Output& output : asset.outputs()) {
+            if (output.kind != runtime::OutputKind::Image) {
+                return false;
             }
-            samples.push_back(output.draw == runtime::Draw::Streak ? tail : head);
         }
     }
-    return samples;
+    return true;
+}
+
+Material loadPreviewMaterial(const Layer& layer, const runtime::Material& values) {
+    return {.values = values,
+            .color = layer.texture(values.colorTexture, /*isData=*/false),
+            .metallicRoughness = layer.texture(values.metallicRoughnessTexture, /*isData=*/true),
+            .normal = layer.texture(values.normalTexture, /*isData=*/true),
+            .occlusion = layer.texture(values.occlusionTexture, /*isData=*/true),
+            .emission = layer.texture(values.emissionTexture, /*isData=*/false)};
+}
+
+std::string attributeOfView(const std::string& view) {
+    if (view == "normals") {
+        return "normal";
+    }
+    if (view == "uvs") {
+        return "uv";
+    }
+    return view;
+}
+
+/// Gathers the range of one attribute, and the names of all views, from the frames that are added to it.
+struct AttributeSurvey {
+    std::string attribute;
+    std::set<std::string> viewNames{"shaded", "wireframe", "normals"};
+    float low = std::numeric_limits<float>::max();
+    float high = std::numeric_limits<float>::lowest();
+
+    void addFrame(const runtime::Frame& frame) {
+        addTable(frame.points);
+        for (const runtime::Shape& shape : frame.shapes) {
+            addTable(shape.mesh.vertices);
+        }
+    }
+
+    void addTable(const runtime::Table& table) {
+        for (const runtime::Column& column : table.columns) {
+            viewNames.insert(column.name);
+        }
+        for (const float value : table.floats(attribute)) {
+            low = std::min(low, value);
+            high = std::max(high, value);
+        }
+    }
+};
+
+/// Counts a model's instances, or else the points or the bricks.
+std::size_t fullnessOfFrame(const runtime::Frame& frame) {
+    if (!frame.shapes.empty()) {
+        return frame.shapes[0].instances.rows;
+    }
+    return frame.points.rows + frame.bricks.size();
 }
 
 }  // namespace
 
-runtime::FramePtr Layer::frameAt(double time, std::size_t level) const {
-    const auto frame = static_cast<std::size_t>(time * output->fps + 1e-6);
-    return loaded(asset.frame(output->name,
-                              output->loop ? frame % output->frames : std::min<std::size_t>(frame, output->frames - 1),
-                              std::min(level, output->levels.size() - 1)));
-}
-
-TexturePtr Layer::texture(const std::optional<runtime::Blob>& blob, bool isData) const {
-    return blob ? std::make_shared<const Texture>(loaded(asset.file(*blob)).bytes, isData) : nullptr;
-}
-
 Subject::Subject(std::span<const runtime::Asset> assets, const Settings& settings) {
-    std::vector<std::string> names;
-    bool onlyImages = true;
-    for (const runtime::Asset& asset : assets) {
-        for (const runtime::Output& output : asset.outputs()) {
-            names.push_back(output.name);
-            onlyImages = onlyImages && output.kind == OutputKind::Image;
-        }
-    }
-    for (const runtime::Asset& asset : assets) {
-        for (const runtime::Output& output : asset.outputs()) {
-            if (settings.output.empty() ? onlyImages || output.kind != OutputKind::Image
-                                        : output.name == settings.output) {
-                addLayer(asset, output);
-            }
-        }
-    }
-    if (layers_.empty()) {
-        throw InputError({}, fmt::format("there is no output `{}` to draw", settings.output),
-                         graphs::suggestFrom(settings.output, names, "outputs"));
-    }
+    addLayers(assets, settings.output);
     for (const Layer& layer : layers_) {
         if (layer.output->animated) {
-            frames_ = std::max(frames_,
-                               static_cast<std::size_t>(std::lround(layer.output->frames / layer.output->fps * fps_)));
+            const double seconds = layer.output->frames / layer.output->fps;
+            frames_ = std::max(frames_, static_cast<std::size_t>(std::lround(seconds * fps_)));
         }
         addOutline(layer);
     }
     if (outline_.empty()) {
         outline_ = {vec3(-1), vec3(1)};
     }
-    if (settings.frame.value_or(0) >= frames_ || settings.level >= levels()) {
-        throw InputError(
-            {}, settings.level >= levels()
-                    ? fmt::format("there is no level {}; the last is {}", settings.level, levels() - 1)
-                    : fmt::format("there is no frame {}; the last is {}", settings.frame.value_or(0), frames_ - 1));
-    }
+
+    checkFrameAndLevel(settings);
     if (!settings.isLit()) {
-        fitLegend(settings.view == "normals" ? "normal" : settings.view == "uvs" ? "uv" : settings.view);
+        fitLegend(attributeOfView(settings.view));
+    }
+}
+
+/// Without a wanted output this adds them all, but images only if there is nothing else.
+void Subject::addLayers(std::span<const runtime::Asset> assets, const std::string& wantedOutput) {
+    const bool showsImages = haveOnlyImages(assets);
+    std::vector<std::string> outputNames;
+    for (const runtime::Asset& asset : assets) {
+        for (const runtime::Output& output : asset.outputs()) {
+            outputNames.push_back(output.name);
+            const bool isShownByDefault = showsImages || output.kind != runtime::OutputKind::Image;
+            const bool isShown = wantedOutput.empty() ? isShownByDefault : output.name == wantedOutput;
+            if (isShown) {
+                addLayer(asset, output);
+            }
+        }
+    }
+    if (layers_.empty()) {
+        throw graphs::InputError({}, fmt::format("there is no output `{}` to draw", wantedOutput),
+                                 graphs::suggestFrom(wantedOutput, outputNames, "outputs"));
     }
 }
 
 void Subject::addLayer(const runtime::Asset& asset, const runtime::Output& output) {
     const glm::dvec3 origin(output.origin[0], output.origin[1], output.origin[2]);
-    origin_ = layers_.empty() ? origin : origin_;
-    fps_ = std::max(fps_, output.fps);
-    Layer& layer = layers_.emplace_back(Layer{asset, &output, origin - origin_, {}});
-    for (const runtime::Material& material : output.materials) {
-        layer.materials.push_back(
-            {material, layer.texture(material.colorTexture, false),
-             layer.texture(material.metallicRoughnessTexture, true), layer.texture(material.normalTexture, true),
-             layer.texture(material.occlusionTexture, true), layer.texture(material.emissionTexture, false)});
+    if (layers_.empty()) {
+        origin_ = origin;
     }
+    fps_ = std::max(fps_, output.fps);
+
+    Layer layer{.asset = asset, .output = &output, .offset = origin - origin_};
+    for (const runtime::Material& material : output.materials) {
+        layer.materials.push_back(loadPreviewMaterial(layer, material));
+    }
+    layers_.push_back(std::move(layer));
 }
 
 void Subject::addOutline(const Layer& layer) {
-    if (!layer.output->bounds) {
-        return;
-    }
-    // What is really there frames a round or slanted thing much more tightly than its box does.
-    std::vector<vec3> points =
-        layer.output->kind == OutputKind::Points ? samplesOfPoints(layer) : verticesOfStill(layer);
-    const Box box{toVector(layer.output->bounds->min) + layer.offset,
-                  toVector(layer.output->bounds->max) + layer.offset};
-    for (int corner = 0, corners = points.empty() ? 8 : 0; corner < corners; ++corner) {
-        points.push_back(box.corner(corner));
-    }
-    if (layer.output->kind != OutputKind::Points) {
-        std::ranges::for_each(points, [&](vec3 point) { solidBounds_.add(point); });
+    const std::vector<vec3> points = outlineOf(layer);
+    if (layer.output->kind != runtime::OutputKind::Points) {
+        for (const vec3 point : points) {
+            solidBounds_.add(point);
+        }
     }
     outline_.insert(outline_.end(), points.begin(), points.end());
 }
 
+void Subject::checkFrameAndLevel(const Settings& settings) const {
+    if (settings.level >= levels()) {
+        throw graphs::InputError({}, fmt::format("there is no level {}; the last is {}", settings.level, levels() - 1));
+    }
+    const std::size_t frame = settings.frame.value_or(0);
+    if (frame >= frames_) {
+        throw graphs::InputError({}, fmt::format("there is no frame {}; the last is {}", frame, frames_ - 1));
+    }
+}
+
 void Subject::fitLegend(const std::string& attribute) {
-    constexpr std::size_t framesLookedAt = 8;
-    std::set<std::string> names{"shaded", "wireframe", "normals"};
-    float low = std::numeric_limits<float>::max();
-    float high = -low;
+    constexpr std::size_t timelineSteps = 8;
+    AttributeSurvey survey{.attribute = attribute};
     for (const Layer& layer : layers_) {
-        for (std::size_t step = 0;
-             step <= (layer.output->animated ? framesLookedAt : 0) && layer.output->kind != OutputKind::Image; ++step) {
-            const std::size_t index = (frames_ - 1) * step / framesLookedAt;
-            const runtime::FramePtr frame = layer.frameAt(fps_ > 0 ? static_cast<double>(index) / fps_ : 0, 0);
-            for (const runtime::Table* table : tablesIn(*frame)) {
-                std::ranges::for_each(table->columns,
-                                      [&](const runtime::Column& column) { names.insert(column.name); });
-                for (const float value : table->floats(attribute)) {
-                    low = std::min(low, value);
-                    high = std::max(high, value);
-                }
-            }
+        if (layer.output->kind == runtime::OutputKind::Image) {
+            continue;
+        }
+        const std::size_t lastStep = layer.output->animated ? timelineSteps : 0;
+        for (std::size_t step = 0; step <= lastStep; ++step) {
+            const std::size_t frame = (frames_ - 1) * step / timelineSteps;
+            survey.addFrame(*layer.frameAt(timeOfFrame(frame), /*level=*/0));
         }
     }
+
+    const std::set<std::string>& names = survey.viewNames;
     if (!names.contains(attribute) && attribute != "normal" && attribute != "uv") {
-        throw InputError({}, fmt::format("there is no view or attribute `{}`", attribute),
-                         graphs::suggestFrom(attribute, {names.begin(), names.end()}, "views"));
+        throw graphs::InputError({}, fmt::format("there is no view or attribute `{}`", attribute),
+                                 graphs::suggestFrom(attribute, {names.begin(), names.end()}, "views"));
     }
-    legend_ = attribute == "normal" ? Legend{attribute, -1, 1}
-              : low <= high         ? Legend{attribute, low, high}
-                                    : Legend{attribute};
+
+    legend_.attribute = attribute;
+    if (attribute == "normal") {
+        legend_.low = -1;
+        legend_.high = 1;
+    } else if (survey.low <= survey.high) {
+        legend_.low = survey.low;
+        legend_.high = survey.high;
+    }
 }
+
+double Subject::timeOfFrame(std::size_t frame) const { return fps_ > 0 ? static_cast<double>(frame) / fps_ : 0; }
 
 Scene Subject::sceneAt(std::size_t frame, std::size_t level) const {
     Scene scene{.legend = legend_};
     for (const Layer& layer : layers_) {
-        drawers.at(static_cast<std::size_t>(layer.output->kind))(
-            layer, fps_ > 0 ? static_cast<double>(frame) / fps_ : 0, level, scene);
+        drawLayer(layer, timeOfFrame(frame), level, scene);
     }
     return scene;
 }
 
 std::size_t Subject::busiestFrame() const {
-    // Each layer votes by how full it is. Between equals, a frame past the middle has had time to develop.
-    const std::size_t stride = frames_ / 48 + 1;
-    std::vector<double> scores((frames_ + stride - 1) / stride);
+    constexpr std::size_t mostCandidates = 48;
+    const std::size_t stride = frames_ / mostCandidates + 1;
+    const std::size_t candidateCount = (frames_ + stride - 1) / stride;
+
+    // Each animated layer scores a frame by how full it is there, compared with its fullest.
+    std::vector<double> scores(candidateCount);
     for (const Layer& layer : layers_) {
-        std::vector<double> counts(scores.size());
-        for (std::size_t at = 0; at < counts.size() && layer.output->animated; ++at) {
-            const runtime::FramePtr frame = layer.frameAt(static_cast<double>(at * stride) / fps_, 0);
-            counts[at] = static_cast<double>(frame->shapes.empty() ? frame->points.rows + frame->bricks.size()
-                                                                   : frame->shapes[0].instances.rows);
+        if (!layer.output->animated) {
+            continue;
         }
-        std::ranges::transform(
-            scores, counts, scores.begin(),
-            [most = std::ranges::max(counts) + 1e-9](double score, double count) { return score + count / most; });
+        std::vector<double> fullness(candidateCount);
+        for (std::size_t candidate = 0; candidate < candidateCount; ++candidate) {
+            const runtime::FramePtr frame = layer.frameAt(timeOfFrame(candidate * stride), /*level=*/0);
+            fullness[candidate] = static_cast<double>(fullnessOfFrame(*frame));
+        }
+        const double fullest = std::ranges::max(fullness) + 1e-9;
+        for (std::size_t candidate = 0; candidate < candidateCount; ++candidate) {
+            scores[candidate] += fullness[candidate] / fullest;
+        }
     }
-    for (std::size_t at = 0; at < scores.size(); ++at) {
-        scores[at] -= 0.2 * std::abs(static_cast<double>(at) / static_cast<double>(scores.size()) - 0.6);
+
+    // Among equals a frame just past the middle wins, because an effect has had time to develop by then.
+    constexpr double favouredProgress = 0.6;
+    constexpr double penalty = 0.2;
+    for (std::size_t candidate = 0; candidate < candidateCount; ++candidate) {
+        const double progress = static_cast<double>(candidate) / static_cast<double>(candidateCount);
+        scores[candidate] -= penalty * std::abs(progress - favouredProgress);
     }
-    return static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin()) * stride;
+    const auto best = static_cast<std::size_t>(std::ranges::max_element(scores) - scores.begin());
+    return best * stride;
 }
 
 std::size_t Subject::levels() const {
-    return std::ranges::max_element(layers_, {}, [](const Layer& layer) { return layer.output->levels.size(); })
-        ->output->levels.size();
+    std::size_t most = 0;
+    for (const Layer& layer : layers_) {
+        most = std::max(most, layer.output->levels.size());
+    }
+    return most;
 }
 
 std::string Subject::describeLevel(std::size_t level) const {
     std::uint64_t triangles = 0;
     float distance = 0;
     for (const Layer& layer : layers_) {
-        const runtime::Level& own = layer.output->levels[std::min(level, layer.output->levels.size() - 1)];
-        triangles += own.triangles;
-        distance = std::max(distance, own.distance);
+        const std::vector<runtime::Level>& layerLevels = layer.output->levels;
+        const runtime::Level& shown = layerLevels[std::min(level, layerLevels.size() - 1)];
+        triangles += shown.triangles;
+        distance = std::max(distance, shown.distance);
     }
-    return fmt::format("LOD {}   {} triangles{}", level, triangles,
-                       level > 0 ? fmt::format("   from {} m", distance) : "");
+
+    std::string description = fmt::format("LOD {}   {} triangles", level, triangles);
+    if (level > 0) {
+        description += fmt::format("   from {} m", distance);
+    }
+    return description;
 }
 
 bool Subject::onlyGlows() const {
-    return std::ranges::all_of(layers_, [](const Layer& layer) { return layer.output->kind == OutputKind::Points; }) &&
-           std::ranges::any_of(layers_, [](const Layer& layer) {
-               return layer.output->draw != runtime::Draw::Sprite ||
-                      layer.materials.at(0).values.blend == runtime::Blend::Add;
-           });
+    const auto isPoints = [](const Layer& layer) { return layer.output->kind == runtime::OutputKind::Points; };
+    const auto glows = [](const Layer& layer) {
+        return layer.output->draw != runtime::Draw::Sprite || layer.materials.at(0).values.blend == runtime::Blend::Add;
+    };
+    return std::ranges::all_of(layers_, isPoints) && std::ranges::any_of(layers_, glows);
 }
 
 }  // namespace kiln::preview

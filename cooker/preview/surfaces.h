@@ -1,3 +1,4 @@
+// The meshes of a scene: where rays meet them, and what they are like there.
 #pragma once
 
 #include <map>
@@ -19,43 +20,53 @@ struct SurfacePoint {
     float metallic = 0;
     float roughness = 1;
     float occlusion = 1;
-    float lift = 0;  ///< How far the smooth surface bulges above the triangle; rays start from there.
-    bool adds = false;
+    float lift = 0;  ///< How far the smooth surface bulges above the triangle. Rays start from there.
+    bool isAdditive = false;
+
+    /// The share of light that passes through the surface.
+    float transmission() const { return isAdditive ? 1 : 1 - alpha; }
 };
 
-/// The meshes of a scene: where rays meet them, and what they are like there.
 class Surfaces {
 public:
-    /// The scene must outlive its use here.
+    /// The scene must stay alive and unchanged until the next build.
     void build(const Scene& scene, const Settings& settings);
 
     const Rays& rays() const { return *rays_; }
-    /// `pixelWidth` is that of a pixel of the picture at the hit, in metres.
-    SurfacePoint at(const Hit& hit, vec3 direction, float pixelWidth) const;
-    /// The share of light that gets along a ray, through what is transparent.
+    /// `pixelWidth` is the width of a pixel of the picture at the hit, in metres.
+    SurfacePoint pointAt(const Hit& hit, vec3 direction, float pixelWidth) const;
+    /// The share of light that gets along a ray, through clouds and transparent surfaces.
     float transmission(vec3 origin, vec3 direction, float distance) const;
 
 private:
+    /// The vertex attributes of one mesh. Those that it lacks are empty.
     struct Columns {
-        std::span<const float> positions, normals, uvs, tangents, colors;
-        const runtime::Column* shown = nullptr;
+        std::span<const float> positions;
+        std::span<const float> normals;
+        std::span<const float> uvs;
+        std::span<const float> tangents;
+        std::span<const float> colors;
+        const runtime::Column* legendColumn = nullptr;
     };
-    struct Copy {
-        const Columns* columns;
-        mat3 forNormals;
-    };
-    struct Triangle;
 
-    static void applyMaterial(const Triangle& triangle, const Material& material, float pixelWidth,
-                              SurfacePoint& point);
-    void showData(const Triangle& triangle, const Columns& columns, SurfacePoint& point) const;
+    /// What is prepared for each of the scene's placed meshes.
+    struct Instance {
+        const Columns* columns;
+        mat3 normalTransform;
+    };
+
+    struct HitTriangle;
+
+    static Columns columnsOf(const runtime::Table& vertices, const Legend& legend);
+    HitTriangle triangleOf(const Hit& hit) const;
+    float cloudTransmission(vec3 origin, vec3 direction, float distance) const;
 
     const Scene* scene_ = nullptr;
-    bool wireframe_ = false;
-    bool allOpaque_ = true;
+    bool isWireframe_ = false;
+    bool areAllOpaque_ = true;
     std::unique_ptr<Rays> rays_ = system::module<RaysModule>().make();
     std::map<const runtime::Mesh*, Columns> columns_;
-    std::vector<Copy> copies_;
+    std::vector<Instance> instances_;
 };
 
 }  // namespace kiln::preview

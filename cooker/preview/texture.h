@@ -1,3 +1,4 @@
+// An image with its mipmaps, so that it does not shimmer from afar.
 #pragma once
 
 #include <memory>
@@ -8,27 +9,37 @@
 
 namespace kiln::preview {
 
-/// An image with its smaller versions, so that it does not shimmer from afar.
 class Texture {
 public:
+    /// `file` is a PNG or a JPEG. Its values are decoded from sRGB unless `isData`.
     Texture(std::span<const std::byte> file, bool isData);
 
-    /// `footprint` is the width of a pixel of the picture, in UV units.
+    /// The texture repeats. `footprint` is the width of a pixel of the picture, in UV units.
     vec4 sample(vec2 uv, float footprint) const;
-    vec2 size() const { return {levels_[0].width, levels_[0].height}; }
+    vec2 size() const { return {mipmaps_[0].width, mipmaps_[0].height}; }
 
 private:
-    struct Level {
+    struct Mipmap {
         int width;
         int height;
         std::vector<vec4> pixels;
 
+        /// `column` and `row` may be one step outside the image, and then wrap around.
+        vec4 texel(int column, int row) const;
         vec4 sample(vec2 uv) const;
+        Mipmap halved() const;
     };
 
-    std::vector<Level> levels_;
+    std::vector<Mipmap> mipmaps_;  ///< Largest first.
 };
 
 using TexturePtr = std::shared_ptr<const Texture>;
+
+/// A missing texture is white, which leaves unchanged whatever it multiplies.
+inline vec4 sampleOrWhite(const TexturePtr& texture, vec2 uv, float footprint) {
+    return texture ? texture->sample(uv, footprint) : vec4(1);
+}
+
+inline bool isInUnitSquare(vec2 uv) { return uv == glm::clamp(uv, 0.0F, 1.0F); }
 
 }  // namespace kiln::preview
