@@ -1,3 +1,6 @@
+// Tests `kiln cache`, and the cache under concurrent use, sudden death and a failing disk.
+#include <fmt/core.h>
+
 #include "support/sweeps.h"
 
 namespace kiln::test {
@@ -5,11 +8,22 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// As if an hour had passed since each file's last use.
-void age(const Project& project) {
+/// Makes it look as if an hour had passed since each cache file's last use.
+void ageCache(const Project& project) {
     for (const fs::path& file : project.filesIn(".kiln")) {
         fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(1));
     }
+}
+
+/// Cycles through forced sweeps, plain sweeps and collections.
+std::string commandToKill(int moment, const std::string& sweep) {
+    if (moment % 5 == 4) {
+        return "cache gc --max-size 100K";
+    }
+    if (moment % 2 == 0) {
+        return sweep + " --force";
+    }
+    return sweep;
 }
 
 }  // namespace
@@ -19,15 +33,17 @@ TEST_CASE("gc removes what was used longest ago, leaves other files alone, and a
     writeSweptGraph(project);
     for (const char* seed : {"1", "2", "3", "1"}) {
         report(project, std::string("cook g.procGraph -p seed=") + seed);
-        age(project);
+        ageCache(project);
     }
+
     project.write(".kiln/objects/notes.txt", "mine");
     project.write(".kiln/tmp/.kiln-1-1.part", "half written");
-    age(project);
+    ageCache(project);
     const Json stats = report(project, "cache stats");
     CHECK(stats["variants_by_asset"]["g"] == 3);
-    const runtime::Library library = *runtime::Library::open(project.path(".kiln"));
-    const runtime::Asset open = *library.find("g", {{"seed", 2}});
+
+    const runtime::Library library = project.library();
+    const runtime::Asset openAsset = *library.find("g", {{"seed", 2}});
 
     const std::size_t limit = stats["bytes"].get<std::size_t>() * 4 / 5;
     const Json collected = report(project, "cache gc --max-size " + std::to_string(limit));
@@ -37,14 +53,14 @@ TEST_CASE("gc removes what was used longest ago, leaves other files alone, and a
     CHECK(isAllCached(report(project, "sweep g.procGraph --vary seed=1,3")));
     CHECK(report(project, "cache verify")["damaged"] == 0);
 
-    age(project);
+    ageCache(project);
     CHECK(report(project, "cache gc --max-size 0")["bytes"] == 0);
     CHECK(project.filesIn(".kiln").size() == 2);
-    CHECK(readFile(project.path(".kiln/objects/notes.txt")) == "mine");
-    CHECK(open.frame("rock", 0, 1));
+    CHECK(project.read(".kiln/objects/notes.txt") == "mine");
+    CHECK(openAsset.frame("rock", 0, 1));
     CHECK(project.kiln("cache gc").status == 2);
     CHECK(project.kiln("cache gc --max-size 1G --cache nowhere").status == 0);
-    CHECK_FALSE(fs::exists(project.path("nowhere")));
+    CHECK_FALSE(project.has("nowhere"));
 }
 
 TEST_CASE("verify finds damage in any file, and repair removes it and nothing else") {
@@ -53,17 +69,22 @@ TEST_CASE("verify finds damage in any file, and repair removes it and nothing el
     const Json clean = report(project, "cook g.procGraph");
     for (const fs::path& file : project.filesIn(".kiln")) {
         CAPTURE(file);
-        if (std::string bytes = readFile(file); !bytes.empty()) {
-            bytes[bytes.size() / 2] ^= 1;
-            writeFile(file, bytes);
-            const Run found = project.kiln("cache verify");
-            CHECK(found.status == 1);
-            CHECK_SAYS(found.err, file.filename().string());
-            CHECK(report(project, "cache verify --repair")["damaged"] <= 3);
-            CHECK(report(project, "cache verify")["damaged"] == 0);
-            CHECK(digestsIn(report(project, "cook g.procGraph")) == digestsIn(clean));
+        std::string bytes = readFile(file);
+        if (bytes.empty()) {
+            continue;
         }
+
+        bytes[bytes.size() / 2] ^= 1;
+        writeFile(file, bytes);
+
+        const Run verified = project.kiln("cache verify");
+        CHECK(verified.status == 1);
+        CHECK_SAYS(verified.err, file.filename().string());
+        CHECK(report(project, "cache verify --repair")["damaged"] <= 3);
+        CHECK(report(project, "cache verify")["damaged"] == 0);
+        CHECK(digestsIn(report(project, "cook g.procGraph")) == digestsIn(clean));
     }
+
     fs::remove(project.filesIn(".kiln/objects")[0]);
     CHECK_SAYS(project.kiln("cache verify").err, "which is missing");
 }
@@ -73,20 +94,24 @@ TEST_CASE("eight overlapping sweeps beside a gc that wants everything gone all s
     writeSweptGraph(project);
     const std::vector<std::string> clean =
         digestsIn(report(project, "sweep g.procGraph --vary seed=1..120 --cache clean"));
-    const Run run = shell("kiln=" + program() + R"(
+
+    // Each worker sweeps 50 seeds three times, and starts 10 seeds after the worker before it.
+    const std::string script = R"(
         (while [ ! -e done ]; do "$kiln" cache gc --max-size 0 --json >>gc.log || touch failed; done) &
         for worker in 1 2 3 4 5 6 7 8; do
             (for round in 0 1 2; do
-                "$kiln" sweep g.procGraph --vary seed=$((worker * 10 - 9))..$((worker * 10 + 40)) -o out$worker --json >$worker.json || touch failed
+                seeds=$((worker * 10 - 9))..$((worker * 10 + 40))
+                "$kiln" sweep g.procGraph --vary seed=$seeds -o out$worker --json >$worker.json || touch failed
             done) &
             workers="$workers $!"
         done
-        wait $workers; touch done; wait)",
-                          project.path());
-    CHECK_MESSAGE(!fs::exists(project.path("failed")), run.err);
+        wait $workers; touch done; wait)";
+    const Run run = project.run("kiln=" + program() + script);
+    CHECK_MESSAGE(!project.has("failed"), run.err);
     for (std::size_t worker = 0; worker < 8; ++worker) {
-        CHECK(std::ranges::equal(digestsIn(Json::parse(readFile(project.path(std::to_string(worker + 1) + ".json")))),
-                                 std::span(clean).subspan(worker * 10, 50)));
+        const Json result = Json::parse(project.read(std::to_string(worker + 1) + ".json"));
+        const auto expected = std::span(clean).subspan(worker * 10, 50);
+        CHECK(std::ranges::equal(digestsIn(result), expected));
     }
     CHECK(report(project, "cache verify")["damaged"] == 0);
     CHECK(digestsIn(report(project, "sweep g.procGraph --vary seed=1..120")) == clean);
@@ -97,31 +122,34 @@ TEST_CASE("kill -9 at a hundred moments leaves nothing wrong, and a sweep resume
     writeSweptGraph(project);
     const std::string sweep = "sweep g.procGraph --vary seed=1..60 -o out";
     const std::vector<std::string> clean = digestsIn(report(project, sweep + "-clean --cache clean"));
-    // The moments spread over the time that an uninterrupted sweep takes.
-    const double seconds = project.kiln(sweep + "-timed --cache timed").seconds;
+
+    // The moments are spread, in a shuffled order, over the time that an uninterrupted sweep takes.
+    const double sweepSeconds = project.kiln(sweep + "-timed --cache timed").seconds;
     int killed = 0;
     for (int moment = 0; moment < 100; ++moment) {
-        const std::string command =
-            moment % 5 == 4 ? "cache gc --max-size 100K" : sweep + (moment % 2 == 0 ? " --force" : "");
-        killed += shell("timeout -s KILL " + std::to_string(seconds * (1 + moment * 37 % 100) / 120) + " " + program() +
-                            " " + command,
-                        project.path())
-                              .status != 0
-                      ? 1
-                      : 0;
+        const int shuffled = 1 + moment * 37 % 100;
+        const double timeout = sweepSeconds * shuffled / 120;
+        const Run run =
+            project.run(fmt::format("timeout -s KILL {:f} {} {}", timeout, program(), commandToKill(moment, sweep)));
+        if (run.status != 0) {
+            ++killed;
+        }
     }
     CHECK(killed > 10);
     CHECK(report(project, "cache verify")["damaged"] == 0);
     CHECK(digestsIn(report(project, sweep)) == clean);
-    CHECK(readFile(project.path("out/g/seed=60/rock.glb")) == readFile(project.path("out-clean/g/seed=60/rock.glb")));
-    const Json more = report(project, "sweep g.procGraph --vary seed=1..61");
-    CHECK(std::ranges::count_if(more["assets"], [](const Json& asset) { return asset["cached"] == false; }) == 1);
+    CHECK(project.read("out/g/seed=60/rock.glb") == project.read("out-clean/g/seed=60/rock.glb"));
+
+    const Json extended = report(project, "sweep g.procGraph --vary seed=1..61");
+    const auto isMiss = [](const Json& asset) { return asset["cached"] == false; };
+    CHECK(std::ranges::count_if(extended["assets"], isMiss) == 1);
 }
 
 TEST_CASE("a full disk and a read-only cache get clear messages, and hits need no writing") {
     if (!available("unshare --map-root-user --mount mount -t tmpfs none /tmp", "a mount namespace")) {
         return;
     }
+
     const Project project;
     writeSweptGraph(project);
     project.write("session", "kiln=" + program() + R"(
@@ -133,7 +161,7 @@ TEST_CASE("a full disk and a read-only cache get clear messages, and hits need n
         "$kiln" cook g.procGraph --cache disk -q; echo $?
         "$kiln" cook g.procGraph --cache disk -q -p seed=2; echo $?
         "$kiln" cache gc --max-size 0 --cache disk -q; echo $?)");
-    const Run run = shell("unshare --map-root-user --mount sh session", project.path());
+    const Run run = project.run("unshare --map-root-user --mount sh session");
     CHECK(run.out == "0\n3\n0\n0\n3\n3\n");
     CHECK_SAYS(run.err, "cannot write in disk/tmp: No space left on device");
     CHECK_SAYS(run.err, "cannot write in disk/tmp: Read-only file system");

@@ -1,3 +1,6 @@
+// Tests the promise that a cook gives the same bytes everywhere.
+#include <sstream>
+
 #include "eval/cook.h"
 #include "eval/planner.h"
 #include "eval/trace.h"
@@ -8,11 +11,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> digestsIn(const Json& report) {
-    std::vector<std::string> digests;
-    std::ranges::transform(report["assets"], std::back_inserter(digests),
-                           [](const Json& asset) { return asset["digest"].get<std::string>(); });
-    return digests;
+/// The source file in a line of `nm -A`, which starts with ARCHIVE:SOURCE.o:.
+std::string sourceInSymbolLine(const std::string& line) {
+    const std::size_t start = line.find(':') + 1;
+    const std::size_t end = line.find(".o:");
+    return line.substr(start, end - start);
 }
 
 }  // namespace
@@ -23,43 +26,46 @@ TEST_CASE(
     const Project project;
     fs::copy(sourcePath("samples"), project.path("m\u00E9tier \u7A93"), fs::copy_options::recursive);
     fs::copy(samplesCache(), project.path("cache"), fs::copy_options::recursive);
-    for (int count = 0; const fs::path& file : project.filesIn("cache")) {
-        if (count++ % 2 == 0) {
-            fs::remove(file);
-        }
+    const std::vector<fs::path> cachedFiles = project.filesIn("cache");
+    for (std::size_t index = 0; index < cachedFiles.size(); index += 2) {
+        fs::remove(cachedFiles[index]);
     }
+
+    // The first run mends the cache, and the second reads it.
+    const std::string environment = "LC_ALL=de_DE.UTF-8 TZ=Asia/Kathmandu ";
     for (int run = 0; run < 2; ++run) {
-        const Run cooked =
-            shell("LC_ALL=de_DE.UTF-8 TZ=Asia/Kathmandu " + program() + " cook m*tier* -j 8 --cache cache --json",
-                  project.path());
+        const Run cooked = project.run(environment + program() + " cook m*tier* -j 8 --cache cache --json");
         CHECK_MESSAGE(digestsIn(Json::parse(cooked.out)) == digests, cooked.err);
     }
 }
 
 TEST_CASE("Kiln's kernels give the same bits on aarch64") {
-    if (!available("command -v aarch64-linux-gnu-g++ && command -v qemu-aarch64",
-                   "aarch64-linux-gnu-g++ and qemu-aarch64")) {
+    const std::string probe = "command -v aarch64-linux-gnu-g++ && command -v qemu-aarch64";
+    if (!available(probe, "aarch64-linux-gnu-g++ and qemu-aarch64")) {
         return;
     }
+
     const Project project;
-    const Run foreign = shell(test::quoted(sourcePath("tests/cross/run_on_aarch64")), project.path());
+    const Run foreign = project.run(quotedSource("tests/cross/run_on_aarch64"));
     REQUIRE_MESSAGE(foreign.status == 0, foreign.err);
     CHECK_SAYS(foreign.out, "flight ");
-    CHECK(foreign.out == shell(program("kiln_kernels"), project.path()).out);
+    CHECK(foreign.out == project.run(program("kiln_kernels")).out);
 }
 
 TEST_CASE("only the renderer calls the C library's transcendental functions") {
-    const Run calls = shell(
-        "nm -A -u cooker/libkiln_cooker.a graphs/*.a formats/*.a formats/runtime/*.a | "
-        "grep -E ' U "
-        "(a?(sin|cos|tan)h?|sincos|atan2|exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma)[fl]?$'",
-        KILN_BUILD);
+    const std::string listUndefinedSymbols =
+        "nm -A -u cooker/libkiln_cooker.a graphs/*.a formats/*.a formats/runtime/*.a";
+    const std::string transcendentals =
+        "(a?(sin|cos|tan)h?|sincos|atan2|exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma)[fl]?";
+    const Run calls = shell(listUndefinedSymbols + " | grep -E ' U " + transcendentals + "$'", KILN_BUILD);
     CHECK_SAYS(calls.out, "camera.cpp.o");
+
     std::istringstream lines(calls.out);
-    for (std::string line; std::getline(lines, line);) {
-        const std::size_t start = line.find(':') + 1;
-        const std::string source = line.substr(start, line.find(".o:") - start);
-        CHECK_MESSAGE((fs::exists(sourcePath("cooker/preview/" + source)) || source == "flipbook.cpp"), line);
+    std::string line;
+    while (std::getline(lines, line)) {
+        const std::string source = sourceInSymbolLine(line);
+        const bool isRenderer = fs::exists(sourcePath("cooker/preview/" + source)) || source == "flipbook.cpp";
+        CHECK_MESSAGE(isRenderer, line);
     }
 }
 
@@ -67,16 +73,19 @@ TEST_CASE("--verify passes a sound cook, and a trace names the first node that d
     const Project project;
     report(project, "cook --verify " + example("boulder") + " " + example("sparks") + " -p count=500");
 
-    project.write(
-        "g.procGraph",
-        graphOf(
-            R"("a": { "op": "points.random" }, "b": { "op": "geo.set", "in": "@a", "code": "position.x += time" }, "out": { "op": "geo.set", "in": "@b" })",
-            "", R"("timeline": { "fps": 1, "frames": 4 })"));
+    const std::string nodes = R"(
+        "a": { "op": "points.random" },
+        "b": { "op": "geo.set", "in": "@a", "code": "position.x += time" },
+        "out": { "op": "geo.set", "in": "@b" })";
+    project.write("g.procGraph", graphOf(nodes, "", timelineOf(1, 4)));
     Sources sources;
-    const Request request{sources.workspace.graph(project.path("g.procGraph")), {}, project.path("cache")};
+    const Request request{.graph = sources.workspace.graph(project.path("g.procGraph")),
+                          .cache = project.path("cache")};
+    const auto plan = makePlan(sources, request.graph, {});
+
+    // The faulty trace starts with wrong values for `out` in frame 2, and for `b` in frames 2 and 3.
     Trace sound;
     Trace faulty;
-    const auto plan = makePlan(sources, request.graph, {});
     faulty.add(plan->nodes[2], 2, Geometry());
     faulty.add(plan->nodes[1], 2, Geometry());
     faulty.add(plan->nodes[1], 3, Geometry());

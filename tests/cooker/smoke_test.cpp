@@ -1,4 +1,7 @@
-#include <numeric>
+// Tests the gas solver's pressure and advection steps, and the smoke that they make.
+#include <fmt/printf.h>
+
+#include <set>
 
 #include "math/random.h"
 #include "math/simd.h"
@@ -13,26 +16,113 @@ namespace {
 
 using doctest::Approx;
 
-std::string plume(const std::string& ports, const std::string& others = R"("out": { "op": "geo.set", "in": "@gas" })") {
-    return graphOf(
-        R"x("spot": { "op": "points.grid", "count": 1 }, "vent": { "op": "geo.set", "in": "@spot", "code": "position.y = -0.6; size = 0.45" },
-        "gas": { "op": "smoke.simulate", "from": "@vent", "cell": 0.08)x" +
-            ports + "}, " + others,
-        "", R"("timeline": { "fps": 24, "frames": 60 }, "inputs": { "tint": { "type": "float", "default": 1 } })");
+const std::string gasAsOutput = R"("out": { "op": "geo.set", "in": "@gas" })";
+
+/// A graph in which the node `gas` simulates smoke from a vent. `morePorts` is empty or starts with a comma.
+std::string plumeGraph(const std::string& morePorts, const std::string& otherNodes = gasAsOutput) {
+    constexpr const char* nodes = R"(
+        "spot": { "op": "points.grid", "count": 1 },
+        "vent": { "op": "geo.set", "in": "@spot", "code": "position.y = -0.6; size = 0.45" },
+        "gas": { "op": "smoke.simulate", "from": "@vent", "cell": 0.08 %s },)";
+    const std::string graphKeys = timelineOf(24, 60) + R"(, "inputs": { "tint": { "type": "float", "default": 1 } })";
+    return graphOf(fmt::sprintf(nodes, morePorts) + otherNodes, "", graphKeys);
 }
 
-Volume volumeAt(const Cooked& cooked, std::size_t frame) { return volumeIn(cooked.output(), *cooked.frame(frame)); }
+Volume smokeAt(const Cooked& cooked, std::size_t frame) { return volumeIn(cooked.output(), *cooked.frame(frame)); }
 
-/// The layer's sum, and the middle of it.
-std::pair<double, Point> spreadOf(const Volume& volume, const char* layer) {
+Point centreOfDensity(const Volume& volume) {
     const Column centres = centresOf(volume.bricks, volume.cell, volume.origin);
-    double sum = 0;
+    const auto densities = volume.layers.at("density").floats();
+    double mass = 0;
     Point moment(0);
     for (std::size_t row = 0; row < centres.size(); ++row) {
-        sum += volume.layers.at(layer).floats()[row];
-        moment += view<3>(centres)[row] * volume.layers.at(layer).floats()[row];
+        mass += densities[row];
+        moment += view<3>(centres)[row] * densities[row];
     }
-    return {sum, moment / sum};
+    return moment / mass;
+}
+
+float peakOfLayer(const Volume& volume, const char* layer) {
+    return std::ranges::max(volume.layers.at(layer).floats());
+}
+
+/// The state of still air, a second after a puff of warm fuel.
+Volume afterPuffOfFuel(const Project& project, const std::string& morePorts) {
+    const std::string puff = R"(, "buoyancy": 0, "density": 0, "burn": 1.2, "soot": 3,
+        "fuel": "frame == 0 ? 1 : 0", "temperature": "frame == 0 ? 0.5 : 0")";
+    return smokeAt(project.cook(plumeGraph(puff + morePorts)), 23);
+}
+
+ivec3 stepAlongAxis(std::size_t axis) { return {axis == 0, axis == 1, axis == 2}; }
+
+/// The obstacles are a floor, a ball and a low wall.
+bool isClearOfObstacles(ivec3 place) {
+    const bool isInFloor = place.y <= 0;
+    const bool isInBall = glm::distance(vec3(place), vec3(12)) <= 5;
+    const bool isInWall = place.x == 20 && place.y <= 15;
+    return !isInFloor && !isInBall && !isInWall;
+}
+
+/// Opens each face between two cells of air, and gives it a random flow that grows with height.
+void stirAroundObstacles(const GasGrid& grid, Faces& open, Faces& flow) {
+    for (std::uint32_t axis = 0; axis < 3; ++axis) {
+        forEachPlace(ivec3(1), grid.last(axis), [&](ivec3 place) {
+            if (isClearOfObstacles(place) && isClearOfObstacles(place - stepAlongAxis(axis))) {
+                const std::size_t index = grid.indexOf(place);
+                open[axis][index] = 1;
+                flow[axis][index] = Random(0, index).unit(axis) + static_cast<float>(place.y);
+            }
+        });
+    }
+}
+
+struct DivergenceNorms {
+    double largest = 0;
+    double euclidean = 0;
+};
+
+DivergenceNorms measureDivergence(const GasGrid& grid, const Faces& flow) {
+    DivergenceNorms norms;
+    forEachPlace(ivec3(1), grid.counts, [&](ivec3 place) {
+        float outflow = 0;
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const float entering = flow[axis][grid.indexOf(place)];
+            const float leaving = flow[axis][grid.indexOf(place + stepAlongAxis(axis))];
+            outflow += leaving - entering;
+        }
+        const double divergence = outflow;
+        norms.largest = std::max(norms.largest, std::abs(divergence));
+        norms.euclidean = std::hypot(norms.euclidean, divergence);
+    });
+    return norms;
+}
+
+/// Carries a bump along a row of cells for 0.3 of the row's length, and returns the mean error.
+double advectionErrorWith(int cells) {
+    const auto bump = [cells](double x) {
+        const double offset = (x / cells - 0.3) * 12;
+        return std::exp(-offset * offset);
+    };
+    const GasGrid grid({cells, 2, 2});
+    GasArray quantity = grid.array();
+    forEachPlace(ivec3(1), grid.counts,
+                 [&](ivec3 place) { quantity[grid.indexOf(place)] = static_cast<float>(bump(place.x)); });
+
+    constexpr std::size_t atCellCentres = 3;
+    const Faces flowAlongX{GasArray(grid.array().size(), 1), grid.array(), grid.array()};
+    GasArray next = grid.array();
+    Advection advection(grid);
+    for (int step = 0; step < cells; ++step) {
+        advection.carry(quantity, atCellCentres, flowAlongX, 0.3F, next);
+        quantity.swap(next);
+    }
+
+    double error = 0;
+    for (int x = 1; x <= cells; ++x) {
+        const double expected = bump(x - 0.3 * cells);
+        error += std::abs(quantity[grid.indexOf({x, 1, 1})] - expected) / cells;
+    }
+    return error;
 }
 
 }  // namespace
@@ -40,128 +130,88 @@ std::pair<double, Point> spreadOf(const Volume& volume, const char* layer) {
 TEST_CASE("the pressure solve leaves at most a thousandth of the divergence, on any grid and around obstacles") {
     for (const ivec3 counts : {ivec3(32), ivec3(37, 21, 10), ivec3(2, 50, 3)}) {
         const GasGrid grid(counts);
-        const auto isAir = [&](ivec3 place) {
-            return place.y > 0 && glm::distance(vec3(place), vec3(12)) > 5 && (place.x != 20 || place.y > 15);
-        };
         Faces open{grid.array(), grid.array(), grid.array()};
         Faces flow = open;
-        for (std::size_t axis = 0; axis < 3; ++axis) {
-            forEachPlace(ivec3(1), grid.last(axis), [&](ivec3 place) {
-                const std::size_t at = grid.indexOf(place);
-                open[axis][at] = isAir(place) && isAir(place - grid.last(axis) + counts) ? 1 : 0;
-                flow[axis][at] = open[axis][at] *
-                                 (Random(0, at).unit(static_cast<std::uint32_t>(axis)) + static_cast<float>(place.y));
-            });
-        }
-        const auto divergence = [&] {
-            glm::dvec2 measures(0);
-            forEachPlace(ivec3(1), counts, [&](ivec3 place) {
-                const auto across = [&](std::size_t axis) {
-                    return flow[axis][grid.indexOf(place + grid.last(axis) - counts)] - flow[axis][grid.indexOf(place)];
-                };
-                const double own = across(0) + across(1) + across(2);
-                measures = {std::max(measures.x, std::abs(own)), std::hypot(measures.y, own)};
-            });
-            return measures;
-        };
-        const glm::dvec2 before = divergence();
+        stirAroundObstacles(grid, open, flow);
+
+        const DivergenceNorms before = measureDivergence(grid, flow);
         PressureSolver(grid, open).project(flow);
-        CHECK(divergence().x <= before.x / 1000);
-        CHECK(divergence().y <= before.y / 1000);
+        const DivergenceNorms after = measureDivergence(grid, flow);
+        CHECK(after.largest <= before.largest / 1000);
+        CHECK(after.euclidean <= before.euclidean / 1000);
     }
 }
 
 TEST_CASE("advection is of second order: half the cell leaves a quarter of the error") {
-    const auto errorWith = [](int cells) {
-        const GasGrid grid({cells, 2, 2});
-        Faces flow{GasArray(grid.array().size(), 1), grid.array(), grid.array()};
-        const auto bump = [&](double x) { return std::exp(-std::pow((x / cells - 0.3) * 12, 2)); };
-        GasArray quantity = grid.array();
-        GasArray next = quantity;
-        forEachPlace(ivec3(1), grid.counts,
-                     [&](ivec3 place) { quantity[grid.indexOf(place)] = static_cast<float>(bump(place.x)); });
-        Advection advection(grid);
-        for (int step = 0; step < cells; ++step) {
-            advection.carry(quantity, 3, flow, 0.3F, next);
-            quantity.swap(next);
-        }
-        double error = 0;
-        forEachPlace(ivec3(1), {cells, 1, 1}, [&](ivec3 place) {
-            error += std::abs(quantity[grid.indexOf(place)] - bump(place.x - 0.3 * cells)) / cells;
-        });
-        return error;
-    };
-    CHECK(errorWith(100) / errorWith(200) > 3.4);
+    CHECK(advectionErrorWith(100) / advectionErrorWith(200) > 3.4);
 }
 
 TEST_CASE("smoke rises, leans with the wind, stays out of obstacles, and carries particles") {
     const Project project;
-    const Cooked calm = project.cook(plume(""));
+    const Cooked calm = project.cook(plumeGraph(""));
     CHECK(calm.output().kind == runtime::OutputKind::Volume);
     CHECK(calm.frame(0)->bricks.size() <= 8);
-    CHECK(spreadOf(volumeAt(calm, 59), "density").second.y > -0.2);
-    CHECK(std::ranges::max(calm.frame(59)->cells.floats("density")) <= 1.002);
-    CHECK(spreadOf(volumeAt(project.cook(plume(
-                                R"(, "wind": "@breeze", "drag": 3)",
-                                R"("breeze": { "op": "field.direction" }, "out": { "op": "geo.set", "in": "@gas" })")),
-                            59),
-                   "density")
-              .second.z < -0.2);
+    CHECK(centreOfDensity(smokeAt(calm, 59)).y > -0.2);
+    CHECK(largestIn(calm.frame(59)->cells, "density") <= 1.002);
 
-    const Volume parted =
-        volumeAt(project.cook(plume(
-                     R"(, "colliders": ["@ball"], "temperature": 0.6)",
-                     R"("ball": { "op": "mesh.sphere", "radius": 0.3 }, "out": { "op": "geo.set", "in": "@gas" })")),
-                 59);
+    const std::string breeze = R"("breeze": { "op": "field.direction" },)";
+    const Cooked windy = project.cook(plumeGraph(R"(, "wind": "@breeze", "drag": 3)", breeze + gasAsOutput));
+    CHECK(centreOfDensity(smokeAt(windy, 59)).z < -0.2);
+
+    const std::string ball = R"("ball": { "op": "mesh.sphere", "radius": 0.3 },)";
+    const Cooked blocked =
+        project.cook(plumeGraph(R"(, "colliders": ["@ball"], "temperature": 0.6)", ball + gasAsOutput));
+    const Volume parted = smokeAt(blocked, 59);
     const Column centres = centresOf(parted.bricks, parted.cell, parted.origin);
-    double above = 0;
+    double densityAboveBall = 0;
     for (std::size_t row = 0; row < centres.size(); ++row) {
+        const vec3 centre = view<3>(centres)[row];
         const float density = parted.layers.at("density").floats()[row];
-        above += view<3>(centres)[row].y > 0.4 ? density : 0;
-        REQUIRE((density == 0 || glm::length(view<3>(centres)[row]) > 0.3));
-    }
-    CHECK(above > 10);
+        if (centre.y > 0.4) {
+            densityAboveBall += density;
+        }
 
-    const auto motes =
-        project
-            .cook(plume(
-                "",
-                R"x("out": { "op": "particles.simulate", "burst": 2, "birth": "position = vec3(5 * id, -0.5, 0)", "wind": "@gas.wind", "drag": 30 })x"))
-            .frame(59);
-    CHECK(vectorAt(motes->points, "position", 0).y > 0.2);
-    CHECK(vectorAt(motes->points, "position", 1) == Point(5, -0.5, 0));
+        if (density != 0) {
+            REQUIRE(glm::length(centre) > 0.3);
+        }
+    }
+    CHECK(densityAboveBall > 10);
+
+    // The first mote starts in the plume, and the second far outside it.
+    const std::string moteNode = R"x(
+        "out": { "op": "particles.simulate", "burst": 2, "birth": "position = vec3(5 * id, -0.5, 0)",
+                 "wind": "@gas.wind", "drag": 30 })x";
+    const auto motes = project.cook(plumeGraph("", moteNode)).frame(59);
+    CHECK(positionAt(motes->points, 0).y > 0.2);
+    CHECK(positionAt(motes->points, 1) == Point(5, -0.5, 0));
 }
 
 TEST_CASE("fuel burns into heat and soot once it is hot enough, and heat cools") {
     const Project project;
-    const auto after = [&](const std::string& ports) {
-        return volumeAt(
-            project.cook(plume(
-                R"(, "buoyancy": 0, "density": 0, "fuel": "frame == 0 ? 1 : 0", "temperature": "frame == 0 ? 0.5 : 0", "burn": 1.2, "soot": 3)" +
-                ports)),
-            23);
-    };
-    const auto peak = [](const Volume& volume, const char* layer) {
-        return std::ranges::max(volume.layers.at(layer).floats());
-    };
-    const Volume burnt = after(R"(, "cooling": 0, "heat": 2)");
-    CHECK(peak(burnt, "fuel") == Approx(std::exp(-1.2)).epsilon(0.002));
-    CHECK(peak(burnt, "density") == Approx(3 * (1 - std::exp(-1.2))).epsilon(0.002));
-    CHECK(peak(burnt, "temperature") == Approx(0.5 + 2 * (1 - std::exp(-1.2))).epsilon(0.002));
-    const Volume unlit = after(R"(, "cooling": 1, "ignition": 0.6)");
-    CHECK(peak(unlit, "fuel") == 1);
-    CHECK(peak(unlit, "temperature") == Approx(0.5 / std::exp(1)).epsilon(0.002));
+    const Volume burnt = afterPuffOfFuel(project, R"(, "cooling": 0, "heat": 2)");
+    const double fuelLeft = std::exp(-1.2);
+    const double fuelBurnt = 1 - fuelLeft;
+    CHECK(peakOfLayer(burnt, "fuel") == Approx(fuelLeft).epsilon(0.002));
+    CHECK(peakOfLayer(burnt, "density") == Approx(3 * fuelBurnt).epsilon(0.002));
+    CHECK(peakOfLayer(burnt, "temperature") == Approx(0.5 + 2 * fuelBurnt).epsilon(0.002));
+
+    const Volume unlit = afterPuffOfFuel(project, R"(, "cooling": 1, "ignition": 0.6)");
+    CHECK(peakOfLayer(unlit, "fuel") == 1);
+    CHECK(peakOfLayer(unlit, "temperature") == Approx(0.5 / std::exp(1)).epsilon(0.002));
 }
 
 TEST_CASE("smoke has the same bytes on any thread count and SIMD width, and recolouring does not simulate again") {
-    const std::string graph = plume(R"(, "size": [2.3, 3.1, 4], "fuel": 1)",
-                                    R"("out": { "op": "geo.set", "in": "@gas", "code": "color = $tint" })");
+    const std::string tinted = R"("out": { "op": "geo.set", "in": "@gas", "code": "color = $tint" })";
+    const std::string graph = plumeGraph(R"(, "size": [2.3, 3.1, 4], "fuel": 1)", tinted);
+
     std::set<std::string> digests;
     for (const Simd width : {Simd::Baseline, Simd::Sse4, Simd::Avx512}) {
         limitSimd(width);
-        withThreads(1 + static_cast<int>(width), [&] { digests.insert(Project().cook(graph).asset.digest()); });
+        const int threads = 1 + static_cast<int>(width);
+        withThreads(threads, [&] { digests.insert(Project().cook(graph).asset.digest()); });
     }
     CHECK(digests.size() == 1);
+
     const Project project;
     project.cook(graph);
     const Cooked recoloured = project.cook(graph, {"tint=0.5"});

@@ -9,20 +9,21 @@ namespace {
 
 using doctest::Approx;
 
-void checkKinds(const runtime::Result<runtime::Asset>& found) {
-    REQUIRE_MESSAGE(found, found.error().message);
-    const auto frame = [&](const char* output, std::size_t index = 0, std::size_t level = 0) {
-        return *found->frame(output, index, level);
-    };
-    CHECK(Surface(*frame("model")).volume() == Approx(8));
-    CHECK(Surface(*frame("model", 0, 1)).volume() == Approx(4.0 / 3));
-    CHECK(found->output("model")->materials.at(0).colorTexture == found->output("image")->levels.at(0).file);
-    CHECK(near(vectorAt(frame("points", 2)->points, "position", 1), {1, -2, 0}, 0.001));
-    CHECK(near(Surface(*frame("instances", 2)).min, {-1, -3, -1}, 0.001));
-    CHECK(frame("terrain")->points.floats("height").back() == 3);
-    CHECK(runtime::sampleField(*found->output("field"), *frame("field"), {0, 0, 0})[2] == -1);
-    CHECK(std::ranges::max(frame("volume", 2)->cells.floats("density")) == Approx(1).epsilon(0.002));
-    CHECK(runtime::voxelsOf(*frame("voxels", 2)) == std::vector<runtime::Voxel>{{{2, 0, 0}, 7}});
+/// The asset `kinds` has one output of each kind.
+void checkKinds(const runtime::Asset& asset) {
+    CHECK(Surface(*frameOf(asset, "model")).volume() == Approx(8));
+    CHECK(Surface(*frameOf(asset, "model", 0, /*level=*/1)).volume() == Approx(4.0 / 3));
+    CHECK(asset.output("model")->materials.at(0).colorTexture == asset.output("image")->levels.at(0).file);
+    CHECK(near(positionAt(frameOf(asset, "points", 2)->points, 1), {1, -2, 0}, 0.001));
+    CHECK(near(Surface(*frameOf(asset, "instances", 2)).min, {-1, -3, -1}, 0.001));
+    CHECK(frameOf(asset, "terrain")->points.floats("height").back() == 3);
+    CHECK(largestIn(frameOf(asset, "volume", 2)->cells, "density") == Approx(1).epsilon(0.002));
+
+    const auto wind = runtime::sampleField(*asset.output("field"), *frameOf(asset, "field"), {0, 0, 0});
+    CHECK(wind[2] == -1);
+
+    const std::vector<runtime::Voxel> oneVoxel{{.cell = {2, 0, 0}, .slot = 7}};
+    CHECK(runtime::voxelsOf(*frameOf(asset, "voxels", 2)) == oneVoxel);
 }
 
 }  // namespace
@@ -31,10 +32,16 @@ TEST_CASE("version 1 of the graph, the cache, the pack and the sequence opens") 
     const Project project;
     std::filesystem::copy(sourcePath("tests/frozen/1"), project.path(), std::filesystem::copy_options::recursive);
     for (const char* stored : {"cache", "kinds.kpack"}) {
-        checkKinds(runtime::Library::open(project.path(stored))->find("kinds", {{"side", 2}}));
+        const auto found = project.library(stored).find("kinds", {{"side", 2}});
+        REQUIRE_MESSAGE(found, found.error().message);
+
+        checkKinds(*found);
     }
     CHECK(project.kiln("cache verify --cache cache").status == 0);
-    CHECK(runtime::SequenceReader(runtime::mapFile(project.path("points.kseq")).value()).read(2).points.rows == 2);
+
+    runtime::SequenceReader sequence(runtime::mapFile(project.path("points.kseq")).value());
+    CHECK(sequence.read(2).points.rows == 2);
+
     checkKinds(project.cookFile("kinds.procGraph", {"side=2"}, "cache").asset);
 }
 

@@ -1,4 +1,6 @@
+// Tests the sequence format directly, from its writer to its reader.
 #include <bit>
+#include <functional>
 #include <random>
 
 #include "runtime/sequence_reader.h"
@@ -8,67 +10,105 @@
 namespace kiln::test {
 namespace {
 
+constexpr float roughPrecision = 0.001F;
+
+/// One frame of points.
 struct Cloud {
     std::vector<std::uint32_t> ids;
-    std::vector<std::uint32_t> heights;
+    std::vector<std::uint32_t> heights;  ///< The bits of floats.
 };
 
-/// Points that come, go, change places and now and then leave the range that can be quantised.
-std::vector<Cloud> clouds(std::size_t frames, std::uint32_t most) {
-    std::mt19937 random(7);
-    std::vector<Cloud> all(frames);
-    for (std::size_t frame = 0; frame < frames; ++frame) {
-        Cloud& cloud = all[frame];
-        for (std::uint32_t id = 0; id < most && frame != 9; ++id) {
-            if (frame % 8 < 4 || random() % 9 != 0) {
-                cloud.ids.push_back(id * 3);
+/// From frame to frame, points come, go and change their order.
+std::vector<std::uint32_t> cloudIds(std::size_t frame, std::uint32_t maxPoints, std::mt19937& random) {
+    constexpr std::size_t emptyFrame = 9;
+    if (frame == emptyFrame) {
+        return {};
+    }
+
+    const bool losesPoints = frame % 8 >= 4;
+    std::vector<std::uint32_t> ids;
+    for (std::uint32_t point = 0; point < maxPoints; ++point) {
+        if (losesPoints) {
+            const bool isLost = random() % 9 == 0;
+            if (isLost) {
+                continue;
             }
         }
-        if (frame % 7 == 6) {
-            std::ranges::shuffle(cloud.ids, random);
-        }
-        for (const std::uint32_t id : cloud.ids) {
-            cloud.heights.push_back(std::bit_cast<std::uint32_t>(
-                std::sin(static_cast<float>(id) + static_cast<float>(frame) / 50) * (frame == 12 ? 1e8F : 3)));
-        }
+        ids.push_back(point * 3);
     }
-    return all;
+
+    if (frame % 7 == 6) {
+        std::ranges::shuffle(ids, random);
+    }
+    return ids;
 }
 
-std::string encode(const std::vector<Cloud>& frames) {
+/// In one frame, the heights leave the range that can be quantised.
+std::vector<Cloud> makeClouds(std::size_t frameCount, std::uint32_t maxPoints) {
+    constexpr std::size_t hugeFrame = 12;
+    std::mt19937 random(7);
+    std::vector<Cloud> clouds(frameCount);
+    for (std::size_t frame = 0; frame < frameCount; ++frame) {
+        Cloud& cloud = clouds[frame];
+        cloud.ids = cloudIds(frame, maxPoints, random);
+
+        const float amplitude = frame == hugeFrame ? 1e8F : 3;
+        for (const std::uint32_t id : cloud.ids) {
+            const float phase = static_cast<float>(id) + static_cast<float>(frame) / 50;
+            const float height = std::sin(phase) * amplitude;
+            cloud.heights.push_back(std::bit_cast<std::uint32_t>(height));
+        }
+    }
+    return clouds;
+}
+
+/// The writer must not depend on the order in which its tasks run.
+void runTasksBackward(std::size_t count, const std::function<void(std::size_t)>& task) {
+    for (std::size_t remaining = count; remaining > 0; --remaining) {
+        task(remaining - 1);
+    }
+}
+
+/// The heights are stored twice: as `exact`, and quantised as `rough`.
+std::string encodeClouds(const std::vector<Cloud>& clouds) {
     std::string file;
-    formats::SequenceWriter writer([&](runtime::ByteSpan bytes) { file += runtime::textOf(bytes); },
-                                   [](std::size_t count, const auto& body) {
-                                       while (count > 0) {
-                                           body(--count);
-                                       }
-                                   });
-    for (const Cloud& cloud : frames) {
+    const auto append = [&](runtime::ByteSpan bytes) { file += runtime::textOf(bytes); };
+    formats::SequenceWriter writer(append, runTasksBackward);
+    for (const Cloud& cloud : clouds) {
         writer.addPoints({cloud.ids.size(),
                           {{"exact", runtime::ColumnType::Float, {cloud.heights.data()}},
                            {"id", runtime::ColumnType::Int, {cloud.ids.data()}},
-                           {"rough", runtime::ColumnType::Float, {cloud.heights.data()}, 0.001F}}});
+                           {"rough", runtime::ColumnType::Float, {cloud.heights.data()}, roughPrecision}}});
     }
     writer.finish();
     return file;
 }
 
-bool matches(const runtime::Frame& frame, const Cloud& cloud) {
-    const auto isNear = [](float decoded, std::uint32_t bits) {
-        return std::abs(decoded - std::bit_cast<float>(bits)) <= 0.001F;
-    };
-    return std::ranges::equal(frame.points.find("id")->bytes, std::as_bytes(std::span(cloud.ids))) &&
-           std::ranges::equal(frame.points.find("exact")->bytes, std::as_bytes(std::span(cloud.heights))) &&
-           std::ranges::equal(frame.points.floats("rough"), cloud.heights, isNear);
+bool holdsWords(const runtime::Column& column, const std::vector<std::uint32_t>& words) {
+    return std::ranges::equal(column.bytes, std::as_bytes(std::span(words)));
 }
 
-/// Whether every frame is either refused or right.
-bool neverLies(const std::string& file, const std::vector<Cloud>& frames) {
+bool matchesCloud(const runtime::Frame& frame, const Cloud& cloud) {
+    const runtime::Table& points = frame.points;
+    if (!holdsWords(*points.find("id"), cloud.ids) || !holdsWords(*points.find("exact"), cloud.heights)) {
+        return false;
+    }
+    const auto isWithinPrecision = [](float decoded, std::uint32_t bits) {
+        return std::abs(decoded - std::bit_cast<float>(bits)) <= roughPrecision;
+    };
+    return std::ranges::equal(points.floats("rough"), cloud.heights, isWithinPrecision);
+}
+
+/// Whether every frame is right, up to the first one that the reader refuses.
+bool isRightOrRefused(const std::string& file, const std::vector<Cloud>& clouds) {
     try {
         runtime::SequenceReader reader({runtime::bytesOf(file), nullptr});
-        return std::ranges::all_of(frames, [&](const Cloud& cloud) {
-            return matches(reader.read(static_cast<std::size_t>(&cloud - frames.data())), cloud);
-        });
+        for (std::size_t index = 0; index < clouds.size(); ++index) {
+            if (!matchesCloud(reader.read(index), clouds[index])) {
+                return false;
+            }
+        }
+        return true;
     } catch (const runtime::Failure&) {
         return true;
     }
@@ -78,31 +118,34 @@ bool neverLies(const std::string& file, const std::vector<Cloud>& frames) {
 
 TEST_CASE("frames come back within their precision, in order or by seeking") {
     for (const std::uint32_t size : {1U, 33U, 5001U}) {
-        const std::vector<Cloud> frames = clouds(70, size);
-        const std::string file = encode(frames);
+        const std::vector<Cloud> frames = makeClouds(70, size);
+        const std::string file = encodeClouds(frames);
         runtime::SequenceReader reader({runtime::bytesOf(file), nullptr});
         REQUIRE(reader.frameCount() == 70);
         for (const std::size_t stride : {1U, 27U, 69U}) {
             for (std::size_t step = 0; step < 70; ++step) {
-                CHECK(matches(reader.read(step * stride % 70), frames[step * stride % 70]));
+                const std::size_t index = step * stride % 70;
+                CHECK(matchesCloud(reader.read(index), frames[index]));
             }
         }
     }
 }
 
 TEST_CASE("every truncation and every flipped byte gives an error or the right data") {
-    const std::vector<Cloud> frames = clouds(6, 12);
-    const std::string file = encode(frames);
-    for (std::size_t at = 0; at < file.size(); ++at) {
+    const std::vector<Cloud> frames = makeClouds(6, 12);
+    const std::string file = encodeClouds(frames);
+    for (std::size_t offset = 0; offset < file.size(); ++offset) {
         std::string flipped = file;
-        flipped[at] ^= 0x10;
-        CHECK(neverLies(flipped, frames));
-        CHECK_THROWS_AS(runtime::SequenceReader({runtime::bytesOf(file).first(at), nullptr}), runtime::Failure);
+        flipped[offset] ^= 0x10;
+        CHECK(isRightOrRefused(flipped, frames));
+
+        const runtime::FileBytes truncated{runtime::bytesOf(file).first(offset), nullptr};
+        CHECK_THROWS_AS(runtime::SequenceReader{truncated}, runtime::Failure);
     }
 }
 
 TEST_CASE("a frame is refused if it is larger than the host allows") {
-    const std::string file = encode(clouds(2, 5000));
+    const std::string file = encodeClouds(makeClouds(2, 5000));
     const auto readWithin = [&](std::size_t bytes) {
         return runtime::SequenceReader({runtime::bytesOf(file), nullptr}, bytes).read(1);
     };
@@ -111,8 +154,12 @@ TEST_CASE("a frame is refused if it is larger than the host allows") {
 }
 
 TEST_CASE("what does not change is stored once") {
-    const Cloud still = clouds(1, 5000)[0];
-    CHECK(encode(std::vector(200, still)).size() < encode({still}).size() + std::size_t{200} * 30);
+    const Cloud still = makeClouds(1, 5000)[0];
+    constexpr std::size_t frameCount = 200;
+    constexpr std::size_t bytesPerRepeat = 30;
+    const std::string once = encodeClouds({still});
+    const std::string repeated = encodeClouds(std::vector(frameCount, still));
+    CHECK(repeated.size() < once.size() + frameCount * bytesPerRepeat);
 }
 
 }  // namespace kiln::test

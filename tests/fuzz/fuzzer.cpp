@@ -1,4 +1,4 @@
-// libFuzzer's entry. KILN_FUZZ names the target; its seeds are written to the working folder.
+// The entry points for libFuzzer. KILN_FUZZ names the target, whose seeds are written to the working folder.
 #include <cstring>
 #include <iostream>
 
@@ -8,43 +8,70 @@
 
 namespace {
 
-const kiln::test::FuzzTarget* chosen = nullptr;
+constexpr std::size_t memoryLimit = 256U << 20U;
 
-std::size_t copied(void* to, std::size_t room, const void* from, std::size_t size) {
-    return size > room ? SIZE_MAX : size == 0 ? 0 : (std::memcpy(to, from, size), size);
+const kiln::test::FuzzTarget* chosenTarget = nullptr;
+
+/// Stands in for zstd, and so returns the size or an error code.
+std::size_t copyUncompressed(void* destination, std::size_t capacity, const void* source, std::size_t size) {
+    constexpr std::size_t zstdError = SIZE_MAX;
+    if (size > capacity) {
+        return zstdError;
+    }
+    if (size > 0) {
+        std::memcpy(destination, source, size);
+    }
+    return size;
+}
+
+void listTargets() {
+    for (const auto& [name, target] : kiln::test::fuzzTargets()) {
+        std::cout << name << "\n";
+    }
 }
 
 }  // namespace
 
-// Checksums and compression would stop every mutation at the door, so the linker puts these in their place.
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// Checksums and compression would reject nearly every mutation before it reached a parser, so the linker replaces them
+// with these functions.
+// NOLINTBEGIN(bugprone-reserved-identifier): the linker's --wrap option dictates the names.
 extern "C" std::uint64_t __wrap_XXH3_64bits(const void* /*bytes*/, std::size_t /*size*/) { return 0; }
+
 extern "C" std::uint64_t __wrap_XXH3_64bits_digest(const void* /*state*/) { return 0; }
-extern "C" std::size_t __wrap_ZSTD_compress2(void* /*context*/, void* to, std::size_t room, const void* from,
-                                             std::size_t size) {
-    return copied(to, room, from, size);
+
+extern "C" std::size_t __wrap_ZSTD_compress2(void* /*context*/, void* destination, std::size_t capacity,
+                                             const void* source, std::size_t size) {
+    return copyUncompressed(destination, capacity, source, size);
 }
-extern "C" std::size_t __wrap_ZSTD_decompressDCtx(void* /*context*/, void* to, std::size_t room, const void* from,
-                                                  std::size_t size) {
-    return copied(to, room, from, size);
+
+extern "C" std::size_t __wrap_ZSTD_decompressDCtx(void* /*context*/, void* destination, std::size_t capacity,
+                                                  const void* source, std::size_t size) {
+    return copyUncompressed(destination, capacity, source, size);
 }
 // NOLINTEND(bugprone-reserved-identifier)
 
 extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
     const char* name = std::getenv("KILN_FUZZ");
-    if (name == nullptr || !kiln::test::fuzzTargets().contains(name)) {
-        std::ranges::for_each(kiln::test::fuzzTargets(), [](const auto& target) { std::cout << target.first << "\n"; });
-        std::exit(name == nullptr ? 0 : 2);
+    if (name == nullptr) {
+        listTargets();
+        std::exit(0);
     }
-    chosen = &kiln::test::fuzzTargets().at(name);
-    kiln::setMemoryLimit(256U << 20U);
-    for (int number = 0; const std::string& seed : chosen->seeds()) {
-        kiln::test::writeFile("./seed" + std::to_string(++number), seed);
+    if (!kiln::test::fuzzTargets().contains(name)) {
+        listTargets();
+        std::exit(2);
+    }
+    chosenTarget = &kiln::test::fuzzTargets().at(name);
+    kiln::setMemoryLimit(memoryLimit);
+
+    const std::vector<std::string> seeds = chosenTarget->seeds();
+    for (std::size_t index = 0; index < seeds.size(); ++index) {
+        kiln::test::writeFile("./seed" + std::to_string(index + 1), seeds[index]);
     }
     return 0;
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
-    chosen->read({reinterpret_cast<const char*>(bytes), size});
+    const std::string input(reinterpret_cast<const char*>(bytes), size);
+    chosenTarget->read(input);
     return 0;
 }

@@ -1,4 +1,4 @@
-// Each parser and decoder that Kiln has, as a function of bytes. Anything but its own kind of error is a fault.
+// Each of Kiln's parsers and decoders, as a function of bytes that can be fuzzed.
 #pragma once
 
 #include <functional>
@@ -9,7 +9,9 @@
 namespace kiln::test {
 
 struct FuzzTarget {
+    /// Reads the bytes. It catches the errors with which Kiln refuses input, so any exception is a fault.
     std::function<void(const std::string& bytes)> read;
+    /// Makes files from which mutations can start.
     std::function<std::vector<std::string>()> seeds;
 };
 

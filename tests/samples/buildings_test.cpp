@@ -1,3 +1,4 @@
+// Tests the samples of buildings.
 #include <set>
 
 #include "support/project.h"
@@ -6,47 +7,49 @@
 namespace kiln::test {
 namespace {
 
-/// Cooks a building, and checks what holds for all of them.
-Cooked building(const Project& project, const std::string& file, const std::string& output,
-                const std::vector<std::string>& params = {}) {
-    Cooked cooked = project.cookFile(sourcePath("samples/" + file + ".procGraph"), params);
-    const auto& levels = cooked.asset.output(output)->levels;
+/// Cooks a building, checks what holds for all of them, and returns its output.
+runtime::Output cookBuilding(const Project& project, const std::string& file, const std::string& outputName,
+                             const std::vector<std::string>& params = {}) {
+    const Cooked cooked = project.cookFile(sourcePath("samples/" + file + ".procGraph"), params);
+    const runtime::Output& output = *cooked.asset.output(outputName);
     CHECK(cooked.warnings.empty());
-    CHECK(levels.size() >= 3);
-    CHECK(std::ranges::adjacent_find(levels, std::less_equal(), &runtime::Level::triangles) == levels.end());
-    CHECK(std::abs(cooked.asset.output(output)->bounds->min[1]) < 0.05);
-    return cooked;
+    CHECK(std::abs(output.bounds->min[1]) < 0.05);
+    CHECK(output.levels.size() >= 3);
+    for (std::size_t level = 1; level < output.levels.size(); ++level) {
+        CHECK(output.levels[level].triangles < output.levels[level - 1].triangles);
+    }
+    return output;
 }
 
 }  // namespace
 
 TEST_CASE("the house has five materials, and grows by storeys") {
     const Project project;
-    const Cooked house = building(project, "house", "house");
+    const runtime::Output house = cookBuilding(project, "house", "house");
     std::set<std::string> names;
-    for (const runtime::Material& material : house.asset.output("house")->materials) {
+    for (const runtime::Material& material : house.materials) {
         names.insert(material.standard ? "undefined" : material.name);
     }
     CHECK(names == std::set<std::string>{"glass", "roof", "stone", "walls", "wood"});
-    CHECK(building(project, "house", "house", {"storeys=3"}).asset.output("house")->bounds->max[1] >
-          house.asset.output("house")->bounds->max[1] + 2);
+
+    const runtime::Output taller = cookBuilding(project, "house", "house", {"storeys=3"});
+    CHECK(taller.bounds->max[1] > house.bounds->max[1] + 2);
 }
 
 TEST_CASE("the pagoda has one material, whose atlas follows its inputs") {
     const Project project;
-    const auto materials = building(project, "pagoda", "pagoda").asset.output("pagoda")->materials;
-    REQUIRE(materials.size() == 1);
-    CHECK(materials[0].colorTexture.has_value());
-    CHECK(building(project, "pagoda", "pagoda", {"roof_color=#00ff00"})
-              .asset.output("pagoda")
-              ->materials[0]
-              .colorTexture != materials[0].colorTexture);
+    const runtime::Output pagoda = cookBuilding(project, "pagoda", "pagoda");
+    REQUIRE(pagoda.materials.size() == 1);
+    CHECK(pagoda.materials[0].colorTexture.has_value());
+
+    const runtime::Output recoloured = cookBuilding(project, "pagoda", "pagoda", {"roof_color=#00ff00"});
+    CHECK(recoloured.materials[0].colorTexture != pagoda.materials[0].colorTexture);
 }
 
 TEST_CASE("the tower is as high as it is told") {
     const Project project;
-    CHECK(building(project, "effects/storm/tower", "tower", {"height=30"}).asset.output("tower")->bounds->max[1] ==
-          doctest::Approx(30).epsilon(0.02));
+    const runtime::Output tower = cookBuilding(project, "effects/storm/tower", "tower", {"height=30"});
+    CHECK(tower.bounds->max[1] == doctest::Approx(30).epsilon(0.02));
 }
 
 }  // namespace kiln::test

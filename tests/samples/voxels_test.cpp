@@ -1,29 +1,45 @@
+// Tests the samples that are made of voxels or of level sets.
 #include "support/report.h"
 #include "support/surface.h"
 
 namespace kiln::test {
+namespace {
+
+bool isFireVoxel(const runtime::Voxel& voxel) { return voxel.slot <= 5; }
+
+bool isVoxelOnGround(const runtime::Voxel& voxel) { return voxel.cell[1] == 0; }
+
+void checkVoxelExplosion(const Project& project, const std::string& size, const runtime::Cell& gridSize,
+                         std::uint32_t frames) {
+    const Cooked blast = project.cookFile(sourcePath("samples/voxel_explosion.procGraph"), {"size=" + size});
+    const runtime::Output& output = *blast.asset.output("blast");
+    CHECK(output.cells->size == gridSize);
+    CHECK(output.frames == frames);
+    CHECK(output.loop);
+
+    const auto early = runtime::voxelsOf(*frameOf(blast.asset, "blast", frames / 12));
+    CHECK(std::ranges::all_of(early, isFireVoxel));
+    CHECK(std::ranges::any_of(early, isVoxelOnGround));
+
+    const auto late = runtime::voxelsOf(*frameOf(blast.asset, "blast", frames * 4 / 5));
+    CHECK(late.size() > 100);
+    CHECK(std::ranges::count_if(late, isFireVoxel) < 20);
+
+    const auto last = runtime::voxelsOf(*frameOf(blast.asset, "blast", frames - 1));
+    CHECK(last.empty());
+}
+
+}  // namespace
 
 TEST_CASE("the voxel explosion burns on the ground, turns to smoke, clears for its loop, and leaves a crater") {
     const Project project;
-    for (const auto& [size, stage, frames] :
-         {std::tuple("small", runtime::Cell{64, 56, 64}, 30U), {"large", {128, 112, 128}, 78U}}) {
-        const Cooked blast =
-            project.cookFile(sourcePath("samples/voxel_explosion.procGraph"), {std::string("size=") + size});
-        const runtime::Output& output = *blast.asset.output("blast");
-        CHECK(output.cells->size == stage);
-        CHECK(output.frames == frames);
-        CHECK(output.loop);
-        const auto voxelsAt = [&](std::size_t index) { return runtime::voxelsOf(**blast.asset.frame("blast", index)); };
-        const auto isFire = [](const runtime::Voxel& voxel) { return voxel.slot <= 5; };
-        CHECK(std::ranges::all_of(voxelsAt(frames / 12), isFire));
-        CHECK(
-            std::ranges::any_of(voxelsAt(frames / 12), [](const runtime::Voxel& voxel) { return voxel.cell[1] == 0; }));
-        CHECK(voxelsAt(frames * 4 / 5).size() > 100);
-        CHECK(std::ranges::count_if(voxelsAt(frames * 4 / 5), isFire) < 20);
-        CHECK(voxelsAt(frames - 1).empty());
-    }
-    const Run run = shell(program("stamp_explosion"), project.path());
+    checkVoxelExplosion(project, "small", {64, 56, 64}, /*frames=*/30);
+    checkVoxelExplosion(project, "large", {128, 112, 128}, /*frames=*/78);
+
+    // The program draws a slice of its world as text. Afterward the slice has a crater, and no fire or smoke.
+    const Run run = project.run(program("stamp_explosion"));
     REQUIRE_MESSAGE(run.status == 0, run.err);
+
     const std::string after = run.out.substr(run.out.find("after"));
     CHECK_SAYS(after, "#        ");
     CHECK_SAYS(after, "oo");
@@ -39,7 +55,8 @@ TEST_CASE("each voxel muzzle flash is lit for 0.13 s in every 0.42 s, along -Z")
         CHECK(output.cells->size == runtime::Cell{48, 48, 48});
         CHECK(output.bounds->max[2] < 0.001);
         for (std::size_t index = 0; index < output.frames; ++index) {
-            CHECK((*flash.asset.frame("flash", index))->bricks.empty() == (index > 6));
+            const bool isDark = index > 6;
+            CHECK(frameOf(flash.asset, "flash", index)->bricks.empty() == isDark);
         }
     }
 }
@@ -48,11 +65,10 @@ TEST_CASE("the arch is closed at each level, and open beneath") {
     const Project project;
     const Cooked arch = project.cookFile(sourcePath("samples/arch.procGraph"));
     for (std::size_t level = 1; level < 4; ++level) {
-        const Surface rock(**arch.asset.frame("rock", 0, level));
+        const Surface rock(*frameOf(arch.asset, "rock", 0, level));
         CHECK(rock.openEdges() == 0);
         CHECK(rock.max.y > 7);
-        CHECK(std::ranges::none_of(rock.triangles,
-                                   [](const auto& corners) { return glm::distance(corners[0], {0, 3, 0}) < 2; }));
+        CHECK(rock.trianglesNear({0, 3, 0}, 2) == 0);
     }
 }
 

@@ -1,3 +1,4 @@
+// Counts heap allocations, by replacing the global `operator new`.
 #pragma once
 
 #include <cstddef>

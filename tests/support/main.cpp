@@ -2,6 +2,7 @@
 #define DOCTEST_CONFIG_IMPLEMENT
 #include <doctest/doctest.h>
 
+#include <cstdlib>
 #include <iostream>
 
 #include "support/project.h"
@@ -15,14 +16,18 @@ const std::filesystem::path& modelsToValidate() {
 
 namespace {
 
-bool skippedTooMuch = false;
+bool hasForbiddenSkip = false;
 
 bool modelsAreValid() {
-    if (std::filesystem::is_empty(modelsToValidate()) ||
-        !available("node -e 'require(\"gltf-validator\")'", "gltf-validator")) {
+    if (std::filesystem::is_empty(modelsToValidate())) {
         return true;
     }
-    const Run run = shell("node " + test::quoted(sourcePath("tests/support/validate.cjs")) + " .", modelsToValidate());
+    if (!available("node -e 'require(\"gltf-validator\")'", "gltf-validator")) {
+        return true;
+    }
+
+    const std::string validator = quotedSource("tests/support/validate.cjs");
+    const Run run = shell("node " + validator + " .", modelsToValidate());
     std::cout << run.out << run.err;
     return run.status == 0;
 }
@@ -33,25 +38,30 @@ bool available(const std::string& probe, const std::string& tool) {
     if (shell(probe, ".").status == 0) {
         return true;
     }
-    const bool allowed = std::getenv("KILN_NO_SKIPS") == nullptr;
-    std::cout << (allowed ? "SKIPPED" : "FAILED") << ": a test needs " << tool << "; see ./dev help\n";
-    skippedTooMuch = skippedTooMuch || !allowed;
+
+    const bool maySkip = std::getenv("KILN_NO_SKIPS") == nullptr;
+    const char* verdict = maySkip ? "SKIPPED" : "FAILED";
+    std::cout << verdict << ": a test needs " << tool << "; see ./dev help\n";
+    if (!maySkip) {
+        hasForbiddenSkip = true;
+    }
     return false;
 }
 
 }  // namespace kiln::test
 
-// OpenVDB 10 loses the node that it was reading when a file ends early.
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
+// OpenVDB 10 leaks the node that it was reading when a file ends early.
+// NOLINTNEXTLINE(bugprone-reserved-identifier): LeakSanitizer looks for this name.
 extern "C" [[gnu::visibility("default")]] const char* __lsan_default_suppressions() { return "leak:::readTopology"; }
 
 int main(int count, char** arguments) {
     try {
         const int status = doctest::Context(count, arguments).run();
-        const bool valid = kiln::test::modelsAreValid();
-        return status == 0 && valid && !kiln::test::skippedTooMuch ? 0 : 1;
+        const bool modelsPassed = kiln::test::modelsAreValid();
+        const bool passed = status == 0 && modelsPassed && !kiln::test::hasForbiddenSkip;
+        return passed ? EXIT_SUCCESS : EXIT_FAILURE;
     } catch (const std::exception& error) {
         std::cout << error.what() << "\n";
-        return 1;
+        return EXIT_FAILURE;
     }
 }

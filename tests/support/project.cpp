@@ -1,5 +1,8 @@
 #include "support/project.h"
 
+#include <fmt/printf.h>
+
+#include <algorithm>
 #include <fstream>
 
 #include "cache/key.h"
@@ -12,36 +15,46 @@ namespace {
 
 namespace fs = std::filesystem;
 
+graphs::Literals parseAssignments(const graphs::GraphPtr& graph, const std::vector<std::string>& assignments) {
+    graphs::Literals params;
+    for (const std::string& assignment : assignments) {
+        const std::string name = assignment.substr(0, assignment.find('='));
+        const std::string value = assignment.substr(name.size() + 1);
+        params[name] = parseLiteral(value, graphs::expectInput(*graph, name, {}));
+    }
+    return params;
+}
+
 CookedAsset tryCook(const fs::path& file, const std::vector<std::string>& params, const fs::path& cache) {
     Sources sources;
     CookedAsset failed;
     std::vector<CookedAsset> cooked;
     failed.outcome = outcomeOf(failed.diagnostics, [&] {
-        Request request{sources.workspace.graph(file), {}, cache};
-        for (const std::string& param : params) {
-            const std::string name = param.substr(0, param.find('='));
-            request.params[name] =
-                parseLiteral(param.substr(name.size() + 1), graphs::expectInput(*request.graph, name, {}));
-        }
+        const graphs::GraphPtr graph = sources.workspace.graph(file);
+        const Request request{.graph = graph, .params = parseAssignments(graph, params), .cache = cache};
         cooked = kiln::cook(sources, {&request, 1});
     });
     return cooked.empty() ? failed : cooked.front();
 }
 
-std::string rendered(const graphs::Diagnostics& diagnostics) {
+std::string printedDiagnostics(const CookedAsset& cooked) {
     std::string text;
-    for (const graphs::Diagnostic& diagnostic : diagnostics.all()) {
+    for (const graphs::Diagnostic& diagnostic : cooked.diagnostics.all()) {
         text += render(diagnostic);
     }
     return text;
 }
 
-/// Tests also damage files on purpose, and those no longer have their name as their hash.
-void keepModels(const fs::path& folder) {
+/// Some tests damage cached files on purpose, and the name of such a file is no longer its hash.
+bool isIntactModel(const fs::path& file) {
+    std::string magic(4, ' ');
+    std::ifstream(file).read(magic.data(), 4);
+    return magic == "glTF" && file.filename() == sha256(readFile(file));
+}
+
+void keepModelsForValidator(const fs::path& folder) {
     for (const auto& item : fs::recursive_directory_iterator(folder)) {
-        std::string magic(4, ' ');
-        if (item.is_regular_file() && std::ifstream(item.path()).read(magic.data(), 4) && magic == "glTF" &&
-            item.path().filename() == sha256(readFile(item.path()))) {
+        if (item.is_regular_file() && isIntactModel(item.path())) {
             fs::copy_file(item.path(), modelsToValidate() / item.path().filename(), fs::copy_options::skip_existing);
         }
     }
@@ -50,31 +63,78 @@ void keepModels(const fs::path& folder) {
 }  // namespace
 
 std::string graphOf(const std::string& nodes, const std::string& outputKeys, const std::string& graphKeys) {
-    return "{ \"procGraph\": 1, " + (graphKeys.empty() ? "" : graphKeys + ",") + "\n\"nodes\": {" + nodes +
-           "},\n\"outputs\": { \"out\": { \"from\": \"@out\", " + outputKeys + " } } }";
+    // Tests of diagnostics rely on where the nodes start: on the second line, in the eleventh column.
+    std::string graph = R"({ "procGraph": 1, )";
+    if (!graphKeys.empty()) {
+        graph += graphKeys + ",";
+    }
+    graph += "\n\"nodes\": {" + nodes + "},\n";
+    graph += R"("outputs": { "out": { "from": "@out", )" + outputKeys + " } } }";
+    return graph;
+}
+
+std::string timelineOf(int fps, int frames) {
+    return fmt::sprintf(R"("timeline": { "fps": %d, "frames": %d })", fps, frames);
+}
+
+std::string loopingTimelineOf(int fps, int frames) {
+    return fmt::sprintf(R"("timeline": { "fps": %d, "frames": %d, "loop": true })", fps, frames);
+}
+
+runtime::FramePtr frameOf(const runtime::Asset& asset, const std::string& output, std::size_t index,
+                          std::size_t level) {
+    const auto frame = asset.frame(output, index, level);
+    REQUIRE_MESSAGE(frame, frame.error().message);
+    return *frame;
+}
+
+runtime::FramePtr Cooked::frame(std::size_t index, std::size_t level) const {
+    const bool hasOut = asset.output("out") != nullptr;
+    const std::string name = hasOut ? "out" : asset.outputs().front().name;
+    return frameOf(asset, name, index, level);
 }
 
 Project::~Project() {
     try {
-        keepModels(folder_.path);
+        keepModelsForValidator(folder_.path);
     } catch (...) {
         std::terminate();
     }
 }
 
-runtime::FramePtr Cooked::frame(std::size_t index, std::size_t level) const {
-    const auto read = asset.frame(asset.output("out") != nullptr ? "out" : asset.outputs().front().name, index, level);
-    REQUIRE_MESSAGE(read, read.error().message);
-    return *read;
+fs::path Project::path(const std::string& name) const { return folder_.path / name; }
+
+void Project::write(const std::string& name, const std::string& bytes) const { writeFile(path(name), bytes); }
+
+std::string Project::read(const std::string& name) const { return readFile(path(name)); }
+
+bool Project::has(const std::string& name) const { return fs::exists(path(name)); }
+
+std::vector<fs::path> Project::filesIn(const std::string& folder) const {
+    std::vector<fs::path> files;
+    std::error_code ignored;
+    for (const auto& item : fs::recursive_directory_iterator(path(folder), ignored)) {
+        if (item.is_regular_file()) {
+            files.push_back(item.path());
+        }
+    }
+    std::sort(files.begin(), files.end());
+    return files;
 }
+
+Run Project::run(const std::string& command) const { return shell(command, folder_.path); }
+
+Run Project::kiln(const std::string& arguments) const { return run(program() + " " + arguments); }
 
 Cooked Project::cookFile(const std::string& file, const std::vector<std::string>& params,
                          const std::string& cache) const {
     const CookedAsset cooked = tryCook(path(file), params, path(cache));
-    REQUIRE_MESSAGE(cooked.outcome == CookedAsset::Outcome::Cooked, rendered(cooked.diagnostics));
+    const std::string diagnostics = printedDiagnostics(cooked);
+    REQUIRE_MESSAGE(cooked.outcome == CookedAsset::Outcome::Cooked, diagnostics);
+
     const auto asset = runtime::Library::open(cooked.cache)->find(cooked.name, toRuntime(cooked.params));
     REQUIRE_MESSAGE(asset, asset.error().message);
-    return {*asset, cooked.cookedNodes, rendered(cooked.diagnostics)};
+    return {.asset = *asset, .ran = cooked.cookedNodes, .warnings = diagnostics};
 }
 
 Cooked Project::cook(const std::string& graph, const std::vector<std::string>& params) const {
@@ -85,22 +145,20 @@ Cooked Project::cook(const std::string& graph, const std::vector<std::string>& p
 std::string Project::errors(const std::string& graph) const {
     write("g.procGraph", graph);
     const CookedAsset cooked = tryCook(path("g.procGraph"), {}, path(".kiln"));
-    CHECK_MESSAGE(cooked.outcome == CookedAsset::Outcome::BadInput, graph, rendered(cooked.diagnostics));
-    return rendered(cooked.diagnostics);
+    std::string diagnostics = printedDiagnostics(cooked);
+    CHECK_MESSAGE(cooked.outcome == CookedAsset::Outcome::BadInput, graph, diagnostics);
+    return diagnostics;
 }
 
-std::vector<fs::path> Project::filesIn(const std::string& folder) const {
-    std::vector<fs::path> files;
-    std::error_code absent;
-    for (const auto& item : fs::recursive_directory_iterator(path(folder), absent)) {
-        if (item.is_regular_file()) {
-            files.push_back(item.path());
-        }
-    }
-    std::ranges::sort(files);
-    return files;
+runtime::Library Project::library(const std::string& cacheOrPack) const {
+    const auto opened = runtime::Library::open(path(cacheOrPack));
+    REQUIRE_MESSAGE(opened, opened.error().message);
+    return *opened;
 }
 
-runtime::FramePtr cookNodes(const std::string& nodes) { return Project().cook(graphOf(nodes)).frame(); }
+runtime::FramePtr cookNodes(const std::string& nodes) {
+    const Project project;
+    return project.cook(graphOf(nodes)).frame();
+}
 
 }  // namespace kiln::test

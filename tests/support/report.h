@@ -1,3 +1,4 @@
+// Reads the JSON that Kiln writes: the reports of `--json`, and the first chunk of a GLB.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -8,23 +9,17 @@ namespace kiln::test {
 
 using Json = nlohmann::json;
 
-/// What the program prints with `--json`. It must succeed.
-inline Json report(const Project& project, const std::string& arguments) {
-    const Run run = project.kiln(arguments + " --json");
-    REQUIRE_MESSAGE(run.status == 0, run.err);
-    return Json::parse(run.out);
-}
+/// What the program prints with `--json`. The command must succeed.
+Json report(const Project& project, const std::string& arguments);
+/// The digest of each asset in a report.
+std::vector<std::string> digestsIn(const Json& result);
+/// Whether every asset in a report was a cache hit.
+bool isAllCached(const Json& result);
 
-inline Json glbJson(const runtime::Asset& asset, std::size_t level = 0) {
-    const auto file = asset.file(asset.outputs().front().levels.at(level).file);
-    const auto* text = reinterpret_cast<const char*>(file->bytes.data());
-    std::uint32_t size = 0;
-    std::memcpy(&size, text + 12, 4);
-    return Json::parse(text + 20, text + 20 + size);
-}
+/// The JSON chunk of the GLB of an asset's first output.
+Json glbJson(const runtime::Asset& asset, std::size_t level = 0);
 
-inline std::string example(const std::string& name) {
-    return test::quoted(sourcePath("tests/examples/" + name + ".procGraph"));
-}
+/// A graph in tests/examples, as one word of a shell command.
+std::string example(const std::string& name);
 
 }  // namespace kiln::test

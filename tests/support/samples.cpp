@@ -8,8 +8,8 @@ const std::filesystem::path& samplesCache() {
 }
 
 Json onSamples(const std::string& arguments) {
-    const Run run =
-        shell(program() + " " + arguments + " --json --cache " + test::quoted(samplesCache()), sourcePath("samples"));
+    const std::string command = program() + " " + arguments + " --json --cache " + test::quoted(samplesCache());
+    const Run run = shell(command, sourcePath("samples"));
     REQUIRE_MESSAGE(run.status == 0, run.err);
     return Json::parse(run.out);
 }
@@ -21,7 +21,8 @@ const Json& cookedSamples() {
 
 runtime::Asset sample(const std::string& name) {
     onSamples("cook " + name);
-    return *runtime::Library::open(samplesCache())->find(name);
+    const auto library = runtime::Library::open(samplesCache());
+    return *library->find(name);
 }
 
 }  // namespace kiln::test

@@ -6,12 +6,12 @@
 namespace kiln::test {
 
 const std::filesystem::path& samplesCache();
-/// The report of cooking them all with their defaults.
+/// The report of cooking all samples with their defaults.
 const Json& cookedSamples();
 
-/// By asset name.
+/// Cooks and opens the sample with that asset name.
 runtime::Asset sample(const std::string& name);
-/// Runs a command in the samples' package with that cache. It must succeed.
+/// Runs `kiln` in the samples' package with the shared cache, and returns its report. The command must succeed.
 Json onSamples(const std::string& arguments);
 
 }  // namespace kiln::test

@@ -1,11 +1,11 @@
 #include "support/server.h"
 
 #include <arpa/inet.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
+#include <csignal>
+#include <stdexcept>
 #include <thread>
 
 #include "support/process.h"
@@ -13,13 +13,17 @@
 namespace kiln::test {
 namespace {
 
-sockaddr_in loopback(int port) {
-    return {AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}, {}};
+sockaddr_in loopbackAddress(int port) {
+    sockaddr_in address{};
+    address.sin_family = AF_INET;
+    address.sin_port = htons(static_cast<std::uint16_t>(port));
+    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    return address;
 }
 
-bool answers(int port) {
+bool takesConnections(int port) {
     const int probe = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    const sockaddr_in address = loopback(port);
+    const sockaddr_in address = loopbackAddress(port);
     const bool isOpen = connect(probe, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0;
     close(probe);
     return isOpen;
@@ -28,10 +32,16 @@ bool answers(int port) {
 }  // namespace
 
 SilentPort::SilentPort() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)) {
-    sockaddr_in address = loopback(0);
+    constexpr int anyFreePort = 0;
+    constexpr int backlog = 64;
+
+    sockaddr_in address = loopbackAddress(anyFreePort);
     socklen_t size = sizeof address;
-    auto* plain = reinterpret_cast<sockaddr*>(&address);
-    if (bind(socket_, plain, size) != 0 || listen(socket_, 64) != 0 || getsockname(socket_, plain, &size) != 0) {
+    auto* genericAddress = reinterpret_cast<sockaddr*>(&address);
+    if (bind(socket_, genericAddress, size) != 0 || listen(socket_, backlog) != 0) {
+        throw std::runtime_error("cannot listen on loopback");
+    }
+    if (getsockname(socket_, genericAddress, &size) != 0) {
         throw std::runtime_error("cannot listen on loopback");
     }
     number = ntohs(address.sin_port);
@@ -40,15 +50,10 @@ SilentPort::SilentPort() : socket_(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0
 SilentPort::~SilentPort() { close(socket_); }
 
 Server::Server(const std::string& command, const std::filesystem::path& folder, int port) {
-    std::string script = "cd " + test::quoted(folder) + " && exec " + command + " </dev/null >server.log 2>&1";
-    std::string name = "/bin/sh";
-    std::string flag = "-c";
-    const std::array<char*, 4> arguments{name.data(), flag.data(), script.data(), nullptr};
-    if (posix_spawn(&process_, name.c_str(), nullptr, nullptr, arguments.data(), environ) != 0) {
-        throw std::runtime_error("cannot run " + command);
-    }
-    while (!answers(port)) {
-        if (waitpid(process_, nullptr, WNOHANG) != 0) {
+    process_ = startShell("cd " + test::quoted(folder) + " && exec " + command + " </dev/null >server.log 2>&1");
+    while (!takesConnections(port)) {
+        const bool hasEnded = waitpid(process_, nullptr, WNOHANG) != 0;
+        if (hasEnded) {
             throw std::runtime_error(command + " ended:\n" + readFile(folder / "server.log"));
         }
         std::this_thread::sleep_for(std::chrono::milliseconds(20));

@@ -6,7 +6,7 @@
 
 namespace kiln::test {
 
-/// A port that takes connections and never answers. Once it is closed, the number is free for a server.
+/// A port that takes connections and never answers. Once the port is closed, its number is free for a server.
 class SilentPort {
 public:
     SilentPort();
@@ -20,7 +20,7 @@ private:
     int socket_;
 };
 
-/// Runs a command until the test is over, and waits until its port answers.
+/// Runs a server's command for as long as the object lives. The constructor waits until the port takes connections.
 class Server {
 public:
     Server(const std::string& command, const std::filesystem::path& folder, int port);

@@ -1,5 +1,6 @@
 #include "support/surface.h"
 
+#include <algorithm>
 #include <glm/common.hpp>
 #include <map>
 #include <set>
@@ -7,44 +8,102 @@
 namespace kiln::test {
 namespace {
 
-using Key = std::array<double, 3>;
+/// A position that can be ordered, so that vertices at the same place count as one.
+using VertexKey = std::array<double, 3>;
+/// The two ends of an edge, with the lesser first.
+using EdgeKey = std::array<VertexKey, 2>;
 
-Key keyOf(Point point) { return {point.x, point.y, point.z}; }
+VertexKey vertexKeyOf(Point point) { return {point.x, point.y, point.z}; }
+
+/// Columns 0 to 2 are the axes, and column 3 is the translation.
+Point placementColumn(const runtime::Placement& placement, std::size_t column) {
+    const float* values = &placement.transform[column * 3];
+    return {values[0], values[1], values[2]};
+}
+
+bool isMirroring(const runtime::Placement& placement) {
+    const Point x = placementColumn(placement, 0);
+    const Point y = placementColumn(placement, 1);
+    const Point z = placementColumn(placement, 2);
+    return glm::dot(x, glm::cross(y, z)) < 0;
+}
 
 }  // namespace
 
 Point vectorAt(const runtime::Table& table, const char* name, std::size_t row) {
     const auto values = table.floats(name);
     const std::size_t width = values.size() / table.rows;
-    return {values[row * width], values[row * width + 1], width > 2 ? values[row * width + 2] : 0};
+    const std::size_t first = row * width;
+    const float z = width > 2 ? values[first + 2] : 0;
+    return {values[first], values[first + 1], z};
 }
 
+Point positionAt(const runtime::Table& table, std::size_t row) { return vectorAt(table, "position", row); }
+
+std::vector<Point> positionsIn(const runtime::Table& table) {
+    std::vector<Point> positions(table.rows);
+    for (std::size_t row = 0; row < table.rows; ++row) {
+        positions[row] = positionAt(table, row);
+    }
+    return positions;
+}
+
+std::vector<float> floatsIn(const runtime::Table& table, const char* name) {
+    const auto values = table.floats(name);
+    return {values.begin(), values.end()};
+}
+
+float largestIn(const runtime::Table& table, const char* name) { return std::ranges::max(table.floats(name)); }
+
+float smallestIn(const runtime::Table& table, const char* name) { return std::ranges::min(table.floats(name)); }
+
+Point placedPoint(const runtime::Placement& placement, Point local) {
+    const Point x = placementColumn(placement, 0);
+    const Point y = placementColumn(placement, 1);
+    const Point z = placementColumn(placement, 2);
+    const Point translation = placementColumn(placement, 3);
+    return x * local.x + y * local.y + z * local.z + translation;
+}
+
+bool near(Point a, Point b, double tolerance) { return glm::distance(a, b) <= tolerance; }
+
 Surface::Surface(const runtime::Frame& frame) {
-    runtime::forEachPlacement(frame, [&](const runtime::Placement& placement) {
-        const runtime::Mesh& mesh = frame.shapes[placement.shape].mesh;
-        const auto axis = [&](std::size_t at) {
-            return Point(placement.transform[at * 3], placement.transform[at * 3 + 1], placement.transform[at * 3 + 2]);
-        };
-        const bool mirrored = glm::dot(axis(0), glm::cross(axis(1), axis(2))) < 0;
-        for (std::size_t first = 0; first < mesh.indexCount(); first += 3) {
-            std::array<Point, 3> local{};
-            std::array<Point, 3>& placed = triangles.emplace_back();
-            for (std::size_t corner = 0; corner < 3; ++corner) {
-                const Point p = local[corner] = vectorAt(mesh.vertices, "position", mesh.index(first + corner));
-                const Point world = placed[mirrored ? 2 - corner : corner] =
-                    axis(0) * p.x + axis(1) * p.y + axis(2) * p.z + axis(3);
-                min = glm::min(min, world);
-                max = glm::max(max, world);
-            }
-            const Point facing = glm::cross(local[1] - local[0], local[2] - local[0]);
-            for (std::size_t corner = 0;
-                 corner < 3 && glm::length(facing) > 1e-12 && mesh.vertices.find("normal") != nullptr; ++corner) {
-                worstNormal = std::min(
-                    worstNormal,
-                    glm::dot(glm::normalize(facing), vectorAt(mesh.vertices, "normal", mesh.index(first + corner))));
-            }
+    runtime::forEachPlacement(
+        frame, [&](const runtime::Placement& placement) { addCopy(frame.shapes[placement.shape].mesh, placement); });
+}
+
+void Surface::addCopy(const runtime::Mesh& mesh, const runtime::Placement& placement) {
+    const bool mirrored = isMirroring(placement);
+    for (std::size_t firstIndex = 0; firstIndex < mesh.indexCount(); firstIndex += 3) {
+        Triangle local{};
+        Triangle placed{};
+        for (std::size_t corner = 0; corner < 3; ++corner) {
+            local[corner] = positionAt(mesh.vertices, mesh.index(firstIndex + corner));
+            placed[corner] = placedPoint(placement, local[corner]);
+            min = glm::min(min, placed[corner]);
+            max = glm::max(max, placed[corner]);
         }
-    });
+
+        // A renderer reverses the winding of a mirrored copy, so that its outside stays outside.
+        if (mirrored) {
+            std::swap(placed[0], placed[2]);
+        }
+        triangles.push_back(placed);
+        measureNormals(mesh, firstIndex, local);
+    }
+}
+
+void Surface::measureNormals(const runtime::Mesh& mesh, std::size_t firstIndex, const Triangle& local) {
+    const Point facing = glm::cross(local[1] - local[0], local[2] - local[0]);
+    const bool hasArea = glm::length(facing) > 1e-12;
+    if (!hasArea || mesh.vertices.find("normal") == nullptr) {
+        return;
+    }
+
+    for (std::size_t corner = 0; corner < 3; ++corner) {
+        const Point normal = vectorAt(mesh.vertices, "normal", mesh.index(firstIndex + corner));
+        worstNormal = std::min(worstNormal, glm::dot(glm::normalize(facing), normal));
+    }
 }
 
 double Surface::volume() const {
@@ -64,14 +123,20 @@ double Surface::area() const {
 }
 
 std::size_t Surface::openEdges() const {
-    std::map<std::pair<Key, Key>, int> balance;
-    for (const auto& triangle : triangles) {
+    // Each edge counts how many more triangles run along it one way than the other.
+    std::map<EdgeKey, int> balance;
+    for (const Triangle& triangle : triangles) {
         for (std::size_t corner = 0; corner < 3; ++corner) {
-            const Key from = keyOf(triangle[corner]);
-            const Key to = keyOf(triangle[(corner + 1) % 3]);
-            balance[std::minmax(from, to)] += from < to ? 1 : from > to ? -1 : 0;
+            const VertexKey from = vertexKeyOf(triangle[corner]);
+            const VertexKey to = vertexKeyOf(triangle[(corner + 1) % 3]);
+            if (from < to) {
+                ++balance[{from, to}];
+            } else if (to < from) {
+                --balance[{to, from}];
+            }
         }
     }
+
     std::size_t open = 0;
     for (const auto& [edge, surplus] : balance) {
         open += static_cast<std::size_t>(std::abs(surplus));
@@ -80,15 +145,28 @@ std::size_t Surface::openEdges() const {
 }
 
 long Surface::eulerNumber() const {
-    std::set<Key> vertices;
-    std::set<std::pair<Key, Key>> edges;
-    for (const auto& triangle : triangles) {
+    std::set<VertexKey> vertices;
+    std::set<EdgeKey> edges;
+    for (const Triangle& triangle : triangles) {
         for (std::size_t corner = 0; corner < 3; ++corner) {
-            vertices.insert(keyOf(triangle[corner]));
-            edges.insert(std::minmax({keyOf(triangle[corner]), keyOf(triangle[(corner + 1) % 3])}));
+            const VertexKey from = vertexKeyOf(triangle[corner]);
+            const VertexKey to = vertexKeyOf(triangle[(corner + 1) % 3]);
+            const EdgeKey edge{std::min(from, to), std::max(from, to)};
+            vertices.insert(from);
+            edges.insert(edge);
         }
     }
     return static_cast<long>(vertices.size() + triangles.size()) - static_cast<long>(edges.size());
+}
+
+std::size_t Surface::trianglesNear(Point centre, double radius) const {
+    std::size_t count = 0;
+    for (const Triangle& triangle : triangles) {
+        if (glm::distance(triangle[0], centre) < radius) {
+            ++count;
+        }
+    }
+    return count;
 }
 
 }  // namespace kiln::test
