@@ -4,6 +4,10 @@
 
 #include <algorithm>
 #include <chrono>
+#include <functional>
+#include <limits>
+#include <stdexcept>
+#include <vector>
 
 namespace kiln::test {
 
@@ -15,28 +19,32 @@ Run mustRun(const std::string& command, const std::filesystem::path& folder) {
     return run;
 }
 
-/// The middle of several runs of a whole process, each with an empty cache.
-Run median(const std::string& command, std::size_t runs) {
-    std::vector<Run> all(runs);
-    std::ranges::generate(all, [&] { return mustRun(command, ScratchFolder().path); });
-    std::ranges::sort(all, {}, &Run::seconds);
-    return all[runs / 2];
+Run medianRun(const std::string& command, std::size_t runs) {
+    std::vector<Run> results(runs);
+    for (Run& result : results) {
+        const ScratchFolder folder;
+        result = mustRun(command, folder.path);
+    }
+    std::ranges::sort(results, {}, &Run::seconds);
+    return results[runs / 2];
 }
 
 double fastestOf(const std::function<void()>& work, int runs) {
-    double best = 1e30;
+    double fastest = std::numeric_limits<double>::infinity();
     for (int run = 0; run < runs; ++run) {
         const auto started = std::chrono::steady_clock::now();
         work();
-        best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
+        const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
+        fastest = std::min(fastest, elapsed.count());
     }
-    return best;
+    return fastest;
 }
 
-void printRatio(std::string_view job, double kiln, std::string_view peer, double theirs, double target,
-                const std::string& note) {
-    fmt::print("{:<8} Kiln {:8.4f} s   {:<22} {:8.4f} s   {:6.1f} times as fast (target {})   {}\n", job, kiln, peer,
-               theirs, theirs / kiln, target, note);
+void printComparison(const Comparison& comparison) {
+    const double speedUp = comparison.peerSeconds / comparison.kilnSeconds;
+    fmt::print("{:<8} Kiln {:8.4f} s   ", comparison.job, comparison.kilnSeconds);
+    fmt::print("{:<22} {:8.4f} s   ", comparison.peer, comparison.peerSeconds);
+    fmt::print("{:6.1f} times as fast (target {})   {}\n", speedUp, comparison.target, comparison.note);
     (void)std::fflush(stdout);
 }
 

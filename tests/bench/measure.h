@@ -1,3 +1,4 @@
+// Times commands and functions, and prints how Kiln compares with a peer.
 #pragma once
 
 #include <functional>
@@ -6,28 +7,22 @@
 
 namespace kiln::test {
 
+/// Runs a shell command, and throws if it fails.
 Run mustRun(const std::string& command, const std::filesystem::path& folder);
-/// The middle of several runs of a whole process, each with an empty cache.
-Run median(const std::string& command, std::size_t runs = 5);
+/// Runs a shell command several times, each in a new folder and so with an empty cache, and returns the median run.
+Run medianRun(const std::string& command, std::size_t runs = 5);
+/// The seconds of the fastest of several calls.
 double fastestOf(const std::function<void()>& work, int runs = 7);
-void printRatio(std::string_view job, double kiln, std::string_view peer, double theirs, double target,
-                const std::string& note = "");
 
-/// One run of a job in blender_jobs.py.
-Run blenderJob(const std::string& job);
+struct Comparison {
+    std::string job;
+    double kilnSeconds = 0;
+    std::string peer;
+    double peerSeconds = 0;
+    double target = 1;  ///< How many times as fast as the peer Kiln should be.
+    std::string note;
+};
 
-// The jobs in the other files.
-void recipes();
-void exportSizes();
-void gallery();
-void scaling();
-void threads();
-void decoding();
-void longSequence();
-void mixedScene();
-void sweeps();
-void cacheHit();
-void whirl();
-void manyBoxes();
+void printComparison(const Comparison& comparison);
 
 }  // namespace kiln::test

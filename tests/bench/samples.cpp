@@ -1,49 +1,71 @@
+// Measures the samples: the sizes of their compressed exports, and the time that they take to cook.
 #include <fmt/core.h>
 
 #include <nlohmann/json.hpp>
 
+#include "bench/jobs.h"
 #include "bench/measure.h"
 #include "values/array.h"
 
 namespace kiln::test {
+namespace {
 
-void exportSizes() {
+void compareExportSize(const std::string& name, const std::filesystem::path& folder) {
+    const std::string exportCommand =
+        fmt::format("cd {} && {} export {} --as gltf --cache {} -o {}", quotedSource("samples"), program(), name,
+                    test::quoted(folder / "cache"), test::quoted(folder));
+    const std::string file = fmt::format("{0}/{0}.glb", name);
+    const bool isInstanced = name == "rock_field";
+    const char* gltfpackFlag = isInstanced ? "-mi" : "-kn";
+    const char* kilnFlag = isInstanced ? "--instancing" : "";
+
+    // gltfpack compresses the plain export, which Kiln's compressed export then overwrites.
+    mustRun(exportCommand, folder);
+    mustRun(fmt::format("gltfpack -cc -vp 14 -vt 12 -vn 8 -vc 8 {} -i {} -o peer.glb", gltfpackFlag, file), folder);
+    mustRun(fmt::format("{} --compress {}", exportCommand, kilnFlag), folder);
+
+    const auto kilnBytes = static_cast<double>(std::filesystem::file_size(folder / file));
+    const auto gltfpackBytes = static_cast<double>(std::filesystem::file_size(folder / "peer.glb"));
+    fmt::print("sizes    {:<26} Kiln {:>10}   gltfpack -cc {:>10}   {:.3f} times as large (target 1.05)\n", name,
+               describeBytes(kilnBytes), describeBytes(gltfpackBytes), kilnBytes / gltfpackBytes);
+}
+
+/// Cooks in the samples' package, with the run's own empty folder as the cache.
+Run cookSamplesFromScratch(const std::string& selection) {
+    const std::string command = fmt::format("here=$PWD; cd {} && {} cook {} --json --cache \"$here\"",
+                                            quotedSource("samples"), program(), selection);
+    return medianRun(command, /*runs=*/1);
+}
+
+}  // namespace
+
+void benchExportSizes() {
     const ScratchFolder folder;
-    for (const std::string name :
+    for (const char* name :
          {"arch", "house", "pagoda", "valley", "stair_tower", "rock_field", "effects.blast.wall_blast"}) {
-        const std::string command =
-            fmt::format("cd {} && {} export {} --as gltf --cache {} -o {}", test::quoted(sourcePath("samples")),
-                        program(), name, test::quoted(folder.path / "cache"), test::quoted(folder.path));
-        const std::string file = fmt::format("{0}/{0}.glb", name);
-        const bool instances = name == "rock_field";
-        mustRun(fmt::format(
-                    "({0}) && gltfpack -cc -vp 14 -vt 12 -vn 8 -vc 8 {1} -i {2} -o peer.glb && ({0} --compress {3})",
-                    command, instances ? "-mi" : "-kn", file, instances ? "--instancing" : ""),
-                folder.path);
-        const auto sizeOf = [&](const std::string& path) {
-            return static_cast<double>(std::filesystem::file_size(folder.path / path));
-        };
-        fmt::print("sizes    {:<26} Kiln {:>10}   gltfpack -cc {:>10}   {:.3f} times as large (target 1.05)\n", name,
-                   describeBytes(sizeOf(file)), describeBytes(sizeOf("peer.glb")), sizeOf(file) / sizeOf("peer.glb"));
+        compareExportSize(name, folder.path);
     }
 }
 
-void gallery() {
-    const auto cook = [](const std::string& what) {
-        return median(fmt::format("here=$PWD; cd {} && {} cook {} --json --cache \"$here\"",
-                                  test::quoted(sourcePath("samples")), program(), what),
-                      1);
-    };
-    const Run all = cook(".");
-    printRatio("samples", all.seconds, "Blender's smoke, three runs", 3 * blenderJob("smoke").seconds, 1,
-               "the whole package from an empty cache");
-    const auto report = nlohmann::json::parse(all.out);
+void benchSamples() {
+    const Run wholePackage = cookSamplesFromScratch(".");
+    const Run blenderSmoke = runBlenderJob("smoke");
+    printComparison({.job = "samples",
+                     .kilnSeconds = wholePackage.seconds,
+                     .peer = "Blender's smoke, three runs",
+                     .peerSeconds = 3 * blenderSmoke.seconds,
+                     .target = 1,
+                     .note = "the whole package from an empty cache"});
+
+    const auto report = nlohmann::json::parse(wholePackage.out);
     for (const auto& asset : report["assets"]) {
+        const auto name = asset["name"].get<std::string>();
         double bytes = 0;
-        std::ranges::for_each(asset["outputs"],
-                              [&](const nlohmann::json& output) { bytes += output["bytes"].get<double>(); });
-        fmt::print("  {:<36} {:6.2f} s   {}\n", asset["name"].get<std::string>(), cook(asset["name"]).seconds,
-                   describeBytes(bytes));
+        for (const auto& output : asset["outputs"]) {
+            bytes += output["bytes"].get<double>();
+        }
+        const Run alone = cookSamplesFromScratch(name);
+        fmt::print("  {:<36} {:6.2f} s   {}\n", name, alone.seconds, describeBytes(bytes));
     }
 }
 

@@ -1,0 +1,72 @@
+// Compares whole runs of Kiln with whole runs of Blender.
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "bench/jobs.h"
+#include "bench/measure.h"
+#include "values/array.h"
+
+namespace kiln::test {
+namespace {
+
+// With another Python first on PATH, Blender does not find numpy.
+constexpr std::string_view blenderCommand = "PATH=$(getconf PATH) blender -b --factory-startup --python-exit-code 1";
+
+/// A job prints its figures as JSON on one line, among Blender's other output.
+nlohmann::json figuresOfBlenderJob(const Run& run) {
+    const std::string marker = "RESULT ";
+    const std::size_t start = run.out.find(marker) + marker.size();
+    const std::size_t end = run.out.find('\n', start);
+    return nlohmann::json::parse(run.out.substr(start, end - start));
+}
+
+void compareExampleWithBlender(const std::string& job, double target) {
+    const std::string graph = quotedSource("tests/examples/" + job + ".procGraph");
+    const Run kiln = medianRun(fmt::format("{} cook --json {}", program(), graph));
+    const Run blender = runBlenderJob(job);
+
+    const auto kilnReport = nlohmann::json::parse(kiln.out);
+    const auto blenderFigures = figuresOfBlenderJob(blender);
+    const double kilnBytes = kilnReport["assets"][0]["outputs"].front()["bytes"];
+    const double blenderBytes = blenderFigures["bytes"];
+
+    std::string note = fmt::format("Blender evaluates for {} s; ", blenderFigures["compute_seconds"].dump());
+    note += fmt::format("peak memory {} against {}; ", describeBytes(kiln.peakBytes), describeBytes(blender.peakBytes));
+    note += fmt::format("{} written against {}", describeBytes(kilnBytes), describeBytes(blenderBytes));
+    printComparison({.job = job,
+                     .kilnSeconds = kiln.seconds,
+                     .peer = "Blender",
+                     .peerSeconds = blender.seconds,
+                     .target = target,
+                     .note = note});
+}
+
+}  // namespace
+
+Run runBlenderJob(const std::string& job) {
+    const std::string script = quotedSource("tests/bench/blender_jobs.py");
+    return medianRun(fmt::format("{} -P {} -- {} out", blenderCommand, script, job), /*runs=*/1);
+}
+
+void benchHills() { compareExampleWithBlender("hills", /*target=*/25); }
+
+void benchRocks() { compareExampleWithBlender("rocks", /*target=*/25); }
+
+void benchSparks() { compareExampleWithBlender("sparks", /*target=*/15); }
+
+void benchSmoke() { compareExampleWithBlender("smoke", /*target=*/12); }
+
+void benchPreview() {
+    const std::string graph = quotedSource("samples/rock_field.procGraph");
+    const Run kiln = medianRun(fmt::format("{} preview {} -o p.png --cache cache", program(), graph));
+    const Run blender = medianRun(fmt::format("{} --python-expr pass", blenderCommand));
+    printComparison({.job = "preview",
+                     .kilnSeconds = kiln.seconds,
+                     .peer = "Blender, start and quit",
+                     .peerSeconds = blender.seconds,
+                     .target = 1,
+                     .note = "rock_field at 960 x 540, with its cook"});
+}
+
+}  // namespace kiln::test

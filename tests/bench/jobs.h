@@ -1,0 +1,46 @@
+// The benchmark's jobs. Each one measures something and prints its figures.
+#pragma once
+
+#include "support/process.h"
+
+namespace kiln::test {
+
+// blender.cpp
+void benchHills();
+void benchRocks();
+void benchSparks();
+void benchSmoke();
+void benchPreview();
+/// One run of a job in blender_jobs.py.
+Run runBlenderJob(const std::string& job);
+
+// algorithms.cpp
+void benchNoise();
+void benchLevelsOfDetail();
+void benchErosion();
+
+// pipelines.cpp
+void benchSweep();
+void benchCacheHit();
+
+// playback.cpp
+void benchDecoding();
+void benchLongSequence();
+void benchMixedScene();
+
+// recipes.cpp
+void benchRecipes();
+
+// samples.cpp
+void benchExportSizes();
+void benchSamples();
+
+// scaling.cpp
+void benchScaling();
+void benchThreads();
+
+// wind.cpp
+void benchWhirl();
+void benchManyBoxes();
+
+}  // namespace kiln::test
