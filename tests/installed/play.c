@@ -1,48 +1,104 @@
+// A host in C that plays an asset through the installed package. Its argument is a pack that holds `drop`.
 #include <kiln/c_api.h>
+#include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 
-static void countEnd(void* ends) { ++*(int*)ends; }
+static void countEnd(void* user) {
+    int* ends = user;
+    ++*ends;
+}
 
-int main(int count, char** arguments) {
+// Returns null after an error. The generator adds one to `ends` whenever a play reaches its end.
+static kiln_generator* createGenerator(const char* pack, int* ends) {
     kiln_library* library = NULL;
-    kiln_generator* generator = NULL;
-    kiln_param speed = {"speed", NULL, {2}, 1};
-    int ends = 0;
-    const kiln_generator_options options = {.user = &ends, .on_finished = countEnd};
-    if (count < 2 || kiln_library_open(arguments[1], &library) != KILN_OK ||
-        kiln_generator_create(library, "drop", &speed, 1, &options, &generator) != KILN_OK) {
+    if (kiln_library_open(pack, &library) != KILN_OK) {
         puts(kiln_last_error());
-        return 1;
+        return NULL;
     }
-    kiln_library_free(library);
 
+    const kiln_param speed = {.name = "speed", .numbers = {2}, .count = 1};
+    const kiln_generator_options options = {.user = ends, .on_finished = countEnd};
+    kiln_generator* generator = NULL;
+    if (kiln_generator_create(library, "drop", &speed, 1, &options, &generator) != KILN_OK) {
+        puts(kiln_last_error());
+        return NULL;
+    }
+
+    // The generator keeps what it needs of the library.
+    kiln_library_free(library);
+    return generator;
+}
+
+static bool playToEnd(kiln_generator* generator, const int* ends) {
     const kiln_output* output = NULL;
     const kiln_frame* frame = NULL;
     kiln_generator_update(generator, 0.5);
     if (!kiln_generator_layer(generator, 0, &output, &frame)) {
-        return 1;
+        return false;
     }
+
     const kiln_output_info info = kiln_output_describe(output);
-    const float* position = kiln_table_column(kiln_frame_shape(frame, 0).instances, "position").data;
+    const kiln_shape root = kiln_frame_shape(frame, 0);
+    const float* position = kiln_table_column(root.instances, "position").data;
     printf("`%s` has %u frames, is at y = %.2f after %.2f s, ", info.name, info.frames, position[1],
            kiln_generator_time(generator));
-    kiln_generator_update(generator, 5);
-    printf("and has ended %s\n", ends == 1 ? "once" : "never");
 
+    kiln_generator_update(generator, 5);
+    printf("and has ended %s\n", *ends == 1 ? "once" : "never");
+    return true;
+}
+
+// The output `fall` has the frames 0 and 1, in which shape 1 is a cube.
+static bool readFramesDirectly(kiln_generator* generator) {
     kiln_asset* asset = NULL;
-    kiln_hold* hold = NULL;
-    if (kiln_generator_find_asset(generator, &asset) != KILN_OK ||
-        kiln_asset_frame(asset, "fall", 2, 0, &frame, &hold) != KILN_BAD_ARGUMENT ||
-        kiln_asset_frame(asset, "fall", 1, 0, &frame, &hold) != KILN_OK ||
-        kiln_frame_shape(frame, 1).index_count != 36) {
-        return 1;
+    if (kiln_generator_find_asset(generator, &asset) != KILN_OK) {
+        return false;
     }
+
+    const kiln_frame* frame = NULL;
+    kiln_hold* hold = NULL;
+    if (kiln_asset_frame(asset, "fall", 2, 0, &frame, &hold) != KILN_BAD_ARGUMENT) {
+        return false;
+    }
+    if (kiln_asset_frame(asset, "fall", 1, 0, &frame, &hold) != KILN_OK) {
+        return false;
+    }
+    const bool isCube = kiln_frame_shape(frame, 1).index_count == 36;
+
     kiln_hold_free(hold);
     kiln_asset_free(asset);
+    return isCube;
+}
 
-    speed.numbers[0] = 9;
+static bool refusesUnbakedSpeed(kiln_generator* generator) {
+    const kiln_param speed = {.name = "speed", .numbers = {9}, .count = 1};
     const kiln_status status = kiln_generator_set_params(generator, &speed, 1);
     puts(kiln_last_error());
+    return status == KILN_NOT_FOUND;
+}
+
+int main(int count, char** arguments) {
+    if (count < 2) {
+        puts("usage: play_in_c PACK");
+        return EXIT_FAILURE;
+    }
+
+    int ends = 0;
+    kiln_generator* generator = createGenerator(arguments[1], &ends);
+    if (generator == NULL) {
+        return EXIT_FAILURE;
+    }
+    if (!playToEnd(generator, &ends)) {
+        return EXIT_FAILURE;
+    }
+    if (!readFramesDirectly(generator)) {
+        return EXIT_FAILURE;
+    }
+    if (!refusesUnbakedSpeed(generator)) {
+        return EXIT_FAILURE;
+    }
+
     kiln_generator_free(generator);
-    return status == KILN_NOT_FOUND ? 0 : 1;
+    return EXIT_SUCCESS;
 }
