@@ -5,43 +5,71 @@
 #include "math/portable.h"
 
 namespace kiln {
+namespace {
+
+/// Rounding leaves tiny entries in the matrix of a quarter turn. They become 0, so that turned boxes stay square.
+float snapMatrixEntry(double entry) {
+    constexpr double roundingNoise = 2e-7;
+    return std::abs(entry) < roundingNoise ? 0.0F : static_cast<float>(entry);
+}
+
+vec3 snapMatrixColumn(double x, double y, double z) {
+    return {snapMatrixEntry(x), snapMatrixEntry(y), snapMatrixEntry(z)};
+}
+
+}  // namespace
 
 vec4 composeRotations(vec4 second, vec4 first) {
-    const vec3 a(second);
-    const vec3 b(first);
-    return {a * first.w + b * second.w + glm::cross(a, b), second.w * first.w - glm::dot(a, b)};
+    const vec3 secondAxis(second);
+    const vec3 firstAxis(first);
+    const vec3 axis = secondAxis * first.w + firstAxis * second.w + glm::cross(secondAxis, firstAxis);
+    const float w = second.w * first.w - glm::dot(secondAxis, firstAxis);
+    return {axis, w};
 }
 
 vec4 reflected(vec4 rotation, vec3 scale) {
-    const vec3 signs = glm::mix(vec3(1), vec3(-1), glm::lessThan(scale, vec3(0)));
-    return {vec3(rotation) * signs * (signs.x * signs.y * signs.z) + 0.0F, rotation.w};
+    vec3 signs(1);
+    for (int axis = 0; axis < 3; ++axis) {
+        if (scale[axis] < 0) {
+            signs[axis] = -1;
+        }
+    }
+
+    const float handedness = signs.x * signs.y * signs.z;
+    const vec3 flippedAxis = vec3(rotation) * signs * handedness;
+    return {flippedAxis + 0.0F, rotation.w};  // Adding 0 turns -0 into 0.
 }
 
 vec4 rotationFromDegrees(vec3 degrees) {
+    constexpr double degreesInTwoTurns = 720;  // A quaternion holds half of the angle.
+
     vec4 rotation = noRotation;
     for (int axis = 0; axis < 3; ++axis) {
-        const SineCosine half = sineCosineOfTurns(double{degrees[axis]} / 720);
-        vec4 turn(0, 0, 0, half.cosine);
-        turn[axis] = half.sine;
-        rotation = composeRotations(turn, rotation);
+        const SineCosine halfAngle = sineCosineOfTurns(double{degrees[axis]} / degreesInTwoTurns);
+        vec4 aboutAxis(0, 0, 0, halfAngle.cosine);
+        aboutAxis[axis] = halfAngle.sine;
+        rotation = composeRotations(aboutAxis, rotation);
     }
     return rotation;
 }
 
 vec4 rotationFromAxes(const mat3& axes) {
-    const glm::quat turn = glm::quat_cast(axes);
-    return {turn.x, turn.y, turn.z, turn.w};
+    const glm::quat rotation = glm::quat_cast(axes);
+    return {rotation.x, rotation.y, rotation.z, rotation.w};
 }
 
 mat3 matrixOf(vec4 rotation) {
-    const double x = rotation.x, y = rotation.y, z = rotation.z, w = rotation.w;
-    const double norm = x * x + y * y + z * z + w * w;
-    const double two = norm > 0 ? 2 / norm : 0;
-    // What rounding leaves of a right angle becomes 0, so that quarter turns keep boxes square.
-    const auto entry = [](double value) { return std::abs(value) < 2e-7 ? 0.0F : static_cast<float>(value); };
-    return {entry(1 - two * (y * y + z * z)), entry(two * (x * y + z * w)),     entry(two * (x * z - y * w)),
-            entry(two * (x * y - z * w)),     entry(1 - two * (x * x + z * z)), entry(two * (y * z + x * w)),
-            entry(two * (x * z + y * w)),     entry(two * (y * z - x * w)),     entry(1 - two * (x * x + y * y))};
+    const double x = rotation.x;
+    const double y = rotation.y;
+    const double z = rotation.z;
+    const double w = rotation.w;
+    const double squaredLength = x * x + y * y + z * z + w * w;
+    const double scale = squaredLength > 0 ? 2 / squaredLength : 0;
+
+    const vec3 xAxis = snapMatrixColumn(1 - scale * (y * y + z * z), scale * (x * y + z * w), scale * (x * z - y * w));
+    const vec3 yAxis = snapMatrixColumn(scale * (x * y - z * w), 1 - scale * (x * x + z * z), scale * (y * z + x * w));
+    const vec3 zAxis = snapMatrixColumn(scale * (x * z + y * w), scale * (y * z - x * w), 1 - scale * (x * x + y * y));
+    return {xAxis, yAxis, zAxis};
 }
 
 mat3 Affine::forNormals() const {
@@ -52,7 +80,8 @@ mat3 Affine::forNormals() const {
 
 Affine Pose::affine() const {
     const mat3 axes = matrixOf(rotation);
-    return {{axes[0] * scale.x, axes[1] * scale.y, axes[2] * scale.z}, translation};
+    const mat3 scaledAxes(axes[0] * scale.x, axes[1] * scale.y, axes[2] * scale.z);
+    return {scaledAxes, translation};
 }
 
 }  // namespace kiln

@@ -10,7 +10,7 @@ struct SineCosine {
     float cosine;
 };
 
-/// Exact at every quarter turn.
+/// The results are exact at every quarter turn.
 SineCosine sineCosineOfTurns(double turns);
 float portableSin(float radians);
 float portableCos(float radians);
@@ -22,10 +22,10 @@ float portableAtan2(float y, float x);
 struct FloatRange {
     float low;
     float high;
-    bool finite;  ///< Else the range means nothing.
+    bool finite;  ///< Whether all values are finite. If not, `low` and `high` mean nothing.
 };
 
-/// Of no values, `low` is above `high`.
+/// Returns the least and the greatest value. If there are no values, `low` is above `high`.
 FloatRange rangeOf(std::span<const float> values);
 
 }  // namespace kiln

@@ -6,21 +6,23 @@
 namespace kiln {
 namespace {
 
-std::atomic<Simd> limit = Simd::Avx512;
+std::atomic<Simd> widestAllowedSimd = Simd::Avx512;
 
-Simd detect() {
+Simd detectWidestSimd() {
 #if defined(__x86_64__)
     if (!__builtin_cpu_supports("sse4.2")) {
         return Simd::Baseline;
     }
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2") ||
-        !__builtin_cpu_supports("fma")) {
+
+    const bool hasAvx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
+                         __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma");
+    if (!hasAvx2) {
         return Simd::Sse4;
     }
-    return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
-                   __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw")
-               ? Simd::Avx512
-               : Simd::Avx2;
+
+    const bool hasAvx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                           __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+    return hasAvx512 ? Simd::Avx512 : Simd::Avx2;
 #else
     return Simd::Baseline;
 #endif
@@ -29,11 +31,12 @@ Simd detect() {
 }  // namespace
 
 Simd widestSimd() {
-    static const Simd widest = detect();
+    static const Simd widest = detectWidestSimd();
     return widest;
 }
 
-void limitSimd(Simd widest) { limit = widest; }
-Simd chosenSimd() { return std::min(widestSimd(), limit.load(std::memory_order_relaxed)); }
+void limitSimd(Simd widest) { widestAllowedSimd = widest; }
+
+Simd chosenSimd() { return std::min(widestSimd(), widestAllowedSimd.load(std::memory_order_relaxed)); }
 
 }  // namespace kiln

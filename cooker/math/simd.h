@@ -10,30 +10,33 @@ namespace kiln {
 
 enum class Simd : std::uint8_t { Baseline, Sse4, Avx2, Avx512 };
 
-/// The widest that this CPU has.
+/// Returns the widest instruction set that this CPU has.
 Simd widestSimd();
-/// To compare them: none wider is used from now on.
+/// Forbids wider instruction sets from now on, so that the results of each can be compared.
 void limitSimd(Simd widest);
+/// Returns the widest instruction set that the CPU has and the limit allows.
 Simd chosenSimd();
 
-/// `versions` has a null for each kind that was not compiled.
+/// Returns the widest version that may run. `versions` is indexed by `Simd`, with null for any that was not compiled.
 template <class Function>
 Function chooseVersion(const std::array<Function, 4>& versions) {
-    auto kind = static_cast<std::size_t>(chosenSimd());
-    while (versions[kind] == nullptr) {
-        --kind;
+    auto index = static_cast<std::size_t>(chosenSimd());
+    while (versions[index] == nullptr) {
+        --index;
     }
-    return versions[kind];
+    return versions[index];
 }
 
 #if defined(__x86_64__)
+/// Inlines all of `work` into a function that is compiled for AVX2.
 template <class Work>
 [[gnu::target("avx2"), gnu::flatten]] void withAvx2(const Work& work) {
     work();
 }
 #endif
 
-/// Runs plain loops as the compiler has vectorised them for this CPU. They must not add across elements.
+/// Runs plain loops as the compiler has vectorised them for this CPU. The loops must not add across elements, because
+/// the order of such a sum would depend on the vectors' width.
 template <class Work>
 void vectorised(const Work& work) {
 #if defined(__x86_64__)
@@ -47,6 +50,7 @@ void vectorised(const Work& work) {
 
 }  // namespace kiln
 
+/// Expands to the version of the Highway function `name` that suits this CPU.
 #define KILN_DISPATCH(name)                              \
     chooseVersion<decltype(&HWY_STATIC_DISPATCH(name))>( \
         {&HWY_STATIC_DISPATCH(name), HWY_CHOOSE_SSE4(name), HWY_CHOOSE_AVX2(name), HWY_CHOOSE_AVX3(name)})

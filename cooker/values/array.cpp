@@ -12,41 +12,51 @@
 namespace kiln {
 namespace {
 
-constexpr std::size_t padding = 64;
+/// Each array ends in this many zero bytes, which is the size of the widest SIMD vector.
+constexpr std::size_t arrayPaddingBytes = 64;
 
-std::atomic<std::uint64_t> chosenLimit = 0;
-std::atomic<std::uint64_t> bytesInUse = 0;
-std::atomic<std::size_t> refusals = 0;
+std::atomic<std::uint64_t> chosenMemoryLimit = 0;
+std::atomic<std::uint64_t> arrayBytesInUse = 0;
+std::atomic<std::size_t> memoryRefusalCount = 0;
 
 }  // namespace
 
-void setMemoryLimit(std::uint64_t bytes) { chosenLimit = bytes; }
+void setMemoryLimit(std::uint64_t bytes) { chosenMemoryLimit = bytes; }
 
 std::uint64_t memoryLimit() {
-    static const std::uint64_t byDefault = system::availableMemory() / 4 * 3;
-    return chosenLimit > 0 ? chosenLimit.load() : byDefault;
+    static const std::uint64_t defaultLimit = system::availableMemory() / 4 * 3;
+    const std::uint64_t chosenLimit = chosenMemoryLimit;
+    return chosenLimit > 0 ? chosenLimit : defaultLimit;
 }
 
-std::size_t memoryRefusals() { return refusals; }
+std::size_t memoryRefusals() { return memoryRefusalCount; }
 
 void expectMemory(double bytes) {
     const auto limit = static_cast<double>(memoryLimit());
-    const double total = bytes + static_cast<double>(bytesInUse);
-    if (!(total <= limit)) {
-        ++refusals;
-        throw CookError(fmt::format("this needs at least {} of memory, and the limit (--max-memory) is {}",
-                                    describeBytes(total), describeBytes(limit)),
-                        "lower the counts, or raise the limit");
+    const double total = bytes + static_cast<double>(arrayBytesInUse);
+    if (total <= limit) {
+        return;
     }
+
+    ++memoryRefusalCount;
+    throw CookError(fmt::format("this needs at least {} of memory, and the limit (--max-memory) is {}",
+                                describeBytes(total), describeBytes(limit)),
+                    "lower the counts, or raise the limit");
 }
 
 std::string describeBytes(double bytes) {
     constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
+    double amount = bytes;
     std::size_t unit = 0;
-    for (; bytes >= 1024 && unit + 1 < units.size(); ++unit) {
-        bytes /= 1024;
+    while (amount >= 1024 && unit + 1 < units.size()) {
+        amount /= 1024;
+        ++unit;
     }
-    return fmt::format("{:.{}f} {}", bytes, unit == 0 ? 0 : 1, units.at(unit));
+
+    if (unit == 0) {
+        return fmt::format("{:.0f} B", amount);
+    }
+    return fmt::format("{:.1f} {}", amount, units.at(unit));
 }
 
 std::shared_ptr<void> allocateArray(std::size_t count, std::size_t itemSize) {
@@ -54,14 +64,18 @@ std::shared_ptr<void> allocateArray(std::size_t count, std::size_t itemSize) {
     if (count > UINT32_MAX) {
         throw CookError(fmt::format("this needs {} elements, and the limit is 4,294,967,295", count));
     }
-    const std::size_t bytes = count * itemSize + padding;
-    void* memory = system::allocate(bytes);
-    std::memset(static_cast<char*>(memory) + bytes - padding, 0, padding);
-    bytesInUse += bytes;
-    return {memory, [bytes](void* block) {
-                system::release(block, bytes);
-                bytesInUse -= bytes;
-            }};
+
+    const std::size_t itemBytes = count * itemSize;
+    const std::size_t blockBytes = itemBytes + arrayPaddingBytes;
+    void* memory = system::allocate(blockBytes);
+    std::memset(static_cast<char*>(memory) + itemBytes, 0, arrayPaddingBytes);
+    arrayBytesInUse += blockBytes;
+
+    const auto release = [blockBytes](void* block) {
+        system::release(block, blockBytes);
+        arrayBytesInUse -= blockBytes;
+    };
+    return {memory, release};
 }
 
 }  // namespace kiln

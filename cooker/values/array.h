@@ -1,3 +1,4 @@
+// Immutable arrays whose copies share their memory, and the limit on the memory that they hold.
 #pragma once
 
 #include <algorithm>
@@ -11,17 +12,18 @@
 
 namespace kiln {
 
-/// Limits the bytes that all arrays of the process may hold together; 0 restores the default.
+/// Limits the bytes that all arrays of the process may hold together. A limit of 0 restores the default.
 void setMemoryLimit(std::uint64_t bytes);
 std::uint64_t memoryLimit();
-/// Throws CookError unless that many more bytes would fit. A double, so that products of counts cannot overflow.
+/// Throws CookError unless that many more bytes would fit. It takes a double, so that products of counts cannot
+/// overflow.
 void expectMemory(double bytes);
-/// How often `expectMemory` has thrown.
+/// Returns how often `expectMemory` has thrown.
 std::size_t memoryRefusals();
-/// "1.5 MiB"
+/// Returns text such as "1.5 MiB".
 std::string describeBytes(double bytes);
 
-/// Counts against the limit until it is freed. A whole SIMD vector may be read past its end.
+/// The block counts against the limit until it is freed. A whole SIMD vector may be read past its end.
 std::shared_ptr<void> allocateArray(std::size_t count, std::size_t itemSize);
 
 /// An immutable array whose copies share their memory.
@@ -32,7 +34,7 @@ public:
     /// The items are not initialised: fill them through `edit`.
     explicit Array(std::size_t size) : memory_(allocateArray(size, sizeof(T))), size_(size) {}
     Array(std::size_t size, T value) : Array(size) { std::fill_n(items(), size, value); }
-    Array(std::span<const T> values) : Array(values.size()) { std::ranges::copy(values, items()); }
+    Array(std::span<const T> values) : Array(values.size()) { std::copy_n(values.data(), values.size(), items()); }
     Array(const std::vector<T>& values) : Array(std::span(values)) {}
 
     std::size_t size() const { return size_; }
@@ -43,13 +45,14 @@ public:
     const T& operator[](std::size_t index) const { return items()[index]; }
     std::span<const T> span() const { return {items(), size_}; }
 
-    /// Copies first if the memory is shared.
+    /// Returns the items for writing. If another array shares them, they are copied first.
     T* edit() {
         if (memory_.use_count() > 1) {
             *this = Array(span());
         }
         return items();
     }
+
     void shrink(std::size_t size) { size_ = std::min(size, size_); }
 
 private:

@@ -13,45 +13,189 @@
 namespace kiln {
 namespace {
 
-/// Makes every column of `source` anew, with `size` rows that `word(column, component, row)` gives.
-template <class Word>
-Attributes derive(const Attributes& source, std::size_t size, const Word& word) {
+/// Makes a new column of `size` rows for each column of `source`. `wordAt(column, component, row)` gives their words.
+template <class WordAt>
+Attributes deriveColumns(const Attributes& source, std::size_t size, const WordAt& wordAt) {
     Attributes result{size, {}};
-    for (const auto& [name, from] : source.columns) {
-        Column& column = result.columns[name] = Column::make(from.type, size);
+    for (const auto& [name, sourceColumn] : source.columns) {
+        const Column* from = &sourceColumn;
+        Column& column = result.createColumn(name, from->type);
         for (std::size_t component = 0; component < column.width(); ++component) {
-            parallelFor(size, [&word, component, old = &from, out = column.components[component].edit()](
-                                  std::size_t row) { out[row] = word(*old, component, row); });
+            std::uint32_t* out = column.components[component].edit();
+            parallelFor(size,
+                        [&wordAt, from, component, out](std::size_t row) { out[row] = wordAt(*from, component, row); });
         }
     }
     return result;
+}
+
+/// A streak's tail defaults to where its head was a sixtieth of a second earlier.
+void fillDefaultTails(const Column& velocities, Column& tails) {
+    for (std::size_t component = 0; component < tails.width(); ++component) {
+        const std::span<const float> speeds = velocities.floats(component);
+        float* out = tails.editFloats(component);
+        for (std::size_t row = 0; row < speeds.size(); ++row) {
+            out[row] = speeds[row] / -60;
+        }
+    }
+}
+
+/// Gives `result` an empty column of the right type for each column of `part` that it lacks.
+void declareColumnsOf(const Attributes& part, Attributes& result) {
+    for (const auto& [name, column] : part.columns) {
+        if (!result.has(name)) {
+            result.columns[name].type = column.type;
+        }
+        const Type knownType = result.at(name).type;
+        if (knownType != column.type) {
+            throw CookError(fmt::format("attribute `{}` is of type {} in one input and {} in another", name,
+                                        nameOf(knownType), nameOf(column.type)),
+                            "give it one type, or rename one of them");
+        }
+    }
+}
+
+void copyColumnInto(const Column& source, Column& target, std::size_t firstRow) {
+    for (std::size_t component = 0; component < target.width(); ++component) {
+        const Words& words = source.components[component];
+        std::copy(words.begin(), words.end(), target.components[component].edit() + firstRow);
+    }
+}
+
+/// Joins one attribute of all parts. `firstRows` says where each part begins among the `size` rows of the result.
+Column concatenateColumn(std::span<const Attributes> parts, std::span<const std::size_t> firstRows, std::size_t size,
+                         std::string_view name, Type type) {
+    constexpr std::size_t maxRowsForOneThread = 65536;
+    const std::size_t partsPerTask = size > maxRowsForOneThread ? 1 : parts.size();
+
+    Column column = Column::make(type, size);
+    parallelRanges(parts.size(), partsPerTask, [&](std::size_t first, std::size_t last) {
+        for (std::size_t part = first; part < last; ++part) {
+            copyColumnInto(parts[part].get(name, type), column, firstRows[part]);
+        }
+    });
+    return column;
+}
+
+std::uint32_t heaviestRowOf(const Blend& place) {
+    const float firstWeight = 1 - place.second - place.third;
+    if (firstWeight >= std::max(place.second, place.third)) {
+        return place.rows[0];
+    }
+    return place.second >= place.third ? place.rows[1] : place.rows[2];
+}
+
+/// A quaternion and its negation are one rotation. This returns the one that is nearer to `reference`.
+vec4 quaternionNearerTo(vec4 reference, vec4 rotation) {
+    return glm::dot(reference, rotation) < 0 ? -rotation : rotation;
+}
+
+vec4 blendRotation(const VectorView<4, const float>& rotations, const Blend& place) {
+    const vec4 first = rotations[place.rows[0]];
+    const vec4 second = quaternionNearerTo(first, rotations[place.rows[1]]);
+    const vec4 third = quaternionNearerTo(first, rotations[place.rows[2]]);
+    const vec4 sum = first + (second - first) * place.second + (third - first) * place.third;
+    if (sum == first || glm::dot(sum, sum) == 0) {
+        return first;
+    }
+    return glm::normalize(sum);
+}
+
+/// Restores the unit length of each normal that is a mix of several.
+void normalizeBlendedNormals(Column& column, std::span<const Blend> blends) {
+    const auto normals = edit<3>(column);
+    parallelFor(blends.size(), [normals, blends](std::size_t row) {
+        const bool isMixed = blends[row].second != 0 || blends[row].third != 0;
+        if (isMixed) {
+            normals.set(row, normalizeOr(normals[row], {0, 1, 0}));
+        }
+    });
+}
+
+/// The component must hold an infinity or a NaN.
+[[noreturn]] void throwForNonFiniteValue(const Column& column, std::size_t component, std::string_view name) {
+    const std::span<const float> values = column.floats(component);
+    std::size_t row = 0;
+    while (std::isfinite(values[row])) {
+        ++row;
+    }
+
+    std::string label(name);
+    if (column.width() > 1) {
+        constexpr std::string_view componentNames = "xyzw";
+        label += '.';
+        label += componentNames[component];
+    }
+    const char* problem = std::isnan(values[row]) ? "NaN" : "infinite";
+    throw CookError(fmt::format("`{}` of element {} is {}, which is not a finite number", label, row, problem),
+                    "floats overflow past 3.4e38: look at `exp`, `pow` and long products; in a recipe also at "
+                    "`/ 0`, at `sqrt` below 0, and at `normalize` in place of `normalizeSafe`");
+}
+
+std::uint32_t withoutNegativeZero(std::uint32_t word) {
+    constexpr std::uint32_t negativeZero = 0x80000000U;
+    return word == negativeZero ? 0U : word;
+}
+
+std::uint32_t hashKeysOfRow(std::span<const std::uint32_t* const> keys, std::size_t row) {
+    std::uint32_t hash = 0;
+    for (const std::uint32_t* key : keys) {
+        hash = (std::rotl(hash, 13) ^ withoutNegativeZero(key[row])) * hashWordMultiplier;
+    }
+    return mixHash(hash, 0);
+}
+
+bool rowsHaveEqualKeys(std::span<const std::uint32_t* const> keys, std::size_t row, std::size_t otherRow) {
+    for (const std::uint32_t* key : keys) {
+        if (withoutNegativeZero(key[row]) != withoutNegativeZero(key[otherRow])) {
+            return false;
+        }
+    }
+    return true;
 }
 
 }  // namespace
 
 Column Column::make(Type type, std::size_t size) {
     Column column{type, {}};
-    std::generate_n(column.components.begin(), column.width(), [size] { return Words(size); });
+    for (std::size_t component = 0; component < column.width(); ++component) {
+        column.components[component] = Words(size);
+    }
     return column;
 }
+
+bool Attributes::has(std::string_view name) const { return columns.contains(name); }
+
+const Column& Attributes::at(std::string_view name) const { return columns.find(name)->second; }
 
 Column Attributes::get(std::string_view name, Type type) const {
     if (has(name)) {
         return at(name);
     }
+
     const graphs::StandardAttribute* standard = graphs::findStandardAttribute(name);
     Column column = Column::make(standard != nullptr ? standard->type : type, size);
-    for (std::size_t component = 0; component < column.width(); ++component) {
-        float* out = column.editFloats(component);
-        if (name == "id") {
-            std::iota(column.components[0].edit(), column.components[0].edit() + size, 0U);
-        } else if (name == "tail" && has("velocity")) {
-            std::ranges::transform(at("velocity").floats(component), out, [](float speed) { return speed / -60; });
-        } else {
-            std::fill_n(out, size, standard != nullptr ? standard->defaults.at(component) : 0.0F);
+    if (name == "id") {
+        std::uint32_t* ids = column.components[0].edit();
+        std::iota(ids, ids + size, 0U);
+    } else if (name == "tail" && has("velocity")) {
+        fillDefaultTails(at("velocity"), column);
+    } else {
+        for (std::size_t component = 0; component < column.width(); ++component) {
+            const float value = standard != nullptr ? standard->defaults.at(component) : 0.0F;
+            std::fill_n(column.editFloats(component), size, value);
         }
     }
     return column;
+}
+
+Column& Attributes::createColumn(const std::string& name, Type type) {
+    columns[name] = Column::make(type, size);
+    return columns[name];
+}
+
+std::uint32_t* Attributes::createInts(const std::string& name) {
+    return createColumn(name, Type::Int).components[0].edit();
 }
 
 std::size_t Attributes::bytes() const {
@@ -59,130 +203,107 @@ std::size_t Attributes::bytes() const {
     for (const auto& [name, column] : columns) {
         words += column.width() * size;
     }
-    return words * 4;
+    return words * sizeof(std::uint32_t);
 }
 
 Attributes gather(const Attributes& source, std::span<const std::uint32_t> rows) {
-    return derive(source, rows.size(), [rows](const Column& column, std::size_t component, std::size_t row) {
+    const auto wordAt = [rows](const Column& column, std::size_t component, std::size_t row) {
         return column.components[component][rows[row]];
-    });
+    };
+    return deriveColumns(source, rows.size(), wordAt);
 }
 
 Attributes concatenate(std::span<const Attributes> parts) {
     if (parts.size() == 1) {
         return parts.front();
     }
+
     Attributes result;
-    std::vector<std::size_t> starts;
+    std::vector<std::size_t> firstRows;
     for (const Attributes& part : parts) {
-        starts.push_back(result.size);
+        firstRows.push_back(result.size);
         result.size += part.size;
-        for (const auto& [name, column] : part.columns) {
-            const Type type = result.columns.try_emplace(name, Column{column.type, {}}).first->second.type;
-            if (type != column.type) {
-                throw CookError(fmt::format("attribute `{}` is of type {} in one input and {} in another", name,
-                                            nameOf(type), nameOf(column.type)),
-                                "give it one type, or rename one of them");
-            }
-        }
+        declareColumnsOf(part, result);
     }
-    for (auto& entry : result.columns) {
-        Column& column = entry.second = Column::make(entry.second.type, result.size);
-        parallelRanges(parts.size(), result.size > 65536 ? 1 : parts.size() + 1,
-                       [&](std::size_t first, std::size_t last) {
-                           for (std::size_t part = first; part < last; ++part) {
-                               const Column from = parts[part].get(entry.first, column.type);
-                               for (std::size_t component = 0; component < column.width(); ++component) {
-                                   std::ranges::copy(from.components[component],
-                                                     column.components[component].edit() + starts[part]);
-                               }
-                           }
-                       });
+
+    for (auto& [name, column] : result.columns) {
+        column = concatenateColumn(parts, firstRows, result.size, name, column.type);
     }
     return result;
 }
 
 std::uint32_t Blend::of(const Column& column, std::size_t component) const {
     if (!isFloating(column.type)) {
-        const float first = 1 - second - third;
-        return column.components[0][rows[first >= std::max(second, third) ? 0 : second >= third ? 1 : 2]];
+        return column.components[0][heaviestRowOf(*this)];
     }
-    const auto values = column.floats(component);
-    // Symmetric in the rows, so that both sides of a seam get the same midpoint.
-    return std::bit_cast<std::uint32_t>(
-        values[rows[0]] == values[rows[1]] && (third == 0 || values[rows[0]] == values[rows[2]])
-            ? values[rows[0]]
-            : values[rows[0]] * (1 - second - third) + values[rows[1]] * second + values[rows[2]] * third);
+
+    const std::span<const float> values = column.floats(component);
+    const float a = values[rows[0]];
+    const float b = values[rows[1]];
+    const float c = values[rows[2]];
+    const bool isConstant = a == b && (third == 0 || a == c);
+    if (isConstant) {
+        return std::bit_cast<std::uint32_t>(a);
+    }
+
+    // The sum is symmetric in the rows, so that both sides of a seam get the same midpoint.
+    const float first = 1 - second - third;
+    return std::bit_cast<std::uint32_t>(a * first + b * second + c * third);
 }
 
 Attributes blend(const Attributes& source, std::span<const Blend> blends) {
-    Attributes result =
-        derive(source, blends.size(), [blends](const Column& column, std::size_t component, std::size_t row) {
-            return blends[row].of(column, component);
-        });
+    const auto wordAt = [blends](const Column& column, std::size_t component, std::size_t row) {
+        return blends[row].of(column, component);
+    };
+    Attributes result = deriveColumns(source, blends.size(), wordAt);
+
     if (result.has("rotation")) {
-        // A quaternion and its negation are one rotation, so each is first turned to the side of the first.
-        parallelFor(result.size, [&, old = source.view<4>("rotation"),
-                                  rotations = edit<4>(result.columns.at("rotation"))](std::size_t row) {
-            const Blend& place = blends[row];
-            const vec4 first = old[place.rows[0]];
-            const auto toward = [&](std::uint32_t other) {
-                return (glm::dot(first, old[other]) < 0 ? -old[other] : old[other]) - first;
-            };
-            const vec4 sum = first + toward(place.rows[1]) * place.second + toward(place.rows[2]) * place.third;
-            rotations.set(row, sum == first || glm::dot(sum, sum) == 0 ? first : glm::normalize(sum));
+        const auto sourceRotations = source.view<4>("rotation");
+        const auto rotations = edit<4>(result.columns.at("rotation"));
+        parallelFor(result.size, [sourceRotations, rotations, blends](std::size_t row) {
+            rotations.set(row, blendRotation(sourceRotations, blends[row]));
         });
     }
     if (result.has("normal")) {
-        const auto normals = edit<3>(result.columns.at("normal"));
-        parallelFor(result.size, [&](std::size_t row) {
-            if (blends[row].second != 0 || blends[row].third != 0) {
-                normals.set(row, normalizeOr(normals[row], {0, 1, 0}));
-            }
-        });
+        normalizeBlendedNormals(result.columns.at("normal"), blends);
     }
     return result;
 }
 
 void expectFinite(const Column& column, std::string_view name) {
-    for (std::size_t component = 0; isFloating(column.type) && component < column.width(); ++component) {
-        const auto values = column.floats(component);
-        if (!rangeOf(values).finite) {
-            const auto bad = std::ranges::find_if(values, [](float value) { return !std::isfinite(value); });
-            throw CookError(fmt::format("`{}{}` of element {} is {}, which is not a finite number", name,
-                                        column.width() > 1 ? std::string{'.', "xyzw"[component]} : "",
-                                        bad - values.begin(), std::isnan(*bad) ? "NaN" : "infinite"),
-                            "floats overflow past 3.4e38: look at `exp`, `pow` and long products; in a recipe also at "
-                            "`/ 0`, at `sqrt` below 0, and at `normalize` in place of `normalizeSafe`");
+    if (!isFloating(column.type)) {
+        return;
+    }
+    for (std::size_t component = 0; component < column.width(); ++component) {
+        if (!rangeOf(column.floats(component)).finite) {
+            throwForNonFiniteValue(column, component, name);
         }
     }
 }
 
 Indices firstEqualRows(std::span<const std::uint32_t* const> keys, std::size_t rows) {
-    const auto word = [](const std::uint32_t* key, std::size_t row) { return key[row] == 0x80000000U ? 0U : key[row]; };
-    Indices first(rows);
-    std::uint32_t* out = first.edit();
-    parallelFor(rows, [&](std::size_t row) {
-        std::uint32_t hash = 0;
-        for (const std::uint32_t* key : keys) {
-            hash = (std::rotl(hash, 13) ^ word(key, row)) * hashSpread;
-        }
-        out[row] = mixHash(hash, 0);
-    });
+    // To save memory, each entry of the result holds its row's hash until that row is looked up.
+    Indices firstRows(rows);
+    std::uint32_t* entries = firstRows.edit();
+    parallelFor(rows, [keys, entries](std::size_t row) { entries[row] = hashKeysOfRow(keys, row); });
+
+    // The hash table uses linear probing, and is at most half full.
     constexpr std::uint32_t vacant = UINT32_MAX;
-    const std::size_t mask = std::bit_ceil(rows * 2) - 1;
-    Indices slots(mask + 1, vacant);
-    std::uint32_t* table = slots.edit();
+    const std::size_t slotCount = std::bit_ceil(rows * 2);
+    const std::size_t slotMask = slotCount - 1;
+    Indices table(slotCount, vacant);
+    std::uint32_t* slots = table.edit();
+
     for (std::uint32_t row = 0; row < rows; ++row) {
-        std::size_t slot = out[row] & mask;
-        while (table[slot] != vacant && !std::ranges::all_of(keys, [&](const std::uint32_t* key) {
-                   return word(key, table[slot]) == word(key, row);
-               })) {
-            slot = (slot + 1) & mask;
+        std::size_t slot = entries[row] & slotMask;
+        while (slots[slot] != vacant && !rowsHaveEqualKeys(keys, slots[slot], row)) {
+            slot = (slot + 1) & slotMask;
         }
-        out[row] = table[slot] = std::min(table[slot], row);
+        // A vacant slot holds the largest number, so it takes this row. Any other keeps its earlier row.
+        slots[slot] = std::min(slots[slot], row);
+        entries[row] = slots[slot];
     }
-    return first;
+    return firstRows;
 }
 
 }  // namespace kiln

@@ -8,72 +8,101 @@
 namespace kiln {
 namespace {
 
-/// Cuts each axis into slices, and keeps a bit for each of up to 64 boxes that reaches into the slice.
-class Slices {
+/// Cuts each axis of a region into slices. Each slice has a bit for each of up to 64 boxes that reaches into it.
+class BoxSliceTable {
 public:
-    static constexpr std::size_t mostBoxes = 64;
+    static constexpr std::size_t maxBoxes = 64;
 
-    explicit Slices(const Box& all) : low_(all.min), scale_(static_cast<float>(count) / glm::max(all.size(), 1e-20F)) {}
+    explicit BoxSliceTable(const Box& region)
+        : origin_(region.min), slicesPerMetre_(static_cast<float>(sliceCount) / glm::max(region.size(), minExtent)) {}
 
     void add(const Box& box, std::size_t bit) {
         for (int axis = 0; axis < 3; ++axis) {
-            for (std::size_t slice = sliceOf(box.min, axis); slice <= sliceOf(box.max, axis); ++slice) {
-                masks_.at(static_cast<std::size_t>(axis))[slice] |= std::uint64_t{1} << bit;
+            auto& masks = masks_.at(static_cast<std::size_t>(axis));
+            const std::size_t lastSlice = sliceOf(box.max, axis);
+            for (std::size_t slice = sliceOf(box.min, axis); slice <= lastSlice; ++slice) {
+                masks[slice] |= std::uint64_t{1} << bit;
             }
         }
     }
-    std::uint64_t near(vec3 point) const {
+
+    /// Returns the bits of the boxes that may hold the point.
+    std::uint64_t candidatesAt(vec3 point) const {
         return masks_[0][sliceOf(point, 0)] & masks_[1][sliceOf(point, 1)] & masks_[2][sliceOf(point, 2)];
     }
 
 private:
-    static constexpr std::size_t count = 256;
+    static constexpr std::size_t sliceCount = 256;
+    static constexpr float minExtent = 1e-20F;
 
-    /// In this order `max` turns a NaN into 0.
     std::size_t sliceOf(vec3 point, int axis) const {
-        return static_cast<std::uint8_t>(
-            static_cast<int>(std::min(std::max(0.0F, (point[axis] - low_[axis]) * scale_[axis]), float{count - 1})));
+        const float slice = (point[axis] - origin_[axis]) * slicesPerMetre_[axis];
+        const float notNegative = std::max(0.0F, slice);  // With its arguments in this order, `max` turns NaN into 0.
+        const auto wholeSlice = static_cast<int>(std::min(notNegative, float{sliceCount - 1}));
+        return static_cast<std::size_t>(wholeSlice);
     }
 
-    vec3 low_;
-    vec3 scale_;
-    std::array<std::array<std::uint64_t, count>, 3> masks_{};
+    vec3 origin_;
+    vec3 slicesPerMetre_;
+    std::array<std::array<std::uint64_t, sliceCount>, 3> masks_{};
 };
+
+/// Returns the bounds of the positions, or a huge box if they have no finite bounds.
+Box regionToSlice(const Column& positions) {
+    const Box bounds = boundsOf(positions);
+    const bool isFinite = std::isfinite(glm::dot(bounds.size(), vec3(1)));
+    if (!isFinite || bounds.empty()) {
+        return {vec3(-1e30F), vec3(1e30F)};
+    }
+    return bounds;
+}
+
+/// Fills the lists of rows for one batch of boxes, which is given as indices into `boxes`.
+void sortRowsIntoBatch(const Column& positions, const Box& region, std::span<const Box> boxes,
+                       std::span<const std::size_t> batch, std::vector<std::vector<std::uint32_t>>& rowsByBox) {
+    BoxSliceTable table(region);
+    for (std::size_t bit = 0; bit < batch.size(); ++bit) {
+        table.add(boxes[batch[bit]], bit);
+    }
+
+    const auto [xs, ys, zs] = view<3>(positions).components;
+    const auto rowCount = static_cast<std::uint32_t>(positions.size());
+    for (std::uint32_t row = 0; row < rowCount; ++row) {
+        const vec3 point(xs[row], ys[row], zs[row]);
+        std::uint64_t candidates = table.candidatesAt(point);
+        while (candidates != 0) {
+            const auto lowestBit = static_cast<std::size_t>(std::countr_zero(candidates));
+            candidates &= candidates - 1;  // This clears the lowest bit.
+
+            const std::size_t box = batch[lowestBit];
+            if (boxes[box].holds(point)) {
+                rowsByBox[box].push_back(row);
+            }
+        }
+    }
+}
 
 }  // namespace
 
 std::vector<std::vector<std::uint32_t>> rowsInBoxes(const Column& positions, std::span<const Box> boxes) {
-    std::vector<std::vector<std::uint32_t>> rows(boxes.size());
+    std::vector<std::vector<std::uint32_t>> rowsByBox(boxes.size());
     if (boxes.empty() || positions.size() == 0) {
-        return rows;
+        return rowsByBox;
     }
-    Box all = boundsOf(positions);
-    if (!std::isfinite(glm::dot(all.size(), vec3(1))) || all.empty()) {
-        all = {vec3(-1e30F), vec3(1e30F)};
-    }
-    std::vector<std::size_t> touched;
+
+    const Box region = regionToSlice(positions);
+    std::vector<std::size_t> boxesInRegion;
     for (std::size_t box = 0; box < boxes.size(); ++box) {
-        if (boxes[box].touches(all)) {
-            touched.push_back(box);
+        if (boxes[box].touches(region)) {
+            boxesInRegion.push_back(box);
         }
     }
-    parallelRanges(touched.size(), Slices::mostBoxes, [&](std::size_t first, std::size_t last) {
-        Slices slices(all);
-        for (std::size_t at = first; at < last; ++at) {
-            slices.add(boxes[touched[at]], at - first);
-        }
-        const auto points = view<3>(positions);
-        for (std::uint32_t row = 0, size = static_cast<std::uint32_t>(positions.size()); row < size; ++row) {
-            const vec3 point(points.components[0][row], points.components[1][row], points.components[2][row]);
-            for (std::uint64_t near = slices.near(point); near != 0; near &= near - 1) {
-                const std::size_t box = touched[first + static_cast<std::size_t>(std::countr_zero(near))];
-                if (boxes[box].holds(point)) {
-                    rows[box].push_back(row);
-                }
-            }
-        }
+
+    parallelRanges(boxesInRegion.size(), BoxSliceTable::maxBoxes, [&](std::size_t first, std::size_t last) {
+        const std::span<const std::size_t> batch(&boxesInRegion[first], last - first);
+        sortRowsIntoBatch(positions, region, boxes, batch, rowsByBox);
     });
-    return rows;
+    return rowsByBox;
 }
 
 }  // namespace kiln

@@ -8,70 +8,104 @@
 namespace kiln {
 namespace {
 
-Column mapped(const Column& vectors, const Affine& affine) {
-    if (affine.linear == mat3(1) && affine.translation == vec3(0)) {
+Column applyAffineToColumn(const Column& vectors, const Affine& affine) {
+    const bool isIdentity = affine.linear == mat3(1) && affine.translation == vec3(0);
+    if (isIdentity) {
         return vectors;
     }
+
+    const std::array<const float*, 3> in = view<3>(vectors).components;
+    const mat3 matrixRows = glm::transpose(affine.linear);
     Column result = Column::make(Type::Vec3, vectors.size());
     for (int axis = 0; axis < 3; ++axis) {
-        parallelFor(vectors.size(),
-                    [in = view<3>(vectors).components, out = result.editFloats(static_cast<std::size_t>(axis)),
-                     weights = glm::transpose(affine.linear)[axis], move = affine.translation[axis]](std::size_t row) {
-                        out[row] = in[0][row] * weights.x + in[1][row] * weights.y + in[2][row] * weights.z + move;
-                    });
+        const vec3 weights = matrixRows[axis];
+        const float offset = affine.translation[axis];
+        float* out = result.editFloats(static_cast<std::size_t>(axis));
+        parallelFor(vectors.size(), [in, out, weights, offset](std::size_t row) {
+            out[row] = in[0][row] * weights.x + in[1][row] * weights.y + in[2][row] * weights.z + offset;
+        });
     }
     return result;
 }
 
-Column picked(const Column& vectors, std::span<const std::uint32_t> rows) {
-    return gather({vectors.size(), {{"", vectors}}}, rows).at("");
+Column gatherVectorRows(const Column& vectors, std::span<const std::uint32_t> rows) {
+    Attributes table;
+    table.size = vectors.size();
+    table.columns["vectors"] = vectors;
+    return gather(table, rows).at("vectors");
 }
 
-Column calm(std::size_t count) {
+Column zeroWind(std::size_t count) {
     const Words zeros(count, 0);
     return {Type::Vec3, {zeros, zeros, zeros}};
 }
 
-Column intoEffect(const FieldEffect& effect, const Column& positions) {
-    const mat3 back = glm::transpose(effect.placement.linear);
-    return mapped(positions, {back, back * -effect.placement.translation});
+Column positionsInEffectSpace(const FieldEffect& effect, const Column& positions) {
+    const mat3 inverseRotation = glm::transpose(effect.placement.linear);
+    const Affine toEffect{inverseRotation, inverseRotation * -effect.placement.translation};
+    return applyAffineToColumn(positions, toEffect);
 }
 
-Column blown(const FieldEffect& effect, const Column& ownPositions, const std::optional<Column>& wind) {
-    const Column ownWind = wind ? mapped(*wind, {glm::transpose(effect.placement.linear)}) : Column();
-    return mapped(effect.blow(ownPositions, wind ? &ownWind : nullptr), {effect.placement.linear});
+/// Returns the wind after one more effect. The positions are in the effect's space, and both winds in world space.
+Column windAfterEffect(const FieldEffect& effect, const Column& localPositions, const std::optional<Column>& wind) {
+    const Affine toWorld{.linear = effect.placement.linear};
+    if (!wind) {
+        return applyAffineToColumn(effect.blow(localPositions, nullptr), toWorld);
+    }
+
+    const Affine toEffect{.linear = glm::transpose(effect.placement.linear)};
+    const Column localWind = applyAffineToColumn(*wind, toEffect);
+    return applyAffineToColumn(effect.blow(localPositions, &localWind), toWorld);
 }
 
-/// `rows` are the positions that may be in the effect's box.
-void blowWithin(const FieldEffect& effect, const Box& box, const Column& positions, std::vector<std::uint32_t>& rows,
-                Column& wind) {
-    Column places = intoEffect(effect, picked(positions, rows));
-    std::vector<std::uint32_t> inside;
-    for (std::uint32_t at = 0; at < rows.size(); ++at) {
-        if (box.holds(view<3>(places)[at])) {
-            rows[inside.size()] = rows[at];
-            inside.push_back(at);
+/// Changes the wind inside the box of an effect that has one. `rows` lists the positions that may be in that box.
+void applyBoxedEffect(const FieldEffect& effect, const Column& positions, std::vector<std::uint32_t>& rows,
+                      Column& wind) {
+    Column localPositions = positionsInEffectSpace(effect, gatherVectorRows(positions, rows));
+
+    // The box is exact only in the effect's space, so the rows that it does not hold are dropped here.
+    const auto candidates = view<3>(localPositions);
+    std::vector<std::uint32_t> kept;
+    for (std::uint32_t index = 0; index < rows.size(); ++index) {
+        if (effect.box->holds(candidates[index])) {
+            rows[kept.size()] = rows[index];
+            kept.push_back(index);
         }
     }
-    if (inside.size() < rows.size()) {
-        rows.resize(inside.size());
-        places = picked(places, inside);
+    if (kept.size() < rows.size()) {
+        rows.resize(kept.size());
+        localPositions = gatherVectorRows(localPositions, kept);
     }
-    const Column changed = blown(effect, places, picked(wind, rows));
-    parallelFor(rows.size(),
-                [&rows, from = view<3>(changed), to = edit<3>(wind)](std::size_t at) { to.set(rows[at], from[at]); });
+
+    const Column newWind = windAfterEffect(effect, localPositions, gatherVectorRows(wind, rows));
+    const auto source = view<3>(newWind);
+    const auto target = edit<3>(wind);
+    parallelFor(rows.size(), [&rows, source, target](std::size_t index) { target.set(rows[index], source[index]); });
 }
 
 }  // namespace
 
 Box FieldEffect::reach() const {
+    constexpr float translationError = 1e-6F;
+    constexpr float rotationError = 1e-5F;
+
     Box world;
-    for (int corner = 0; box && corner < 8; ++corner) {
-        world.add(placement.point(box->corner(corner)));
+    if (box) {
+        for (int corner = 0; corner < 8; ++corner) {
+            world.add(placement.point(box->corner(corner)));
+        }
     }
-    const vec3 furthest = glm::max(glm::abs(world.min), glm::abs(world.max));
-    const float slack = placement.linear == mat3(1) ? 0 : 1e-5F * std::max({furthest.x, furthest.y, furthest.z});
-    return {world.min - glm::abs(world.min) * 1e-6F - slack, world.max + glm::abs(world.max) * 1e-6F + slack};
+
+    // A rotation mixes the axes, so its rounding error grows with the largest coordinate on any of them.
+    float rotationSlack = 0;
+    if (placement.linear != mat3(1)) {
+        const vec3 furthest = glm::max(glm::abs(world.min), glm::abs(world.max));
+        rotationSlack = rotationError * std::max({furthest.x, furthest.y, furthest.z});
+    }
+
+    const vec3 low = world.min - glm::abs(world.min) * translationError - rotationSlack;
+    const vec3 high = world.max + glm::abs(world.max) * translationError + rotationSlack;
+    return {low, high};
 }
 
 Column Field::at(const Column& positions) const {
@@ -81,19 +115,34 @@ Column Field::at(const Column& positions) const {
             boxes.push_back(effect->reach());
         }
     }
-    std::vector<std::vector<std::uint32_t>> rows = rowsInBoxes(positions, boxes);
-    auto nextRows = rows.begin();
+    std::vector<std::vector<std::uint32_t>> rowsByBox = rowsInBoxes(positions, boxes);
+
     std::optional<Column> wind;
+    std::size_t nextBox = 0;
     for (const auto& effect : effects) {
-        const std::optional<Box>& box = effect->box;
-        if (effect->blow && !box) {
-            wind = blown(*effect, intoEffect(*effect, positions), wind);
-        } else if (effect->blow && box && !(nextRows++)->empty()) {
-            blowWithin(*effect, *box, positions, *std::prev(nextRows),
-                       wind ? *wind : wind.emplace(calm(positions.size())));
+        if (!effect->blow) {
+            continue;
         }
+        if (!effect->box) {
+            wind = windAfterEffect(*effect, positionsInEffectSpace(*effect, positions), wind);
+            continue;
+        }
+
+        std::vector<std::uint32_t>& rows = rowsByBox[nextBox];
+        ++nextBox;
+        if (rows.empty()) {
+            continue;
+        }
+        if (!wind) {
+            wind = zeroWind(positions.size());
+        }
+        applyBoxedEffect(*effect, positions, rows, *wind);
     }
-    return wind ? *wind : calm(positions.size());
+
+    if (!wind) {
+        return zeroWind(positions.size());
+    }
+    return *wind;
 }
 
 std::optional<Box> Field::reach() const {
@@ -108,19 +157,36 @@ std::optional<Box> Field::reach() const {
 }
 
 Lattice latticeAround(const Field& field) {
+    constexpr std::uint32_t samples = 17;
+    constexpr float maxUsefulSide = 1e9F;
+    const Box defaultBox{vec3(-8), vec3(8)};
+
     const Box reach = field.reach().value_or(Box());
     const vec3 size = reach.size();
-    const bool isUseful = std::min({size.x, size.y, size.z}) > 0 && std::max({size.x, size.y, size.z}) < 1e9F;
-    return {isUseful ? reach : Box{vec3(-8), vec3(8)}, {17, 17, 17}};
+    const float shortestSide = std::min({size.x, size.y, size.z});
+    const float longestSide = std::max({size.x, size.y, size.z});
+    const bool isUseful = shortestSide > 0 && longestSide < maxUsefulSide;
+    return {.box = isUseful ? reach : defaultBox, .samples = {samples, samples, samples}};
 }
 
 Attributes pointsOf(const Lattice& lattice) {
+    constexpr double bytesPerSample = 40;
     const glm::uvec3 samples(lattice.samples[0], lattice.samples[1], lattice.samples[2]);
-    expectMemory(40.0 * samples.x * samples.y * samples.z);
-    Attributes points{std::size_t{samples.x} * samples.y * samples.z, {}};
-    parallelFor(points.size, [samples, box = lattice.box, positions = points.create<3>("position")](std::size_t row) {
-        const glm::dvec3 steps(row % samples.x, row / samples.x % samples.y, row / samples.x / samples.y);
-        positions.set(row, glm::mix(glm::dvec3(box.min), glm::dvec3(box.max), steps / glm::dvec3(samples - 1U)));
+    expectMemory(bytesPerSample * samples.x * samples.y * samples.z);
+
+    Attributes points;
+    points.size = std::size_t{samples.x} * samples.y * samples.z;
+    const auto positions = points.create<3>("position");
+
+    const glm::dvec3 low(lattice.box.min);
+    const glm::dvec3 high(lattice.box.max);
+    const glm::dvec3 intervals(samples - 1U);
+    parallelFor(points.size, [samples, low, high, intervals, positions](std::size_t row) {
+        const std::size_t x = row % samples.x;
+        const std::size_t y = row / samples.x % samples.y;
+        const std::size_t z = row / samples.x / samples.y;
+        const glm::dvec3 fraction = glm::dvec3(x, y, z) / intervals;
+        positions.set(row, glm::mix(low, high, fraction));
     });
     return points;
 }

@@ -1,3 +1,4 @@
+// Fields of wind, which are made of effects and can be asked at any position.
 #pragma once
 
 #include <functional>
@@ -7,14 +8,15 @@
 
 namespace kiln {
 
-/// One source of wind. All of it but `placement` is in its own space.
+/// One source of wind. `blow` and `box` are in the effect's own space.
 struct FieldEffect {
-    /// From positions and the wind so far, null for none, to the new wind. Empty while the effect does not play.
+    /// Takes positions and the wind so far, which is null if there is none, and returns the new wind. The function is
+    /// empty while the effect does not play.
     std::function<Column(const Column& positions, const Column* wind)> blow;
     std::optional<Box> box;
-    Affine placement;  ///< A turn and a move.
+    Affine placement;  ///< Maps the effect's space to the world. It only rotates and translates.
 
-    /// In the world, and a little wider, so that rounding never makes it cull what the effect's own box holds.
+    /// Returns the box in world space. It is a little wider, so that rounding never culls what `box` itself holds.
     Box reach() const;
 };
 
@@ -24,21 +26,21 @@ struct Lattice {
     std::array<std::uint32_t, 3> samples{};
 };
 
-/// The wind at one moment: each effect in turn, on what those before it left.
+/// The wind at one moment. Each effect in turn acts on the wind that those before it left.
 struct Field {
     std::vector<std::shared_ptr<const FieldEffect>> effects;
-    std::optional<Lattice> lattice;  ///< Where it is sampled if it is baked.
+    std::optional<Lattice> lattice;  ///< Where the field is sampled if it is baked.
 
     Column at(const Column& positions) const;
-    /// None if any effect has no box.
+    /// Returns the box around all effects, or nothing if any effect has no box.
     std::optional<Box> reach() const;
 };
 
 using FieldPtr = std::shared_ptr<const Field>;
 
-/// For a field that names no lattice.
+/// Returns the default lattice, for a field that names none.
 Lattice latticeAround(const Field& field);
-/// X fastest, then Y.
+/// Returns the lattice's points, with X fastest and then Y.
 Attributes pointsOf(const Lattice& lattice);
 
 }  // namespace kiln

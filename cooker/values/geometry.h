@@ -1,3 +1,4 @@
+// Geometry is any mix of a mesh, points, paths and instances.
 #pragma once
 
 #include <memory>
@@ -14,9 +15,10 @@ namespace kiln {
 
 /// A material as geometry names it. Its file is looked up when an output is baked.
 struct MaterialRef {
-    std::string name;   ///< Empty for triangles that were given none.
-    std::string graph;  ///< The called graph that names it, as a path from the cooked one; else empty.
-    std::shared_ptr<const formats::ImportedMaterial> imported;  ///< Used if no file defines the name.
+    std::string name;  ///< The name is empty for triangles that were given no material.
+    std::string
+        graph;  ///< The path from the cooked graph to the called graph that names it. Empty if there is no call.
+    std::shared_ptr<const formats::ImportedMaterial> imported;  ///< This is used if no file defines the name.
 
     bool operator==(const MaterialRef& other) const;
 };
@@ -25,30 +27,38 @@ struct MaterialRef {
 struct Mesh {
     Attributes vertices;
     Indices indices;
-    std::vector<MaterialRef> materials{1};
-    Array<std::uint16_t> triangleMaterials;  ///< Empty if all use the first material.
-    Array<std::uint8_t> triangleLevels;      ///< Empty if all are on level 0.
+    std::vector<MaterialRef> materials = std::vector<MaterialRef>(1);
+    Array<std::uint16_t> triangleMaterials;  ///< This is empty if all triangles use the first material.
+    Array<std::uint8_t> triangleLevels;      ///< This is empty if all triangles are on level 0.
 
     std::size_t triangleCount() const { return indices.size() / 3; }
     std::uint16_t materialOf(std::size_t triangle) const {
         return triangleMaterials.empty() ? 0 : triangleMaterials[triangle];
     }
     std::uint8_t levelOf(std::size_t triangle) const { return triangleLevels.empty() ? 0 : triangleLevels[triangle]; }
-    /// Adds the material if it is new.
+
+    /// Returns the material's index in `materials`, and adds it if it is new.
     std::uint16_t slotFor(const MaterialRef& material);
 };
 
+/// One polyline, as a run of consecutive points.
 struct Path {
     std::uint32_t first = 0;
     std::uint32_t count = 0;
     bool closed = false;
 
-    std::uint32_t segments() const { return count < 2 ? 0 : closed ? count : count - 1; }
-    /// Counts on past the end of a closed path.
+    std::uint32_t segments() const {
+        if (count < 2) {
+            return 0;
+        }
+        return closed ? count : count - 1;
+    }
+
+    /// Returns the row of the point that is `step` points along. Steps past the end wrap around to the start.
     std::uint32_t row(std::size_t step) const { return first + static_cast<std::uint32_t>(step % count); }
 };
 
-/// Polylines, each a run of points.
+/// Polylines that share one table of points.
 struct Paths {
     Attributes points;
     std::vector<Path> runs;
@@ -64,22 +74,29 @@ struct Instances {
     std::vector<GeometryPtr> shapes;
 };
 
-/// Any mix of the four. A part that is there but empty keeps its kind: no rocks are still a model.
-/// Every part has a `position`.
+/// Every part has a `position`. A part that is present but empty still counts for `contents`, so that a scatter of
+/// zero rocks is still a model.
 struct Geometry {
     std::optional<Mesh> mesh;
     std::optional<Attributes> points;
     std::optional<Paths> paths;
     std::optional<Instances> instances;
 
-    Geometry() = default;
-    Geometry(Mesh part) : mesh(std::move(part)) {}
-    Geometry(Attributes part) : points(std::move(part)) {}
-    Geometry(Paths part) : paths(std::move(part)) {}
-    Geometry(Instances part) : instances(std::move(part)) {}
+    Geometry();
+    Geometry(Mesh part);
+    Geometry(Attributes part);
+    Geometry(Paths part);
+    Geometry(Instances part);
+
+    // These are the defaults. They are defined in geometry.cpp so that they are compiled only once.
+    Geometry(const Geometry& other);
+    Geometry(Geometry&& other) noexcept;
+    Geometry& operator=(const Geometry& other);
+    Geometry& operator=(Geometry&& other) noexcept;
+    ~Geometry();
 
     graphs::Contents contents() const;
-    /// The attributes of each part that is there.
+    /// Returns the attributes of each part that is present.
     std::vector<const Attributes*> elements() const;
     std::size_t bytes() const;
 };
@@ -87,10 +104,11 @@ struct Geometry {
 /// Reads the placement of each point or instance.
 class Poses {
 public:
-    explicit Poses(const Attributes& points)
-        : position_(points.get("position")), rotation_(points.get("rotation")), scale_(points.get("scale")) {}
+    explicit Poses(const Attributes& points);
+
     Pose operator[](std::size_t row) const {
-        return {view<3>(position_)[row], view<4>(rotation_)[row], view<3>(scale_)[row]};
+        return {
+            .translation = view<3>(position_)[row], .rotation = view<4>(rotation_)[row], .scale = view<3>(scale_)[row]};
     }
 
 private:
@@ -99,11 +117,11 @@ private:
     Column scale_;
 };
 
-/// The geometry and every shape below it, each once and before those that it instances.
+/// Returns the geometry and every shape below it, each once and before those that it instances.
 std::vector<const Geometry*> shapesIn(const Geometry& root);
 
 Box boundsOf(const Column& vectors);
-/// Exact, but for turned instances, which count with the corners of their boxes.
+/// The bounds are exact, except that a rotated instance counts with the corners of its shape's box.
 Box boundsOf(const Geometry& geometry);
 
 }  // namespace kiln

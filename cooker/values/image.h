@@ -1,3 +1,4 @@
+// Images, as nodes make and sample them.
 #pragma once
 
 #include "values/attributes.h"
@@ -9,7 +10,7 @@ struct Image {
     std::size_t width = 0;
     std::size_t height = 0;
     Column color;
-    bool isData = false;  ///< Numbers such as normals, which a file holds as they are and not as sRGB.
+    bool isData = false;  ///< The pixels are numbers such as normals, which a file holds as they are and not as sRGB.
 
     /// Blends the four nearest pixels. The image repeats outside [0, 1].
     float sample(vec2 uv, std::size_t channel) const;

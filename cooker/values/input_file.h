@@ -1,3 +1,4 @@
+// The contents of a file that a node reads.
 #pragma once
 
 #include <map>
@@ -7,13 +8,13 @@
 
 namespace kiln {
 
-/// A file as a node sees it: bytes that are part of its key.
+/// A file as a node sees it. Its bytes are part of the node's key.
 struct InputFile {
-    std::string extension;  ///< In lower case.
+    std::string extension;  ///< The extension is in lower case.
     std::string bytes;
     std::map<std::string, std::string> companions;  ///< The files that it names, such as buffers and textures.
     std::vector<std::string> materials;             ///< The materials that it names.
-    std::string fingerprint;                        ///< Of all the above.
+    std::string fingerprint;                        ///< The fingerprint covers all the fields above.
 };
 
 using InputFilePtr = std::shared_ptr<const InputFile>;

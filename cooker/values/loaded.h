@@ -1,4 +1,4 @@
-// What the loader returns, as values again.
+// Turns what the loader returns back into the cooker's values.
 #pragma once
 
 #include "kiln/runtime/frame.h"

@@ -1,6 +1,7 @@
 #include "values/spatial_index.h"
 
 #include <bit>
+#include <limits>
 #include <numeric>
 
 #include "math/parallel.h"
@@ -8,69 +9,204 @@
 namespace kiln {
 namespace {
 
-constexpr std::uint32_t leafSize = 4;
-constexpr float never = std::numeric_limits<float>::infinity();
+constexpr std::uint32_t maxElementsInLeaf = 4;
+constexpr std::uint32_t maxElementsBuiltSerially = 8192;
+constexpr float infiniteCost = std::numeric_limits<float>::infinity();
 
-float squared(vec3 vector) { return glm::dot(vector, vector); }
+/// An element or a branch with a number to order it by. The index breaks ties, which makes the order total.
+struct KeyedIndex {
+    float key = 0;
+    std::uint32_t index = 0;
 
-float shareAlong(vec3 from, vec3 to, vec3 point) {
-    const float length = squared(to - from);
-    return length > 0 ? std::clamp(glm::dot(point - from, to - from) / length, 0.0F, 1.0F) : 0;
+    bool operator<(const KeyedIndex& other) const {
+        return key < other.key || (key == other.key && index < other.index);
+    }
+};
+
+/// The branches that a search has yet to visit. The tree is balanced, so a fixed size is enough.
+template <class Entry>
+class BranchStack {
+public:
+    bool empty() const { return size_ == 0; }
+
+    void push(Entry entry) {
+        entries_[size_] = entry;
+        ++size_;
+    }
+
+    Entry pop() {
+        --size_;
+        return entries_[size_];
+    }
+
+private:
+    std::array<Entry, 64> entries_{};
+    std::size_t size_ = 0;
+};
+
+float squaredNormOf(vec3 vector) { return glm::dot(vector, vector); }
+
+/// Returns how far along a segment, from 0 to 1, the place nearest to `point` lies.
+float nearestFractionOfSegment(vec3 from, vec3 to, vec3 point) {
+    const vec3 segment = to - from;
+    const float squaredLength = squaredNormOf(segment);
+    if (squaredLength > 0) {
+        return std::clamp(glm::dot(point - from, segment) / squaredLength, 0.0F, 1.0F);
+    }
+    return 0;
 }
 
-/// The weights of b and c at the place on the triangle that is nearest to `point`.
-vec2 nearestWeights(vec3 a, vec3 b, vec3 c, vec3 point) {
-    const vec3 normal = glm::cross(b - a, c - a);
-    if (const float area = squared(normal); area > 0) {
-        const vec2 inPlane(glm::dot(glm::cross(point - a, c - a), normal) / area,
-                           glm::dot(glm::cross(b - a, point - a), normal) / area);
-        if (inPlane.x >= 0 && inPlane.y >= 0 && inPlane.x + inPlane.y <= 1) {
-            return inPlane;
+/// Returns the weights of b and c at the place on the triangle's edges that is nearest to `point`.
+vec2 nearestWeightsOnEdges(vec3 a, vec3 b, vec3 c, vec3 point) {
+    const float alongAb = nearestFractionOfSegment(a, b, point);
+    const float alongAc = nearestFractionOfSegment(a, c, point);
+    const float alongBc = nearestFractionOfSegment(b, c, point);
+    const auto squaredDistanceAt = [&](vec2 weights) {
+        const vec3 place = a + (b - a) * weights.x + (c - a) * weights.y;
+        return squaredNormOf(place - point);
+    };
+
+    vec2 nearest(alongAb, 0);
+    for (const vec2 candidate : {vec2(0, alongAc), vec2(1 - alongBc, alongBc)}) {
+        if (squaredDistanceAt(candidate) < squaredDistanceAt(nearest)) {
+            nearest = candidate;
         }
     }
-    const float across = shareAlong(b, c, point);
-    const std::array<vec2, 3> onEdges{
-        {{shareAlong(a, b, point), 0}, {0, shareAlong(a, c, point)}, {1 - across, across}}};
-    return std::ranges::min(
-        onEdges, {}, [&](vec2 weights) { return squared(a + (b - a) * weights.x + (c - a) * weights.y - point); });
+    return nearest;
 }
 
-/// The weights of b and c, and the distance along the line.
-std::optional<vec3> crossing(vec3 a, vec3 b, vec3 c, vec3 origin, vec3 direction) {
-    constexpr float slack = 1e-5F;  // So that no line slips between two triangles.
+/// Returns the weights of b and c at the place on the triangle that is nearest to `point`.
+vec2 nearestWeightsOnTriangle(vec3 a, vec3 b, vec3 c, vec3 point) {
     const vec3 normal = glm::cross(b - a, c - a);
-    const float facing = -glm::dot(direction, normal);
-    const vec3 swept = glm::cross(origin - a, direction);
-    const vec3 found = vec3(glm::dot(c - a, swept), -glm::dot(b - a, swept), glm::dot(origin - a, normal)) / facing;
-    return facing != 0 && found.x >= -slack && found.y >= -slack && found.x + found.y <= 1 + slack
-               ? std::optional(found)
-               : std::nullopt;
+    const float squaredNormal = squaredNormOf(normal);
+    if (squaredNormal > 0) {
+        const float weightB = glm::dot(glm::cross(point - a, c - a), normal) / squaredNormal;
+        const float weightC = glm::dot(glm::cross(b - a, point - a), normal) / squaredNormal;
+        const bool projectsInside = weightB >= 0 && weightC >= 0 && weightB + weightC <= 1;
+        if (projectsInside) {
+            return {weightB, weightC};
+        }
+    }
+    return nearestWeightsOnEdges(a, b, c, point);
 }
 
-bool hasTriangles(const Geometry& geometry) { return geometry.mesh && geometry.mesh->triangleCount() > 0; }
-bool hasPaths(const Geometry& geometry) { return geometry.paths && !geometry.paths->runs.empty(); }
+struct LineTriangleCrossing {
+    float weightB = 0;
+    float weightC = 0;
+    float distance = 0;  ///< This is in lengths of the line's direction, and is negative behind its origin.
+};
+
+std::optional<LineTriangleCrossing> crossLineWithTriangle(vec3 a, vec3 b, vec3 c, vec3 origin, vec3 direction) {
+    // Each triangle is a little larger than it should be, so that no line slips between two of them.
+    constexpr float slack = 1e-5F;
+
+    const vec3 normal = glm::cross(b - a, c - a);
+    const float determinant = -glm::dot(direction, normal);
+    if (determinant == 0) {
+        return std::nullopt;
+    }
+
+    const vec3 swept = glm::cross(origin - a, direction);
+    const float weightB = glm::dot(c - a, swept) / determinant;
+    const float weightC = -glm::dot(b - a, swept) / determinant;
+    const bool isInside = weightB >= -slack && weightC >= -slack && weightB + weightC <= 1 + slack;
+    if (!isInside) {
+        return std::nullopt;
+    }
+    return LineTriangleCrossing{weightB, weightC, glm::dot(origin - a, normal) / determinant};
+}
+
+/// Returns how far a line runs from its origin, in either direction, before it enters a slightly widened box. The
+/// distance is infinite if the line misses the box.
+float distanceAlongLineToBox(const Box& box, vec3 origin, vec3 direction) {
+    const float margin = 1e-4F * glm::length(box.size());
+    float enter = -infiniteCost;
+    float leave = infiniteCost;
+    for (int axis = 0; axis < 3; ++axis) {
+        const float toLow = box.min[axis] - margin - origin[axis];
+        const float toHigh = box.max[axis] + margin - origin[axis];
+        if (direction[axis] != 0) {
+            const float atLow = toLow / direction[axis];
+            const float atHigh = toHigh / direction[axis];
+            enter = std::max(enter, std::min(atLow, atHigh));
+            leave = std::min(leave, std::max(atLow, atHigh));
+        } else if (toLow > 0 || toHigh < 0) {
+            return infiniteCost;
+        }
+    }
+
+    if (enter > leave) {
+        return infiniteCost;
+    }
+    return std::max({enter, -leave, 0.0F});
+}
+
+/// Returns the axis along which the centres of some elements are spread furthest.
+int axisOfWidestSpread(std::span<const std::uint32_t> elements, const std::vector<vec3>& centres) {
+    Box spread;
+    for (const std::uint32_t element : elements) {
+        spread.add(centres[element]);
+    }
+
+    const vec3 size = spread.size();
+    if (size.x >= std::max(size.y, size.z)) {
+        return 0;
+    }
+    return size.y >= size.z ? 1 : 2;
+}
+
+bool hasTrianglesToIndex(const Geometry& geometry) { return geometry.mesh && geometry.mesh->triangleCount() > 0; }
+bool hasPathsToIndex(const Geometry& geometry) { return geometry.paths && !geometry.paths->runs.empty(); }
 
 }  // namespace
 
 const Attributes& SpatialIndex::searchedIn(const Geometry& geometry) {
-    if (hasTriangles(geometry) || hasPaths(geometry)) {
-        return hasTriangles(geometry) ? geometry.mesh->vertices : geometry.paths->points;
+    if (hasTrianglesToIndex(geometry)) {
+        return geometry.mesh->vertices;
     }
-    const auto parts = geometry.elements();
-    const auto found = std::ranges::find_if(parts, [](const Attributes* part) { return part->size > 0; });
-    return found != parts.end() ? **found : *parts.front();
+    if (hasPathsToIndex(geometry)) {
+        return geometry.paths->points;
+    }
+
+    const std::vector<const Attributes*> parts = geometry.elements();
+    for (const Attributes* part : parts) {
+        if (part->size > 0) {
+            return *part;
+        }
+    }
+    return *parts.front();
 }
 
 SpatialIndex::SpatialIndex(const Geometry& geometry)
     : attributes_(searchedIn(geometry)), positions_(attributes_.positions()) {
-    if (hasTriangles(geometry)) {
+    listElements(geometry);
+    const std::size_t count = elements_.size();
+
+    constexpr float oneThird = 1.0F / 3;
+    std::vector<vec3> centres(count);
+    for (std::size_t element = 0; element < count; ++element) {
+        centres[element] = positionOf({elements_[element], oneThird, oneThird});
+    }
+
+    order_.resize(count);
+    std::iota(order_.begin(), order_.end(), 0U);
+
+    const std::size_t minLeafCount = (count + maxElementsInLeaf - 1) / maxElementsInLeaf;
+    branches_.resize(2 * std::bit_ceil(minLeafCount));
+    build(/*branchIndex=*/0, /*first=*/0, static_cast<std::uint32_t>(count), centres);
+}
+
+void SpatialIndex::listElements(const Geometry& geometry) {
+    if (hasTrianglesToIndex(geometry)) {
         const Indices& indices = geometry.mesh->indices;
-        for (std::size_t at = 0; at < indices.size(); at += 3) {
-            elements_.push_back({indices[at], indices[at + 1], indices[at + 2]});
+        for (std::size_t corner = 0; corner < indices.size(); corner += 3) {
+            elements_.push_back({indices[corner], indices[corner + 1], indices[corner + 2]});
         }
-    } else if (hasPaths(geometry)) {
+    } else if (hasPathsToIndex(geometry)) {
         for (const Path& path : geometry.paths->runs) {
-            for (std::uint32_t step = 0; step < std::max(path.segments(), std::min(path.count, 1U)); ++step) {
+            // A path of one point counts as one segment without length.
+            const std::uint32_t segments = path.count == 1 ? 1 : path.segments();
+            for (std::uint32_t step = 0; step < segments; ++step) {
                 elements_.push_back({path.row(step), path.row(step + 1), path.row(step)});
             }
         }
@@ -79,134 +215,156 @@ SpatialIndex::SpatialIndex(const Geometry& geometry)
             elements_.push_back({row, row, row});
         }
     }
-    std::vector<vec3> centres(elements_.size());
-    std::ranges::transform(elements_, centres.begin(),
-                           [&](const auto& rows) { return positionOf({rows, 1.0F / 3, 1.0F / 3}); });
-    order_.resize(elements_.size());
-    std::iota(order_.begin(), order_.end(), 0U);
-    branches_.resize(2 * std::bit_ceil((elements_.size() + leafSize - 1) / leafSize));
-    build(0, 0, static_cast<std::uint32_t>(elements_.size()), centres);
 }
 
-void SpatialIndex::build(std::size_t branch, std::uint32_t first, std::uint32_t count,
+std::span<const std::uint32_t> SpatialIndex::elementsIn(const Branch& branch) const {
+    return {order_.data() + branch.first, branch.count};
+}
+
+void SpatialIndex::build(std::size_t branchIndex, std::uint32_t first, std::uint32_t count,
                          const std::vector<vec3>& centres) {
-    Branch& own = branches_[branch] = {{}, first, count};
-    const std::span members = std::span(order_).subspan(first, count);
-    if (count <= leafSize) {
-        for (const std::uint32_t element : members) {
-            std::ranges::for_each(elements_[element], [&](std::uint32_t row) { own.box.add(positions_[row]); });
+    Branch& branch = branches_[branchIndex];
+    branch.first = first;
+    branch.count = count;
+    if (count <= maxElementsInLeaf) {
+        for (const std::uint32_t element : elementsIn(branch)) {
+            for (const std::uint32_t row : elements_[element]) {
+                branch.box.add(positions_[row]);
+            }
         }
         return;
     }
-    Box spread;
-    std::ranges::for_each(members, [&](std::uint32_t element) { spread.add(centres[element]); });
-    const vec3 size = spread.size();
-    const int axis = size.x >= std::max(size.y, size.z) ? 0 : size.y >= size.z ? 1 : 2;
+
+    // The elements are split at the median of their centres.
+    const int axis = axisOfWidestSpread(elementsIn(branch), centres);
     const std::uint32_t half = count / 2;
-    std::ranges::nth_element(members, members.begin() + half, {},
-                             [&](std::uint32_t element) { return std::pair(centres[element][axis], element); });
-    const auto side = [&](std::size_t which) {
-        build(2 * branch + 1 + which, which == 0 ? first : first + half, which == 0 ? half : count - half, centres);
-    };
-    if (count > 8192) {
-        parallelEach(2, side);
+    std::uint32_t* members = order_.data() + first;
+    std::nth_element(members, members + half, members + count, [&](std::uint32_t one, std::uint32_t other) {
+        return KeyedIndex{centres[one][axis], one} < KeyedIndex{centres[other][axis], other};
+    });
+
+    const std::size_t left = 2 * branchIndex + 1;
+    const std::size_t right = 2 * branchIndex + 2;
+    const auto buildLeft = [&] { build(left, first, half, centres); };
+    const auto buildRight = [&] { build(right, first + half, count - half, centres); };
+    if (count > maxElementsBuiltSerially) {
+        parallelBoth(buildLeft, buildRight);
     } else {
-        side(0);
-        side(1);
+        buildLeft();
+        buildRight();
     }
-    own.box = branches_[2 * branch + 1].box;
-    own.box.add(branches_[2 * branch + 2].box);
+
+    branch.box = branches_[left].box;
+    branch.box.add(branches_[right].box);
 }
 
 template <class BoxCost, class ElementCost>
-std::optional<std::uint32_t> SpatialIndex::search(const BoxCost& boxCost, const ElementCost& elementCost) const {
-    std::pair<float, std::uint32_t> best{never, 0};
-    std::array<std::pair<float, std::size_t>, 64> stack{};
-    for (std::size_t depth = 1; depth > 0;) {
-        const auto [cost, index] = stack[--depth];
-        const Branch& branch = branches_[index];
-        if (cost >= best.first) {
+std::optional<std::uint32_t> SpatialIndex::findCheapest(const BoxCost& boxCost, const ElementCost& elementCost) const {
+    KeyedIndex best{.key = infiniteCost, .index = 0};
+    BranchStack<KeyedIndex> pending;
+    pending.push({.key = 0, .index = 0});
+
+    while (!pending.empty()) {
+        const KeyedIndex next = pending.pop();
+        if (next.key >= best.key) {
             continue;
         }
-        if (branch.count <= leafSize) {
-            for (const std::uint32_t element : std::span(order_).subspan(branch.first, branch.count)) {
-                best = std::min(best, {elementCost(element), element});
+
+        const Branch& branch = branches_[next.index];
+        if (branch.count <= maxElementsInLeaf) {
+            for (const std::uint32_t element : elementsIn(branch)) {
+                best = std::min(best, KeyedIndex{elementCost(element), element});
             }
             continue;
         }
-        const std::pair left(boxCost(branches_[2 * index + 1].box), 2 * index + 1);
-        const std::pair right(boxCost(branches_[2 * index + 2].box), 2 * index + 2);
-        stack[depth++] = std::max(left, right);
-        stack[depth++] = std::min(left, right);
+
+        // The cheaper child is pushed last, so that it is searched first.
+        const std::uint32_t leftIndex = 2 * next.index + 1;
+        const std::uint32_t rightIndex = 2 * next.index + 2;
+        const KeyedIndex left{boxCost(branches_[leftIndex].box), leftIndex};
+        const KeyedIndex right{boxCost(branches_[rightIndex].box), rightIndex};
+        pending.push(std::max(left, right));
+        pending.push(std::min(left, right));
     }
-    return best.first < never ? std::optional(best.second) : std::nullopt;
+
+    if (best.key < infiniteCost) {
+        return best.index;
+    }
+    return std::nullopt;
 }
 
 void SpatialIndex::forEachNear(const Box& box, const std::function<void(std::uint32_t)>& visit) const {
-    std::array<std::size_t, 64> stack{};
-    for (std::size_t depth = 1; depth > 0;) {
-        const std::size_t index = stack[--depth];
+    BranchStack<std::uint32_t> pending;
+    pending.push(0);
+
+    while (!pending.empty()) {
+        const std::uint32_t index = pending.pop();
         const Branch& branch = branches_[index];
         if (!branch.box.touches(box)) {
             continue;
         }
-        if (branch.count <= leafSize) {
-            std::ranges::for_each(std::span(order_).subspan(branch.first, branch.count), std::cref(visit));
+
+        if (branch.count <= maxElementsInLeaf) {
+            for (const std::uint32_t element : elementsIn(branch)) {
+                visit(element);
+            }
         } else {
-            stack[depth++] = 2 * index + 2;
-            stack[depth++] = 2 * index + 1;
+            pending.push(2 * index + 2);
+            pending.push(2 * index + 1);
         }
     }
 }
 
 vec3 SpatialIndex::positionOf(const Blend& place) const {
     const vec3 a = positions_[place.rows[0]];
-    return a + (positions_[place.rows[1]] - a) * place.second + (positions_[place.rows[2]] - a) * place.third;
+    const vec3 b = positions_[place.rows[1]];
+    const vec3 c = positions_[place.rows[2]];
+    return a + (b - a) * place.second + (c - a) * place.third;
 }
 
 Blend SpatialIndex::nearestOn(std::uint32_t element, vec3 point) const {
-    const auto& rows = elements_[element];
-    if (rows[0] == rows[2]) {
-        return {rows, shareAlong(positions_[rows[0]], positions_[rows[1]], point), 0};
+    const std::array<std::uint32_t, 3>& rows = elements_[element];
+    const vec3 a = positions_[rows[0]];
+    const vec3 b = positions_[rows[1]];
+
+    const bool isSegmentOrPoint = rows[0] == rows[2];
+    if (isSegmentOrPoint) {
+        return {rows, nearestFractionOfSegment(a, b, point), 0};
     }
-    const vec2 weights = nearestWeights(positions_[rows[0]], positions_[rows[1]], positions_[rows[2]], point);
+
+    const vec2 weights = nearestWeightsOnTriangle(a, b, positions_[rows[2]], point);
     return {rows, weights.x, weights.y};
 }
 
 std::uint32_t SpatialIndex::nearestElement(vec3 point) const {
-    return search([&](const Box& box) { return squared(point - glm::clamp(point, box.min, box.max)); },
-                  [&](std::uint32_t element) { return squared(positionOf(nearestOn(element, point)) - point); })
-        .value_or(0);
+    const auto boxCost = [&](const Box& box) {
+        const vec3 nearest = glm::clamp(point, box.min, box.max);
+        return squaredNormOf(point - nearest);
+    };
+    const auto elementCost = [&](std::uint32_t element) {
+        const vec3 nearest = positionOf(nearestOn(element, point));
+        return squaredNormOf(nearest - point);
+    };
+    return findCheapest(boxCost, elementCost).value_or(0);
 }
 
 std::optional<Blend> SpatialIndex::alongLine(vec3 origin, vec3 direction) const {
-    const auto hit = [&](std::uint32_t element) {
-        const auto& rows = elements_[element];
-        return crossing(positions_[rows[0]], positions_[rows[1]], positions_[rows[2]], origin, direction);
+    const auto crossingOf = [&](std::uint32_t element) {
+        const std::array<std::uint32_t, 3>& rows = elements_[element];
+        return crossLineWithTriangle(positions_[rows[0]], positions_[rows[1]], positions_[rows[2]], origin, direction);
     };
-    const auto boxCost = [&](const Box& box) {
-        const float margin = 1e-4F * glm::length(box.size());
-        float enter = -never;
-        float leave = never;
-        for (int axis = 0; axis < 3; ++axis) {
-            const float low = box.min[axis] - margin - origin[axis];
-            const float high = box.max[axis] + margin - origin[axis];
-            if (direction[axis] != 0) {
-                enter = std::max(enter, std::min(low / direction[axis], high / direction[axis]));
-                leave = std::min(leave, std::max(low / direction[axis], high / direction[axis]));
-            } else if (low > 0 || high < 0) {
-                return never;
-            }
-        }
-        return enter > leave ? never : std::max({enter, -leave, 0.0F});
+    const auto boxCost = [&](const Box& box) { return distanceAlongLineToBox(box, origin, direction); };
+    const auto elementCost = [&](std::uint32_t element) {
+        const std::optional<LineTriangleCrossing> crossing = crossingOf(element);
+        return crossing ? std::abs(crossing->distance) : infiniteCost;
     };
-    const auto element =
-        search(boxCost, [&](std::uint32_t candidate) { return std::abs(hit(candidate).value_or(vec3(never)).z); });
-    if (!element) {
+
+    const std::optional<std::uint32_t> nearest = findCheapest(boxCost, elementCost);
+    if (!nearest) {
         return std::nullopt;
     }
-    const vec3 found = hit(*element).value_or(vec3(0));
-    return Blend{elements_[*element], found.x, found.y};
+    const LineTriangleCrossing crossing = crossingOf(*nearest).value();
+    return Blend{elements_[*nearest], crossing.weightB, crossing.weightC};
 }
 
 }  // namespace kiln

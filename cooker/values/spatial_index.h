@@ -1,3 +1,4 @@
+// A bounding volume hierarchy for finding the nearest place on geometry, or where a line meets it.
 #pragma once
 
 #include <functional>
@@ -6,23 +7,27 @@
 
 namespace kiln {
 
-/// Finds places on one part of some geometry: its triangles, else its paths, else its points, else its instances'
-/// origins. The tree splits by a total order, so ties fall the same way on every machine.
+/// Searches one part of some geometry: its triangles, else its paths, else its points, else its instances' origins.
+/// Each triangle, segment or point is an element. The tree splits by a total order, so ties fall the same way on every
+/// machine.
 class SpatialIndex {
 public:
     explicit SpatialIndex(const Geometry& geometry);
-    /// The part that an index of this geometry would search.
+    /// Returns the part that an index of this geometry would search.
     static const Attributes& searchedIn(const Geometry& geometry);
 
     const Attributes& attributes() const { return attributes_; }
     std::size_t size() const { return elements_.size(); }
     bool empty() const { return elements_.empty(); }
 
-    /// These two need an index that is not empty.
+    /// The index must not be empty.
     std::uint32_t nearestElement(vec3 point) const;
+    /// Returns the place on one element that is nearest to `point`.
     Blend nearestOn(std::uint32_t element, vec3 point) const;
+    /// Returns the rows of an element's corners. A segment repeats its first row as the third, and a point has one row
+    /// three times.
     const std::array<std::uint32_t, 3>& rowsOf(std::uint32_t element) const { return elements_[element]; }
-    /// Where a line first meets a triangle, ahead of `origin` or behind it, whichever is nearer.
+    /// Returns where a line first meets a triangle, ahead of `origin` or behind it, whichever is nearer.
     std::optional<Blend> alongLine(vec3 origin, vec3 direction) const;
 
     /// Visits each element whose box may touch this one, always in the same order.
@@ -31,21 +36,26 @@ public:
     vec3 positionOf(const Blend& place) const;
 
 private:
+    /// A node of the tree. Its elements are the `count` entries of `order_` from `first` on.
     struct Branch {
         Box box;
-        std::uint32_t first = 0;  ///< In `order_`.
+        std::uint32_t first = 0;
         std::uint32_t count = 0;
     };
 
-    void build(std::size_t branch, std::uint32_t first, std::uint32_t count, const std::vector<vec3>& centres);
+    void listElements(const Geometry& geometry);
+    void build(std::size_t branchIndex, std::uint32_t first, std::uint32_t count, const std::vector<vec3>& centres);
+    std::span<const std::uint32_t> elementsIn(const Branch& branch) const;
+
+    /// Returns the element with the least finite cost. No element may cost less than a box around it.
     template <class BoxCost, class ElementCost>
-    std::optional<std::uint32_t> search(const BoxCost& boxCost, const ElementCost& elementCost) const;
+    std::optional<std::uint32_t> findCheapest(const BoxCost& boxCost, const ElementCost& elementCost) const;
 
     Attributes attributes_;
     VectorView<3, const float> positions_;
     std::vector<std::array<std::uint32_t, 3>> elements_;
     std::vector<std::uint32_t> order_;
-    std::vector<Branch> branches_;  ///< A heap: the children of n are 2n + 1 and 2n + 2.
+    std::vector<Branch> branches_;  ///< The children of branch n are 2n + 1 and 2n + 2.
 };
 
 }  // namespace kiln

@@ -1,3 +1,4 @@
+// Dense grids of cells, and voxels, which give each cell a slot of a palette.
 #pragma once
 
 #include "kiln/runtime/output.h"
@@ -7,39 +8,57 @@ namespace kiln {
 
 using glm::ivec3;
 
-/// A dense grid of cubes, with X fastest and then Y.
+inline ivec3 vectorOfCell(const runtime::Cell& cell) { return {cell[0], cell[1], cell[2]}; }
+
+/// A dense grid of cubes, with X fastest and then Y. A place is a cell's three coordinates in the grid.
 struct CellGrid {
+    /// The cells from `first` to `last`, both included.
+    struct Range {
+        ivec3 first;
+        ivec3 last;
+    };
+
     vec3 corner{0};
     float cell = 1;
     ivec3 counts{0};
 
-    /// Throws CookError unless that many cells, of so many bytes each, fit into memory.
+    /// Rounds each count, to at least 1. Throws CookError unless that many cells of `bytesEach` bytes fit into memory.
     static ivec3 checkedCounts(glm::dvec3 counts, double bytesEach);
 
-    std::size_t size() const { return indexOf({0, 0, counts.z}); }
-    std::size_t indexOf(ivec3 at) const { return runtime::indexIn({counts.x, counts.y, counts.z}, {at.x, at.y, at.z}); }
-    ivec3 placeOf(std::size_t index) const {
-        const glm::uvec3 wide = counts;
-        const auto at = static_cast<std::uint32_t>(index);
-        return {at % wide.x, at / wide.x % wide.y, at / wide.x / wide.y};
+    std::size_t size() const { return runtime::cellCount({counts.x, counts.y, counts.z}); }
+
+    std::size_t indexOf(ivec3 place) const {
+        return runtime::indexIn({counts.x, counts.y, counts.z}, {place.x, place.y, place.z});
     }
-    bool holds(ivec3 at) const { return runtime::isWithin({at.x, at.y, at.z}, {counts.x, counts.y, counts.z}); }
-    vec3 centreOf(ivec3 at) const { return corner + (vec3(at) + 0.5F) * cell; }
+
+    ivec3 placeOf(std::size_t index) const {
+        // Division is fastest on unsigned 32-bit numbers.
+        const glm::uvec3 sides = counts;
+        const auto shortIndex = static_cast<std::uint32_t>(index);
+        const std::uint32_t row = shortIndex / sides.x;
+        return {shortIndex % sides.x, row % sides.y, row / sides.y};
+    }
+
+    bool holds(ivec3 place) const {
+        return runtime::isWithin({place.x, place.y, place.z}, {counts.x, counts.y, counts.z});
+    }
+
+    vec3 centreOf(ivec3 place) const { return corner + (vec3(place) + 0.5F) * cell; }
     Box box() const { return {corner, corner + vec3(counts) * cell}; }
-    /// The first and the last cell whose centres are in a box.
-    std::pair<ivec3, ivec3> cellsIn(const Box& within) const;
+    /// Returns the cells whose centres are in a box.
+    Range cellsIn(const Box& within) const;
     Column centres() const;
 
     bool operator==(const CellGrid&) const = default;
 };
 
-/// Calls `visit` with each place from `first` to `last`, X fastest.
+/// Calls `visit` with each place from `first` to `last`, both included, with X fastest and then Y.
 template <class Visit>
 void forEachPlace(ivec3 first, ivec3 last, const Visit& visit) {
-    for (ivec3 at = first; at.z <= last.z; ++at.z) {
-        for (at.y = first.y; at.y <= last.y; ++at.y) {
-            for (at.x = first.x; at.x <= last.x; ++at.x) {
-                visit(at);
+    for (int z = first.z; z <= last.z; ++z) {
+        for (int y = first.y; y <= last.y; ++y) {
+            for (int x = first.x; x <= last.x; ++x) {
+                visit(ivec3(x, y, z));
             }
         }
     }
@@ -47,8 +66,8 @@ void forEachPlace(ivec3 first, ivec3 last, const Visit& visit) {
 
 struct Voxels {
     CellGrid grid;
-    Array<std::uint8_t> slots;                   ///< 0 is empty.
-    std::vector<runtime::PaletteEntry> palette;  ///< By slot. Those past its end are white.
+    Array<std::uint8_t> slots;                   ///< Each cell has a slot, and slot 0 means that it is empty.
+    std::vector<runtime::PaletteEntry> palette;  ///< The palette is indexed by slot. Slots past its end are white.
 };
 
 using VoxelsPtr = std::shared_ptr<const Voxels>;
