@@ -7,126 +7,216 @@
 namespace kiln {
 namespace {
 
-using graphs::Program;
-using graphs::Slot;
+/// What code runs on: each of some elements, or else once, as item `index` of `count`.
+struct CodeTarget {
+    const Attributes* elements = nullptr;
+    std::uint32_t index = 0;
+    std::uint32_t count = 0;
 
-graphs::AttributeTypes typesOf(const Attributes* elements) {
+    static CodeTarget eachOf(const Attributes& all) {
+        return {.elements = &all, .count = static_cast<std::uint32_t>(all.size)};
+    }
+};
+
+graphs::AttributeTypes typesOfColumns(const Attributes& elements) {
     graphs::AttributeTypes types;
-    if (elements != nullptr) {
-        for (const auto& [name, column] : elements->columns) {
-            types.types[name] = column.type;
-        }
+    for (const auto& [name, column] : elements.columns) {
+        types.types[name] = column.type;
     }
     return types;
 }
 
-graphs::AttributeTypes typesOf(const Value& value) {
-    const TerrainPtr terrain = value.terrain();
-    graphs::AttributeTypes types = typesOf(terrain            ? &terrain->layers
-                                           : value.volume()   ? &value.volume()->layers
-                                           : value.geometry() ? &SpatialIndex::searchedIn(*value.geometry())
-                                                              : nullptr);
-    if (terrain) {
+/// Returns the attributes that code can read from another node's value.
+graphs::AttributeTypes typesReadableFrom(const Value& value) {
+    graphs::AttributeTypes types;
+    if (value.terrain()) {
+        types = typesOfColumns(value.terrain()->layers);
         types.types.insert(derivedLayers().begin(), derivedLayers().end());
+    } else if (value.volume()) {
+        types = typesOfColumns(value.volume()->layers);
+    } else if (value.geometry()) {
+        types = typesOfColumns(SpatialIndex::searchedIn(*value.geometry()));
     }
     types.sampled = graphs::sampledIn(value.contents());
     return types;
 }
 
-std::uint32_t frameAt(double time, double fps, double slack) {
-    return static_cast<std::uint32_t>(static_cast<std::int64_t>(std::floor(time * fps + slack)));
+/// Returns the frame number as a word. A time that is up to `slack` frames early still counts for the frame.
+std::uint32_t frameWordAt(double time, double fps, double slack) {
+    const auto frame = static_cast<std::int64_t>(std::floor(time * fps + slack));
+    return static_cast<std::uint32_t>(frame);
 }
 
-SlotValue frameSlot(const Moment& moment) {
+SlotValue frameSlotValue(const Moment& moment) {
+    // The elements' own times are floats, so they need more slack.
+    constexpr double slackForDouble = 1e-6;
+    constexpr double slackForFloat = 1e-3;
     if (!moment.times) {
-        return frameAt(moment.time, moment.fps, 1e-6);
+        return frameWordAt(moment.time, moment.fps, slackForDouble);
     }
-    Words frames(moment.times->size());
-    std::ranges::transform(*moment.times, frames.edit(),
-                           [&](std::uint32_t time) { return frameAt(std::bit_cast<float>(time), moment.fps, 1e-3); });
+
+    const Words& times = *moment.times;
+    Words frames(times.size());
+    std::uint32_t* out = frames.edit();
+    for (std::size_t row = 0; row < times.size(); ++row) {
+        out[row] = frameWordAt(std::bit_cast<float>(times[row]), moment.fps, slackForFloat);
+    }
     return frames;
 }
 
-SlotValue slotValue(const Slot& slot, const Code& code, const Attributes* elements, std::uint32_t index,
-                    std::uint32_t count) {
+SlotValue perElementOrShared(const std::optional<Words>& perElement, float shared) {
+    if (perElement) {
+        return *perElement;
+    }
+    return std::bit_cast<std::uint32_t>(shared);
+}
+
+SlotValue indexSlotValue(const CodeTarget& target) {
+    if (target.elements != nullptr) {
+        return ElementIndex();
+    }
+    return target.index;
+}
+
+SlotValue valueOfTapeSlot(const graphs::Slot& slot, const Code& code, const CodeTarget& target) {
+    using SlotKind = graphs::Slot::Kind;
     const Moment& moment = code.moment;
     switch (slot.kind) {
-        case Slot::Kind::Attribute: return elements->at(slot.name).components.at(slot.component);
-        case Slot::Kind::Input: return code.inputs.at(slot.name).word(slot.component);
-        case Slot::Kind::Index: return elements != nullptr ? SlotValue(ElementIndex()) : index;
-        case Slot::Kind::Count: return count;
-        case Slot::Kind::Time:
-            return moment.times ? SlotValue(*moment.times)
-                                : std::bit_cast<std::uint32_t>(static_cast<float>(moment.time));
-        case Slot::Kind::Dt: return moment.dts ? SlotValue(*moment.dts) : std::bit_cast<std::uint32_t>(moment.dt);
-        case Slot::Kind::Frame: return frameSlot(moment);
+        case SlotKind::Attribute: return target.elements->at(slot.name).components.at(slot.component);
+        case SlotKind::Input: return code.inputs.at(slot.name).word(slot.component);
+        case SlotKind::Index: return indexSlotValue(target);
+        case SlotKind::Count: return target.count;
+        case SlotKind::Time: return perElementOrShared(moment.times, static_cast<float>(moment.time));
+        case SlotKind::Dt: return perElementOrShared(moment.dts, moment.dt);
+        case SlotKind::Frame: return frameSlotValue(moment);
     }
     return {};
 }
 
-/// Every value of the program as a column, by the attribute's name.
-Attributes execute(const Code& code, const Attributes* elements, std::uint32_t index, std::uint32_t count) {
-    const auto program = code.script->programFor(elements, code.nodes);
-    const std::string& port = code.script->argument().port->name;
+TapeInputs bindTapeInputs(const graphs::Tape& tape, const Code& code, const CodeTarget& target) {
+    TapeInputs inputs;
+    inputs.count = target.elements != nullptr ? target.elements->size : 1;
+    inputs.readers = code.script->readers.bind(tape.reads, code.nodes);
+    for (const graphs::Slot& slot : tape.slots) {
+        inputs.slots.push_back(valueOfTapeSlot(slot, code, target));
+    }
+    return inputs;
+}
+
+/// Lists the register of each component of each value.
+std::vector<graphs::Reg> resultRegistersOf(const graphs::Program& program) {
+    std::vector<graphs::Reg> registers;
+    for (const graphs::Program::Value& value : program.values) {
+        const std::size_t width = graphs::widthOf(value.type.value_or(Type::Float));
+        registers.insert(registers.end(), value.regs.begin(), value.regs.begin() + width);
+    }
+    return registers;
+}
+
+/// Makes a column for each value from the results of the registers that `resultRegistersOf` lists.
+Attributes columnsFromResults(const graphs::Program& program, std::vector<Words> results, std::size_t count) {
+    Attributes values{count, {}};
+    std::size_t nextResult = 0;
+    for (const graphs::Program::Value& value : program.values) {
+        Column& column = values.columns[value.name];
+        column.type = value.type.value_or(Type::Float);
+        for (std::size_t component = 0; component < column.width(); ++component) {
+            column.components[component] = std::move(results[nextResult]);
+            ++nextResult;
+        }
+    }
+    return values;
+}
+
+Attributes runLoweredProgram(const graphs::Program& program, const Code& code, const CodeTarget& target) {
+    TapeInputs inputs = bindTapeInputs(program.tape, code, target);
+    const std::vector<graphs::Reg> registers = resultRegistersOf(program);
+
+    std::vector<Words> results;
+    if (code.nodes.empty()) {
+        results = runTape(program.tape, registers, inputs);
+    } else {
+        const graphs::Tape tape = withWindsLoaded(program.tape, inputs, code.nodes);
+        results = runTape(tape, registers, inputs);
+    }
+    return columnsFromResults(program, std::move(results), inputs.count);
+}
+
+/// Returns a column for each attribute that the script writes. The result of an expression has an empty name.
+Attributes runScriptOn(const Code& code, const CodeTarget& target) {
+    const auto program = code.script->programFor(target.elements, code.nodes);
+    const std::string& portName = code.script->argument().port->name;
     try {
-        TapeInputs inputs{
-            elements != nullptr ? elements->size : 1, {}, code.script->readers.bind(program->tape.reads, code.nodes)};
-        for (const Slot& slot : program->tape.slots) {
-            inputs.slots.push_back(slotValue(slot, code, elements, index, count));
-        }
-        Attributes values{inputs.count, {}};
-        std::vector<graphs::Reg> results;
-        for (const Program::Value& value : program->values) {
-            const Column& column = values.columns[value.name] = {value.type.value_or(Type::Float), {}};
-            results.insert(results.end(), value.regs.begin(), value.regs.begin() + column.width());
-        }
-        std::vector<Words> words = code.nodes.empty()
-                                       ? runTape(program->tape, results, inputs)
-                                       : runTape(withWindsLoaded(program->tape, inputs, code.nodes), results, inputs);
-        auto next = words.begin();
-        for (auto& [name, column] : values.columns) {
-            std::generate_n(column.components.begin(), column.width(), [&] { return std::move(*next++); });
-            if (elements != nullptr) {
-                expectFinite(column, name.empty() ? port : name);
+        Attributes values = runLoweredProgram(*program, code, target);
+        if (target.elements != nullptr) {
+            for (const auto& [name, column] : values.columns) {
+                expectFinite(column, name.empty() ? portName : name);
             }
         }
         return values;
     } catch (CookError& error) {
-        error.port = port;
+        error.port = portName;
         throw;
     }
 }
 
 }  // namespace
 
-std::shared_ptr<const Program> Script::programFor(const Attributes* elements, const NodeValues& nodes) {
-    std::vector<graphs::AttributeTypes> types{typesOf(elements)};
-    for (const auto& [name, value] : nodes) {
-        types.push_back(typesOf(value));
+Script::Script(const graphs::Argument& argument, const graphs::Definitions& definitions,
+               const graphs::InputViews& inputs)
+    : argument_(&argument), definitions_(&definitions), inputs_(&inputs) {}
+
+std::shared_ptr<const graphs::Program> Script::programFor(const Attributes* elements, const NodeValues& nodes) {
+    std::vector<graphs::AttributeTypes> types(1);
+    if (elements != nullptr) {
+        types.front() = typesOfColumns(*elements);
     }
+    for (const auto& [name, value] : nodes) {
+        types.push_back(typesReadableFrom(value));
+    }
+
     const std::lock_guard lock(mutex_);
-    for (const auto& [known, program] : programs_) {
-        if (known == types) {
-            return program;
+    for (const CachedProgram& cached : programs_) {
+        if (cached.types == types) {
+            return cached.program;
         }
     }
-    const graphs::Environment environment{
-        definitions_, inputs_, elements != nullptr ? types.data() : nullptr,
-        true,         "",      [&](const std::string& node) { return typesOf(nodes.at(node)); }};
-    const graphs::PortSpec& port = *argument_->port;
+
+    const graphs::AttributeTypes* elementTypes = elements != nullptr ? &types.front() : nullptr;
+    auto program = std::make_shared<const graphs::Program>(lower(elementTypes, nodes));
+    programs_.push_back({std::move(types), program});
+    return program;
+}
+
+graphs::Program Script::lower(const graphs::AttributeTypes* elementTypes, const NodeValues& nodes) const {
+    graphs::Environment environment;
+    environment.definitions = definitions_;
+    environment.inputs = inputs_;
+    environment.attributes = elementTypes;
+    environment.hasIndex = true;
+    environment.attributesOfNode = [&](const std::string& node) { return typesReadableFrom(nodes.at(node)); };
+
+    const graphs::PortSpec& spec = *argument_->port;
     graphs::Diagnostics diagnostics;
-    auto program = std::make_shared<const Program>(
-        port.type == graphs::PortType::Code
-            ? lowerCode(argument_->code, environment, diagnostics)
-            : lowerExpression(argument_->code, port.number, port.fourth(), environment, diagnostics));
+    graphs::Program program;
+    if (spec.type == graphs::PortType::Code) {
+        program = lowerCode(argument_->code, environment, diagnostics);
+    } else {
+        program = lowerExpression(argument_->code, spec.number, spec.fourth(), environment, diagnostics);
+    }
     diagnostics.throwIfFailed();
-    return programs_.emplace_back(std::move(types), std::move(program)).second;
+    return program;
 }
 
 std::set<std::string> Code::attributesRead(const Attributes& elements) const {
+    if (!script) {
+        return {};
+    }
+
+    const auto program = script->programFor(&elements, nodes);
     std::set<std::string> names;
-    for (const Slot& slot : script ? script->programFor(&elements, nodes)->tape.slots : std::vector<Slot>()) {
-        if (slot.kind == Slot::Kind::Attribute) {
+    for (const graphs::Slot& slot : program->tape.slots) {
+        if (slot.kind == graphs::Slot::Kind::Attribute) {
             names.insert(slot.name);
         }
     }
@@ -134,21 +224,24 @@ std::set<std::string> Code::attributesRead(const Attributes& elements) const {
 }
 
 std::set<std::string> Code::run(Attributes& elements) const {
+    if (!script) {
+        return {};
+    }
+
+    Attributes values = runScriptOn(*this, CodeTarget::eachOf(elements));
     std::set<std::string> written;
-    if (script) {
-        Attributes values = execute(*this, &elements, 0, static_cast<std::uint32_t>(elements.size));
-        for (auto& [name, column] : values.columns) {
-            elements.columns[name] = std::move(column);
-            written.insert(name);
-        }
+    for (auto& [name, column] : values.columns) {
+        elements.columns[name] = std::move(column);
+        written.insert(name);
     }
     return written;
 }
 
 Column Code::evaluate(const Attributes& elements) const {
     if (script) {
-        return execute(*this, &elements, 0, static_cast<std::uint32_t>(elements.size)).at("");
+        return runScriptOn(*this, CodeTarget::eachOf(elements)).at("");
     }
+
     const graphs::Constant value = constant.value_or(graphs::Constant());
     Column column{value.type.value_or(Type::Float), {}};
     for (std::size_t component = 0; component < column.width(); ++component) {
@@ -158,12 +251,16 @@ Column Code::evaluate(const Attributes& elements) const {
 }
 
 graphs::Constant Code::evaluateOnce(std::uint32_t index, std::uint32_t count) const {
-    const Column column = execute(*this, nullptr, index, count).at("");
-    std::vector<double> numbers;
-    numbers.reserve(column.width());
+    const Column column = runScriptOn(*this, {.index = index, .count = count}).at("");
+
+    std::vector<double> numbers(column.width());
     for (std::size_t component = 0; component < column.width(); ++component) {
-        numbers.push_back(isFloating(column.type) ? double{column.floats(component)[0]}
-                                                  : static_cast<std::int32_t>(column.components[0][0]));
+        const std::uint32_t word = column.components[component][0];
+        if (isFloating(column.type)) {
+            numbers[component] = std::bit_cast<float>(word);
+        } else {
+            numbers[component] = static_cast<std::int32_t>(word);
+        }
     }
     return graphs::Constant::of(column.type, numbers);
 }

@@ -1,38 +1,48 @@
+// Runs the code on a node's ports over elements.
 #pragma once
 
+#include <mutex>
 #include <set>
 
 #include "expr/node_readers.h"
+#include "expression/lower.h"
 #include "procgraph/graph.h"
 
 namespace kiln {
 
-/// The code on one port. It is lowered when it meets its elements, whose attributes have the last word on types.
+/// The code on one port. It is lowered only when it meets its elements, because their attributes decide its types.
 class Script {
 public:
     /// The argument, the definitions and the views must outlive the script.
-    Script(const graphs::Argument& argument, const graphs::Definitions& definitions, const graphs::InputViews& inputs)
-        : argument_(&argument), definitions_(&definitions), inputs_(&inputs) {}
+    Script(const graphs::Argument& argument, const graphs::Definitions& definitions, const graphs::InputViews& inputs);
 
     const graphs::Argument& argument() const { return *argument_; }
-    /// `elements` is null for an expression that runs once. Throws InputError.
+    /// `elements` is null for an expression that runs once. Throws InputError if the code cannot be lowered.
     std::shared_ptr<const graphs::Program> programFor(const Attributes* elements, const NodeValues& nodes);
 
     NodeReaders readers;
 
 private:
+    struct CachedProgram {
+        std::vector<graphs::AttributeTypes> types;  ///< The elements' types come first, and then each node's.
+        std::shared_ptr<const graphs::Program> program;
+    };
+
+    graphs::Program lower(const graphs::AttributeTypes* elementTypes, const NodeValues& nodes) const;
+
     const graphs::Argument* argument_;
     const graphs::Definitions* definitions_;
     const graphs::InputViews* inputs_;
     std::mutex mutex_;
-    std::vector<std::pair<std::vector<graphs::AttributeTypes>, std::shared_ptr<const graphs::Program>>> programs_;
+    std::vector<CachedProgram> programs_;
 };
 
-/// When code runs. Newborn particles each have a time and a step of their own.
+/// The time at which code runs.
 struct Moment {
     double time = 0;
     double fps = 0;
     float dt = 0;
+    // If set, these give each element a time and a step of its own, which newborn particles need.
     std::optional<Words> times;
     std::optional<Words> dts;
 };
@@ -45,7 +55,7 @@ struct Code {
     NodeValues nodes;
     Moment moment;
 
-    /// The names of the attributes that it would read. Only the columns' types matter.
+    /// Returns the names of the attributes that the code would read. Only the types of the columns matter.
     std::set<std::string> attributesRead(const Attributes& elements) const;
     /// Runs statements, and returns the names of the attributes that they wrote.
     std::set<std::string> run(Attributes& elements) const;

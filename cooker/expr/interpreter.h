@@ -1,3 +1,4 @@
+// Runs a tape of instructions over many elements.
 #pragma once
 
 #include <functional>
@@ -10,12 +11,15 @@ namespace kiln {
 
 struct ElementIndex {};
 
-/// What a slot holds: one word for all elements, a word for each, or each element's own index.
+/// A slot holds one word for all elements, a word for each element, or each element's own index.
 using SlotValue = std::variant<std::uint32_t, Words, ElementIndex>;
 
-/// Answers one node read for one element. It is called from several threads.
-using NodeReader = std::function<std::uint32_t(const std::array<std::uint32_t, 4>& arguments)>;
+using NodeReadArguments = std::array<std::uint32_t, 4>;
 
+/// Answers one node read for one element. It is called from several threads.
+using NodeReader = std::function<std::uint32_t(const NodeReadArguments& arguments)>;
+
+/// What a tape reads. `slots` and `readers` are in the order of the tape's own `slots` and `reads`.
 struct TapeInputs {
     std::size_t count = 0;
     std::vector<SlotValue> slots;

@@ -1,3 +1,4 @@
+// A SIMD function for each instruction of a tape.
 #pragma once
 
 #include <array>
@@ -8,11 +9,13 @@
 
 namespace kiln {
 
-/// The widest vector that a kernel uses, in words.
+/// The number of words in the widest vector that a kernel uses.
 constexpr std::size_t widestVector = 16;
-constexpr std::size_t vectorsAtOnce = 4;  ///< A value that is the same for all elements fills this many vectors.
+/// A kernel may read this many vectors at once, so a value that is the same for all elements must fill as many.
+constexpr std::size_t vectorsAtOnce = 4;
 
-/// A run of words, or with a mask of 0 one vector of equal words that stands for all.
+/// One argument of a kernel. With a mask of all ones, each element has its own word. With a mask of 0, every element
+/// reads from the start, where one word is repeated.
 struct KernelInput {
     const std::uint32_t* words = nullptr;
     std::size_t mask = 0;
@@ -22,10 +25,10 @@ struct KernelInput {
 
 using KernelInputs = std::array<KernelInput, 6>;
 
-/// Runs one instruction over `count` elements. It reads and writes whole vectors, so up to 15 words further.
+/// Runs one instruction over `count` elements. It reads and writes whole vectors, so it may touch 15 more words.
 using Kernel = void (*)(const KernelInputs& inputs, std::uint32_t immediate, std::size_t count, std::uint32_t* out);
 
-/// For this CPU. Null for the instructions that bring values in.
+/// Returns the kernel that suits this CPU. Constants, loads and node reads have no kernel, and give null.
 Kernel kernelFor(graphs::Op op);
 
 }  // namespace kiln

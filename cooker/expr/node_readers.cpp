@@ -10,115 +10,192 @@
 namespace kiln {
 namespace {
 
-using Kind = graphs::NodeRead::Kind;
-using Arguments = std::array<std::uint32_t, 4>;
+using NodeReadKind = graphs::NodeRead::Kind;
 
-float real(std::uint32_t word) { return std::bit_cast<float>(word); }
-std::uint32_t word(float value) { return std::bit_cast<std::uint32_t>(value); }
+/// Reads consecutive arguments as the floats of a vector.
+vec2 vec2FromArguments(const NodeReadArguments& arguments, std::size_t first) {
+    return {std::bit_cast<float>(arguments[first]), std::bit_cast<float>(arguments[first + 1])};
+}
 
-NodeReader nearestReader(const graphs::NodeRead& read, const std::shared_ptr<const SpatialIndex>& index) {
+vec3 vec3FromArguments(const NodeReadArguments& arguments, std::size_t first) {
+    return {vec2FromArguments(arguments, first), std::bit_cast<float>(arguments[first + 2])};
+}
+
+graphs::Contents contentsReadBy(NodeReadKind kind) {
+    switch (kind) {
+        case NodeReadKind::Wind: return graphs::holds::field;
+        case NodeReadKind::Sample: return graphs::holds::image | graphs::holds::terrain | graphs::holds::volume;
+        default: return graphs::holds::geometry;
+    }
+}
+
+void expectValueSuitsRead(const graphs::NodeRead& read, const Value& value) {
+    const graphs::Contents wanted = contentsReadBy(read.kind);
+    if ((value.contents() & wanted) == 0) {
+        throw CookError(
+            fmt::format("expected {}, but `{}` is {}", graphs::describeContents(wanted), read.node,
+                        graphs::describeContents(value.contents())),
+            "`sample` reads an image, a terrain, a field or a volume; `nearest` and `bounds` read geometry");
+    }
+}
+
+NodeReader makeTerrainReader(const TerrainPtr& terrain, const Column& layer, std::size_t component) {
+    return [terrain, layer, component](const NodeReadArguments& arguments) {
+        const Blend place = terrain->at(vec2FromArguments(arguments, 0));
+        return place.of(layer, component);
+    };
+}
+
+NodeReader makeVolumeReader(const graphs::NodeRead& read, const VolumePtr& volume) {
+    const std::string& name = read.attribute.empty() ? volume->mainLayer() : read.attribute;
+    const Column layer = volume->layers.get(name);
+    return [volume, layer, component = read.component](const NodeReadArguments& arguments) {
+        const float value = volume->sample(layer.floats(component).data(), vec3FromArguments(arguments, 0));
+        return std::bit_cast<std::uint32_t>(value);
+    };
+}
+
+NodeReader makeImageReader(const ImagePtr& image, std::size_t channel) {
+    return [image, channel](const NodeReadArguments& arguments) {
+        const float value = image->sample(vec2FromArguments(arguments, 0), channel);
+        return std::bit_cast<std::uint32_t>(value);
+    };
+}
+
+/// The bounds of empty geometry read as 0.
+NodeReader makeBoundsReader(const graphs::NodeRead& read, const Box& bounds) {
+    float coordinate = 0;
+    if (!bounds.empty()) {
+        const vec3 corner = read.kind == NodeReadKind::BoundsMin ? bounds.min : bounds.max;
+        coordinate = corner[static_cast<int>(read.component)];
+    }
+    return [coordinate](const NodeReadArguments&) { return std::bit_cast<std::uint32_t>(coordinate); };
+}
+
+/// `nearest` takes three kinds of read: one finds the element, one the weights on it, and one blends an attribute.
+NodeReader makeNearestReader(const graphs::NodeRead& read, const std::shared_ptr<const SpatialIndex>& index) {
     if (index->empty()) {
-        return [node = read.node](const Arguments&) -> std::uint32_t {
+        return [node = read.node](const NodeReadArguments&) -> std::uint32_t {
             throw CookError(fmt::format("`nearest` finds nothing, because `{}` is empty", node));
         };
     }
-    if (read.kind == Kind::NearestElement) {
-        return [index](const Arguments& a) { return index->nearestElement({real(a[0]), real(a[1]), real(a[2])}); };
-    }
-    if (read.kind == Kind::NearestWeight) {
-        return [index, second = read.component == 1](const Arguments& a) {
-            const Blend place = index->nearestOn(a[0], {real(a[1]), real(a[2]), real(a[3])});
-            return word(second ? place.second : place.third);
+
+    if (read.kind == NodeReadKind::NearestElement) {
+        return [index](const NodeReadArguments& arguments) {
+            return index->nearestElement(vec3FromArguments(arguments, 0));
         };
     }
-    return [index, column = index->attributes().get(read.attribute), component = read.component](const Arguments& a) {
-        return Blend{index->rowsOf(a[0]), real(a[1]), real(a[2])}.of(column, component);
+
+    if (read.kind == NodeReadKind::NearestWeight) {
+        const bool wantsSecond = read.component == 1;
+        return [index, wantsSecond](const NodeReadArguments& arguments) {
+            const std::uint32_t element = arguments[0];
+            const Blend place = index->nearestOn(element, vec3FromArguments(arguments, 1));
+            return std::bit_cast<std::uint32_t>(wantsSecond ? place.second : place.third);
+        };
+    }
+
+    const Column column = index->attributes().get(read.attribute);
+    return [index, column, component = read.component](const NodeReadArguments& arguments) {
+        const std::uint32_t element = arguments[0];
+        const vec2 weights = vec2FromArguments(arguments, 1);
+        const Blend place{index->rowsOf(element), weights.x, weights.y};
+        return place.of(column, component);
     };
+}
+
+/// A field and the registers of the position at which it is sampled. The three components of a wind share one.
+struct WindSampleKey {
+    std::string node;
+    std::array<graphs::Reg, 6> arguments;
+
+    auto operator<=>(const WindSampleKey&) const = default;
+};
+
+Column sampleWindAtRegisters(const Field& field, const graphs::Tape& tape, std::span<const graphs::Reg> position,
+                             const TapeInputs& inputs) {
+    const std::vector<Words> xyz = runTape(tape, position, inputs);
+    const Column positions{Type::Vec3, {xyz[0], xyz[1], xyz[2]}};
+    return field.at(positions);
 }
 
 }  // namespace
 
 graphs::Tape withWindsLoaded(graphs::Tape tape, TapeInputs& inputs, const NodeValues& values) {
-    std::map<std::pair<std::string, std::array<graphs::Reg, 6>>, Column> winds;
+    std::map<WindSampleKey, Column> winds;
     for (graphs::Instruction& instruction : tape.instructions) {
-        if (instruction.op != graphs::Op::ReadNode || tape.reads[instruction.immediate].kind != Kind::Wind) {
+        if (instruction.op != graphs::Op::ReadNode) {
             continue;
         }
         const graphs::NodeRead& read = tape.reads[instruction.immediate];
-        const auto [wind, isNew] = winds.try_emplace({read.node, instruction.arguments});
-        if (isNew) {
-            const std::vector<Words> place = runTape(tape, std::span(instruction.arguments).first(3), inputs);
-            wind->second = values.at(read.node).field()->at({Type::Vec3, {place[0], place[1], place[2]}});
+        if (read.kind != NodeReadKind::Wind) {
+            continue;
         }
-        instruction = {graphs::Op::Load, 0, static_cast<std::uint32_t>(inputs.slots.size())};
-        inputs.slots.emplace_back(wind->second.components.at(read.component));
+
+        const WindSampleKey key{read.node, instruction.arguments};
+        if (!winds.contains(key)) {
+            const FieldPtr field = values.at(read.node).field();
+            winds[key] = sampleWindAtRegisters(*field, tape, std::span(key.arguments).first(3), inputs);
+        }
+
+        const auto newSlot = static_cast<std::uint32_t>(inputs.slots.size());
+        inputs.slots.emplace_back(winds.at(key).components.at(read.component));
+        instruction = {.op = graphs::Op::Load, .immediate = newSlot};
     }
     return tape;
 }
 
-std::shared_ptr<const SpatialIndex> NodeReaders::indexOf(const std::string& name, const GeometryPtr& geometry) {
-    const std::lock_guard lock(mutex_);
-    auto& [indexed, index] = indices_[name];
-    if (indexed.lock() != geometry) {
-        isolated([&, &built = index] { built = std::make_shared<const SpatialIndex>(*geometry); });
-        indexed = geometry;
+std::vector<NodeReader> NodeReaders::bind(std::span<const graphs::NodeRead> reads, const NodeValues& values) {
+    std::vector<NodeReader> readers;
+    std::map<std::string, Box> boundsByNode;
+    for (const graphs::NodeRead& read : reads) {
+        const Value& value = values.at(read.node);
+        expectValueSuitsRead(read, value);
+
+        if (read.kind == NodeReadKind::Wind) {
+            readers.emplace_back();  // This reader is never called, because `withWindsLoaded` replaces the read.
+        } else if (read.kind == NodeReadKind::Sample) {
+            readers.push_back(sampleReader(read, value));
+        } else if (read.kind == NodeReadKind::BoundsMin || read.kind == NodeReadKind::BoundsMax) {
+            if (!boundsByNode.contains(read.node)) {
+                boundsByNode[read.node] = boundsOf(*value.geometry());
+            }
+            readers.push_back(makeBoundsReader(read, boundsByNode.at(read.node)));
+        } else {
+            readers.push_back(makeNearestReader(read, indexOf(read.node, value.geometry())));
+        }
     }
-    return index;
+    return readers;
+}
+
+NodeReader NodeReaders::sampleReader(const graphs::NodeRead& read, const Value& value) {
+    if (const TerrainPtr terrain = value.terrain()) {
+        return makeTerrainReader(terrain, layerOf(read, terrain), read.component);
+    }
+    if (const VolumePtr volume = value.volume()) {
+        return makeVolumeReader(read, volume);
+    }
+    return makeImageReader(value.image(), read.component);
+}
+
+std::shared_ptr<const SpatialIndex> NodeReaders::indexOf(const std::string& node, const GeometryPtr& geometry) {
+    const std::lock_guard lock(mutex_);
+    CachedIndex& cached = indicesByNode_[node];
+    if (cached.source.lock() != geometry) {
+        isolated([&] { cached.index = std::make_shared<const SpatialIndex>(*geometry); });
+        cached.source = geometry;
+    }
+    return cached.index;
 }
 
 Column NodeReaders::layerOf(const graphs::NodeRead& read, const TerrainPtr& terrain) {
     const std::lock_guard lock(mutex_);
-    auto& [source, layer] = layers_[{read.node, read.attribute}];
-    if (source.lock() != terrain) {
-        isolated([&, &derived = layer] { derived = terrain->layer(read.attribute); });
-        source = terrain;
+    CachedLayer& cached = layersByNodeAndName_[read.node][read.attribute];
+    if (cached.source.lock() != terrain) {
+        isolated([&] { cached.layer = terrain->layer(read.attribute); });
+        cached.source = terrain;
     }
-    return layer;
-}
-
-std::vector<NodeReader> NodeReaders::bind(std::span<const graphs::NodeRead> reads, const NodeValues& values) {
-    std::vector<NodeReader> readers;
-    std::map<std::string, Box> boxes;
-    for (const graphs::NodeRead& read : reads) {
-        const Value& value = values.at(read.node);
-        const graphs::Contents wanted = read.kind == Kind::Wind ? graphs::holds::field
-                                        : read.kind == Kind::Sample
-                                            ? graphs::holds::image | graphs::holds::terrain | graphs::holds::volume
-                                            : graphs::holds::geometry;
-        if ((value.contents() & wanted) == 0) {
-            throw CookError(
-                fmt::format("expected {}, but `{}` is {}", graphs::describeContents(wanted), read.node,
-                            graphs::describeContents(value.contents())),
-                "`sample` reads an image, a terrain, a field or a volume; `nearest` and `bounds` read geometry");
-        }
-        if (read.kind == Kind::Wind) {
-            readers.emplace_back();  // See `withWindsLoaded`.
-        } else if (const TerrainPtr terrain = value.terrain()) {
-            readers.emplace_back(
-                [terrain, layer = layerOf(read, terrain), component = read.component](const Arguments& a) {
-                    return terrain->at({real(a[0]), real(a[1])}).of(layer, component);
-                });
-        } else if (const VolumePtr volume = value.volume()) {
-            readers.emplace_back(
-                [volume, layer = volume->layers.get(read.attribute.empty() ? volume->mainLayer() : read.attribute),
-                 component = read.component](const Arguments& a) {
-                    return word(volume->sample(layer.floats(component).data(), {real(a[0]), real(a[1]), real(a[2])}));
-                });
-        } else if (read.kind == Kind::Sample) {
-            readers.emplace_back([image = value.image(), channel = read.component](const Arguments& a) {
-                return word(image->sample({real(a[0]), real(a[1])}, channel));
-            });
-        } else if (read.kind == Kind::BoundsMin || read.kind == Kind::BoundsMax) {
-            const Box& box =
-                boxes.contains(read.node) ? boxes.at(read.node) : boxes[read.node] = boundsOf(*value.geometry());
-            const float side =
-                box.empty() ? 0 : (read.kind == Kind::BoundsMin ? box.min : box.max)[static_cast<int>(read.component)];
-            readers.emplace_back([side](const Arguments&) { return word(side); });
-        } else {
-            readers.push_back(nearestReader(read, indexOf(read.node, value.geometry())));
-        }
-    }
-    return readers;
+    return cached.layer;
 }
 
 }  // namespace kiln

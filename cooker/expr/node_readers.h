@@ -1,3 +1,4 @@
+// Lets code read other nodes' values, through `bounds`, `nearest` and `sample`.
 #pragma once
 
 #include <map>
@@ -9,26 +10,37 @@
 
 namespace kiln {
 
-/// The values that code reads through `bounds`, `nearest` and `sample`, by their names as written.
+/// The values that code reads, by their names as written.
 using NodeValues = std::map<std::string, Value, std::less<>>;
 
-/// A field answers for whole columns, so each `sample` of one is worked out first and then loaded from a new slot.
+/// Replaces each `sample` of a field by a load from a new slot of `inputs`. A field answers only for whole columns, so
+/// its winds are computed here, before the tape runs.
 graphs::Tape withWindsLoaded(graphs::Tape tape, TapeInputs& inputs, const NodeValues& values);
 
 /// Makes the readers for a tape, and keeps each search tree and derived layer for as long as its value stays the same.
 class NodeReaders {
 public:
-    /// Throws CookError if a value is of the wrong kind.
+    /// Returns a reader for each read. Throws CookError if a value is of the wrong kind.
     std::vector<NodeReader> bind(std::span<const graphs::NodeRead> reads, const NodeValues& values);
 
 private:
-    std::shared_ptr<const SpatialIndex> indexOf(const std::string& name, const GeometryPtr& geometry);
+    struct CachedIndex {
+        std::weak_ptr<const Geometry> source;
+        std::shared_ptr<const SpatialIndex> index;
+    };
 
+    struct CachedLayer {
+        std::weak_ptr<const Terrain> source;
+        Column layer;
+    };
+
+    NodeReader sampleReader(const graphs::NodeRead& read, const Value& value);
+    std::shared_ptr<const SpatialIndex> indexOf(const std::string& node, const GeometryPtr& geometry);
     Column layerOf(const graphs::NodeRead& read, const TerrainPtr& terrain);
 
     std::mutex mutex_;
-    std::map<std::pair<std::string, std::string>, std::pair<std::weak_ptr<const Terrain>, Column>> layers_;
-    std::map<std::string, std::pair<std::weak_ptr<const Geometry>, std::shared_ptr<const SpatialIndex>>> indices_;
+    std::map<std::string, CachedIndex> indicesByNode_;
+    std::map<std::string, std::map<std::string, CachedLayer>> layersByNodeAndName_;
 };
 
 }  // namespace kiln
