@@ -1,6 +1,7 @@
+// Nodes that filter, copy and place geometry, and that make points from it.
 #include "ops/geo/arrange.h"
 
-#include "nodes/node.h"
+#include "nodes/shared_ports.h"
 #include "ops/geo/filter.h"
 #include "ops/geo/instances.h"
 #include "ops/geo/merge.h"
@@ -11,107 +12,152 @@
 namespace kiln {
 namespace {
 
-graphs::PortSpec geometryIn() { return port::value("in", holds::geometry, "The geometry."); }
-graphs::PortSpec align() {
-    return port::flag("align", false, "Whether `rotation` tilts +Y onto the surface's normal.");
+PortSpec alignPort() {
+    return port::flag("align", /*byDefault=*/false, "Whether `rotation` tilts +Y onto the surface's normal.");
 }
 
-template <bool Keeps>
-NodeType filterNode() {
-    return {{Keeps ? "geo.keep" : "geo.delete",
-             1,
-             std::string(Keeps ? "Keeps only" : "Removes") +
-                 " some triangles, points and instances. A path breaks where it loses a point.",
-             {geometryIn(),
-              port::expression("where", Type::Bool, "Picks them; a triangle has the attributes at its centre.")}},
-            [](const Ports& ports) -> Value { return filter(ports.geometry("in"), ports.code("where"), Keeps); }};
+PortSpec filterWherePort() {
+    return port::expression("where", Type::Bool, "Picks them; a triangle has the attributes at its centre.");
 }
 
-NodeType mirror() {
-    return {{"geo.mirror",
-             1,
-             "Adds a mirror image. `mesh.weld` and `mesh.normals` then join the halves.",
-             {geometryIn(), port::choice("axis", {"x", "y", "z"}, "The axis that is flipped."),
-              port::real("offset", "Where the mirror stands on it.").byDefault(0).in("metres"),
-              port::flag("keep", true, "Whether the original stays.")}},
-            [](const Ports& ports) -> Value {
-                const Value image = mirrored(ports.geometry("in"), ports.choice<int>("axis"), ports.real("offset"));
-                return ports.flag("keep") ? merge(std::array{ports.geometries("in")[0], image.geometry()}) : image;
-            }};
+NodeType geoKeepNode() {
+    NodeType node = declareNode("geo.keep", /*version=*/1);
+    node.spec.doc = "Keeps only some triangles, points and instances. A path breaks where it loses a point.";
+
+    node.addPort(geometryInPort());
+    node.addPort(filterWherePort());
+
+    node.cook = [](const Ports& ports) -> Value {
+        return filter(ports.geometry("in"), ports.code("where"), /*wanted=*/true);
+    };
+    return node;
 }
 
-NodeType repeatNode() {
-    return {{"geo.repeat",
-             1,
-             "Makes real copies in a row or a ring. Copy k, from 0, is scaled, turned and moved k times, and has k as "
-             "its `copy`.",
-             {geometryIn(), port::integer("count", "How many, with the original.").byDefault(2).atLeast(1),
-              port::vec3("scale", "From each to the next.").byDefault(1),
-              port::vec3("rotate", "From each to the next, about the origin.").byDefault(0).in("degrees"),
-              port::vec3("translate", "From each to the next.").byDefault(0).in("metres")},
-             0,
-             {{{"copy", Type::Int}}}},
-            [](const Ports& ports) -> Value {
-                return repeat(ports.geometry("in"), ports.count("count"), ports.vector<3>("scale"),
-                              ports.vector<3>("rotate"), ports.vector<3>("translate"));
-            }};
+NodeType geoDeleteNode() {
+    NodeType node = declareNode("geo.delete", /*version=*/1);
+    node.spec.doc = "Removes some triangles, points and instances. A path breaks where it loses a point.";
+
+    node.addPort(geometryInPort());
+    node.addPort(filterWherePort());
+
+    node.cook = [](const Ports& ports) -> Value {
+        return filter(ports.geometry("in"), ports.code("where"), /*wanted=*/false);
+    };
+    return node;
 }
 
-NodeType projectNode() {
-    return {{"geo.project",
-             1,
-             "Moves vertices, points and instances onto a surface. Points take its `normal`. Those that miss it stay, "
-             "with `hit` false.",
-             {geometryIn(), port::value("onto", holds::model, "The surface."),
-              port::vec3("direction",
-                         "The line to move along, forward or back. Without it, each goes to the nearest place.")
-                  .optional(),
-              port::real("offset", "Off the surface, along its normal.").byDefault(0).in("metres"), align()},
-             0,
-             {{{"hit", Type::Bool}}}},
-            [](const Ports& ports) -> Value {
-                return project(ports.geometry("in"), surfaceOf(ports.geometry("onto")),
-                               {ports.has("direction") ? std::optional(ports.vector<3>("direction")) : std::nullopt,
-                                ports.real("offset"), ports.flag("align")});
-            }};
+Value cookGeoMirror(const Ports& ports) {
+    Value mirrorImage = mirrored(ports.geometry("in"), ports.choiceIndex("axis"), ports.real("offset"));
+    if (!ports.flag("keep")) {
+        return mirrorImage;
+    }
+    const std::array halves{ports.value("in").geometry(), mirrorImage.geometry()};
+    return merge(halves);
 }
 
-NodeType scatterNode() {
-    return {{"points.scatter",
-             1,
-             "Random points on a surface, with its attributes at each. Ids run from 0.",
-             {port::value("in", holds::model, "The surface."),
-              port::expression("density", Type::Float, "At each triangle's centre, before `spacing` thins them.")
-                  .byDefault(10)
-                  .in("points a square metre"),
-              port::real("spacing", "No two points are nearer than this.").byDefault(0).atLeast(0).in("metres"),
-              port::integer("seed", "Picks other points.").byDefault(0), align()},
-             holds::points},
-            [](const Ports& ports) -> Value {
-                Attributes points = scatter(surfaceOf(ports.geometry("in")), ports.code("density"),
-                                            ports.real("spacing"), ports.integer("seed"));
-                if (ports.flag("align")) {
-                    alignToNormals(points);
-                }
-                return points;
-            }};
+NodeType geoMirrorNode() {
+    NodeType node = declareNode("geo.mirror", /*version=*/1);
+    node.spec.doc = "Adds a mirror image. `mesh.weld` and `mesh.normals` then join the halves.";
+
+    node.addPort(geometryInPort());
+    node.addPort(port::choice("axis", {"x", "y", "z"}, "The axis that is flipped."));
+    node.addPort(port::real("offset", "Where the mirror stands on it.").byDefault(0).in("metres"));
+    node.addPort(port::flag("keep", /*byDefault=*/true, "Whether the original stays."));
+
+    node.cook = cookGeoMirror;
+    return node;
 }
 
-NodeType pointsFrom() {
-    return {{"points.from",
-             1,
-             "Loose points from a mesh's distinct positions, from paths and from instances, with their attributes. Ids "
-             "run from 0.",
-             {geometryIn()},
-             holds::points},
-            [](const Ports& ports) -> Value { return pointsOf(ports.geometry("in")); }};
+NodeType geoRepeatNode() {
+    NodeType node = declareNode("geo.repeat", /*version=*/1);
+    node.spec.doc =
+        "Makes real copies in a row or a ring. Copy k, from 0, is scaled, turned and moved k times, and has k as its "
+        "`copy`.";
+
+    node.addPort(geometryInPort());
+    node.addPort(port::integer("count", "How many, with the original.").byDefault(2).atLeast(1));
+    node.addPort(port::vec3("scale", "From each to the next.").byDefault(1));
+    node.addPort(port::vec3("rotate", "From each to the next, about the origin.").byDefault(0).in("degrees"));
+    node.addPort(port::vec3("translate", "From each to the next.").byDefault(0).in("metres"));
+
+    node.spec.adds.types["copy"] = Type::Int;
+    node.cook = [](const Ports& ports) -> Value {
+        return repeat(ports.geometry("in"), ports.count("count"), ports.vector<3>("scale"), ports.vector<3>("rotate"),
+                      ports.vector<3>("translate"));
+    };
+    return node;
+}
+
+Value cookGeoProject(const Ports& ports) {
+    const Mesh surface = surfaceOf(ports.geometry("onto"));
+    const Landing landing{
+        .direction = ports.optionalVec3("direction"), .offset = ports.real("offset"), .align = ports.flag("align")};
+    return project(ports.geometry("in"), surface, landing);
+}
+
+NodeType geoProjectNode() {
+    NodeType node = declareNode("geo.project", /*version=*/1);
+    node.spec.doc =
+        "Moves vertices, points and instances onto a surface. Points take its `normal`. Those that miss it stay, with "
+        "`hit` false.";
+
+    node.addPort(geometryInPort());
+    node.addPort(port::value("onto", holds::model, "The surface."));
+    node.addPort(
+        port::vec3("direction", "The line to move along, forward or back. Without it, each goes to the nearest place.")
+            .optional());
+    node.addPort(port::real("offset", "Off the surface, along its normal.").byDefault(0).in("metres"));
+    node.addPort(alignPort());
+
+    node.spec.adds.types["hit"] = Type::Bool;
+    node.cook = cookGeoProject;
+    return node;
+}
+
+Value cookPointsScatter(const Ports& ports) {
+    Attributes points =
+        scatter(surfaceOf(ports.geometry("in")), ports.code("density"), ports.real("spacing"), ports.integer("seed"));
+    if (ports.flag("align")) {
+        alignToNormals(points);
+    }
+    return points;
+}
+
+NodeType pointsScatterNode() {
+    NodeType node = declareNode("points.scatter", /*version=*/1);
+    node.spec.doc = "Random points on a surface, with its attributes at each. Ids run from 0.";
+
+    node.addPort(port::value("in", holds::model, "The surface."));
+    node.addPort(port::expression("density", Type::Float, "At each triangle's centre, before `spacing` thins them.")
+                     .byDefault(10)
+                     .in("points a square metre"));
+    node.addPort(port::real("spacing", "No two points are nearer than this.").byDefault(0).atLeast(0).in("metres"));
+    node.addPort(port::integer("seed", "Picks other points.").byDefault(0));
+    node.addPort(alignPort());
+
+    node.spec.makes = holds::points;
+    node.cook = cookPointsScatter;
+    return node;
+}
+
+NodeType pointsFromNode() {
+    NodeType node = declareNode("points.from", /*version=*/1);
+    node.spec.doc =
+        "Loose points from a mesh's distinct positions, from paths and from instances, with their attributes. Ids run "
+        "from 0.";
+
+    node.addPort(geometryInPort());
+
+    node.spec.makes = holds::points;
+    node.cook = [](const Ports& ports) -> Value { return pointsOf(ports.geometry("in")); };
+    return node;
 }
 
 }  // namespace
 
 std::vector<NodeType> arrangeNodes() {
-    return {filterNode<true>(), filterNode<false>(), mirror(),    repeatNode(),
-            projectNode(),      scatterNode(),       pointsFrom()};
+    return {geoKeepNode(),    geoDeleteNode(),     geoMirrorNode(), geoRepeatNode(),
+            geoProjectNode(), pointsScatterNode(), pointsFromNode()};
 }
 
 }  // namespace kiln

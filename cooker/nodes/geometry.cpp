@@ -1,4 +1,5 @@
-#include "nodes/node.h"
+// Nodes that run code on geometry, transform it and merge it.
+#include "nodes/shared_ports.h"
 #include "ops/geo/merge.h"
 #include "ops/geo/set.h"
 #include "ops/geo/transform.h"
@@ -8,57 +9,78 @@
 namespace kiln {
 namespace {
 
-graphs::PortSpec geometryIn() { return port::value("in", holds::geometry, "The geometry."); }
-
-NodeType set() {
-    return {{"geo.set",
-             1,
-             "Runs code on each vertex, point, instance, terrain sample, voxel, or cell in a volume's bricks. A mesh "
-             "that it moves without writing "
-             "`normal` gets fresh "
-             "normals, "
-             "with hard edges kept hard and smooth seams kept smooth.",
-             {port::value("in", holds::geometry | holds::terrain | holds::volume | holds::voxels, "What to change."),
-              port::code("code", "Statements that write attributes.")}},
-            [](const Ports& ports) -> Value {
-                const Value& in = ports["in"].values[0];
-                const Code& code = ports.code("code");
-                return in.terrain()  ? Value(runCode(*in.terrain(), code))
-                       : in.volume() ? Value(runCode(*in.volume(), code))
-                       : in.voxels() ? Value(runCode(*in.voxels(), code))
-                                     : runCode(*in.geometry(), code);
-            }};
+Value cookGeoSet(const Ports& ports) {
+    const Value& in = ports.value("in");
+    const Code& code = ports.code("code");
+    if (in.terrain()) {
+        return runCode(*in.terrain(), code);
+    }
+    if (in.volume()) {
+        return runCode(*in.volume(), code);
+    }
+    if (in.voxels()) {
+        return runCode(*in.voxels(), code);
+    }
+    return runCode(*in.geometry(), code);
 }
 
-NodeType transform() {
-    return {{"geo.transform",
-             1,
-             "Scales, then rotates, then translates. A mirrored mesh still faces outward. Points turn their `rotation` "
-             "if they have one, and keep their `size` and `scale`.",
-             {geometryIn(), port::vec3("scale", "Along each axis.").byDefault(1),
-              port::vec3("rotate", "About X, then Y, then Z.").byDefault(0).in("degrees"),
-              port::vec3("translate", "The move.").byDefault(0).in("metres")}},
-            [](const Ports& ports) -> Value {
-                return transformed(ports.geometry("in"),
-                                   {ports.vector<3>("translate"), rotationFromDegrees(ports.vector<3>("rotate")),
-                                    ports.vector<3>("scale")});
-            }};
+NodeType geoSetNode() {
+    NodeType node = declareNode("geo.set", /*version=*/1);
+    node.spec.doc =
+        "Runs code on each vertex, point, instance, terrain sample, voxel, or cell in a volume's bricks. A mesh that "
+        "it moves without writing `normal` gets fresh normals, with hard edges kept hard and smooth seams kept smooth.";
+
+    node.addPort(
+        port::value("in", holds::geometry | holds::terrain | holds::volume | holds::voxels, "What to change."));
+    node.addPort(port::code("code", "Statements that write attributes."));
+
+    node.cook = cookGeoSet;
+    return node;
 }
 
-NodeType mergeNode() {
-    return {{"geo.merge",
-             1,
-             "Joins geometry. Missing attributes get their defaults. Of n inputs, the ids of input k become `id * n + "
-             "k`, so they "
-             "stay unique and stable.",
-             {port::values("in", holds::geometry, "The parts.")}},
-            [](const Ports& ports) -> Value {
-                return ports.has("in") ? merge(ports.geometries("in")) : Geometry(mergeMeshes({}));
-            }};
+Value cookGeoTransform(const Ports& ports) {
+    const Pose pose{.translation = ports.vector<3>("translate"),
+                    .rotation = rotationFromDegrees(ports.vector<3>("rotate")),
+                    .scale = ports.vector<3>("scale")};
+    return transformed(ports.geometry("in"), pose);
+}
+
+NodeType geoTransformNode() {
+    NodeType node = declareNode("geo.transform", /*version=*/1);
+    node.spec.doc =
+        "Scales, then rotates, then translates. A mirrored mesh still faces outward. Points turn their `rotation` if "
+        "they have one, and keep their `size` and `scale`.";
+
+    node.addPort(geometryInPort());
+    node.addPort(port::vec3("scale", "Along each axis.").byDefault(1));
+    node.addPort(port::vec3("rotate", "About X, then Y, then Z.").byDefault(0).in("degrees"));
+    node.addPort(port::vec3("translate", "The move.").byDefault(0).in("metres"));
+
+    node.cook = cookGeoTransform;
+    return node;
+}
+
+Value cookGeoMerge(const Ports& ports) {
+    if (!ports.has("in")) {
+        return mergeMeshes({});  // No parts give an empty mesh, so that the result is still a model.
+    }
+    return merge(ports.geometries("in"));
+}
+
+NodeType geoMergeNode() {
+    NodeType node = declareNode("geo.merge", /*version=*/1);
+    node.spec.doc =
+        "Joins geometry. Missing attributes get their defaults. Of n inputs, the ids of input k become `id * n + k`, "
+        "so they stay unique and stable.";
+
+    node.addPort(port::values("in", holds::geometry, "The parts."));
+
+    node.cook = cookGeoMerge;
+    return node;
 }
 
 }  // namespace
 
-std::vector<NodeType> geometryNodes() { return {set(), transform(), mergeNode()}; }
+std::vector<NodeType> geometryNodes() { return {geoSetNode(), geoTransformNode(), geoMergeNode()}; }
 
 }  // namespace kiln

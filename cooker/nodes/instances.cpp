@@ -1,3 +1,4 @@
+// Nodes that put instances of models on points, and that turn instances into a mesh.
 #include "ops/geo/instances.h"
 
 #include "nodes/node.h"
@@ -5,52 +6,70 @@
 namespace kiln {
 namespace {
 
-graphs::PortSpec places() { return port::value("on", holds::points | holds::paths, "Where the copies stand."); }
+PortSpec instanceOnPort() { return port::value("on", holds::points | holds::paths, "Where the copies stand."); }
 
-NodeType instance() {
-    return {{"geo.instance",
-             1,
-             "Copies a model onto points, placed by their `position`, `rotation` and `scale`. The instances keep all "
-             "their attributes.",
-             {port::value("in", holds::model, "The model."), places()},
-             holds::instances},
-            [](const Ports& ports) -> Value {
-                const Attributes points = loosePoints(ports.geometry("on"));
-                return instanceOn(points, ports.geometries("in"), Words(points.size, 0));
-            }};
+Value cookGeoInstance(const Ports& ports) {
+    const Attributes points = loosePoints(ports.geometry("on"));
+    const Words alwaysFirstShape(points.size, 0);
+    return instanceOn(points, ports.geometries("in"), alwaysFirstShape);
 }
 
-NodeType pick() {
-    return {{"geo.pick",
-             1,
-             "As `geo.instance`, with one of several models for each point.",
-             {port::values("in", holds::model, "The models."), places(),
-              port::expression("which", Type::Int, "A place in `in`, from 0. It wraps around, so `id` takes turns.")},
-             holds::instances},
-            [](const Ports& ports) -> Value {
-                const Attributes points = loosePoints(ports.geometry("on"));
-                return instanceOn(points, ports.geometries("in"), ports.code("which").evaluate(points).components[0]);
-            }};
+NodeType geoInstanceNode() {
+    NodeType node = declareNode("geo.instance", /*version=*/1);
+    node.spec.doc =
+        "Copies a model onto points, placed by their `position`, `rotation` and `scale`. The instances keep all their "
+        "attributes.";
+
+    node.addPort(port::value("in", holds::model, "The model."));
+    node.addPort(instanceOnPort());
+
+    node.spec.makes = holds::instances;
+    node.cook = cookGeoInstance;
+    return node;
 }
 
-NodeType realizeNode() {
-    return {{"geo.realize",
-             1,
-             "Turns instances into one mesh. An instance's `color` multiplies that of its vertices, and they take "
-             "those of its other "
-             "attributes that they lack, but for its placement and `id`.",
-             {port::value("in", holds::model, "The instances.")},
-             holds::mesh},
-            [](const Ports& ports) -> Value {
-                Geometry flat = ports.geometry("in");
-                flat.mesh = realize(flat);
-                flat.instances.reset();
-                return flat;
-            }};
+Value cookGeoPick(const Ports& ports) {
+    const Attributes points = loosePoints(ports.geometry("on"));
+    const Column choices = ports.code("which").evaluate(points);
+    return instanceOn(points, ports.geometries("in"), choices.components[0]);
+}
+
+NodeType geoPickNode() {
+    NodeType node = declareNode("geo.pick", /*version=*/1);
+    node.spec.doc = "As `geo.instance`, with one of several models for each point.";
+
+    node.addPort(port::values("in", holds::model, "The models."));
+    node.addPort(instanceOnPort());
+    node.addPort(
+        port::expression("which", Type::Int, "A place in `in`, from 0. It wraps around, so `id` takes turns."));
+
+    node.spec.makes = holds::instances;
+    node.cook = cookGeoPick;
+    return node;
+}
+
+Value cookGeoRealize(const Ports& ports) {
+    Geometry geometry = ports.geometry("in");
+    geometry.mesh = realize(geometry);
+    geometry.instances.reset();
+    return geometry;
+}
+
+NodeType geoRealizeNode() {
+    NodeType node = declareNode("geo.realize", /*version=*/1);
+    node.spec.doc =
+        "Turns instances into one mesh. An instance's `color` multiplies that of its vertices, and they take those of "
+        "its other attributes that they lack, but for its placement and `id`.";
+
+    node.addPort(port::value("in", holds::model, "The instances."));
+
+    node.spec.makes = holds::mesh;
+    node.cook = cookGeoRealize;
+    return node;
 }
 
 }  // namespace
 
-std::vector<NodeType> instanceNodes() { return {instance(), pick(), realizeNode()}; }
+std::vector<NodeType> instanceNodes() { return {geoInstanceNode(), geoPickNode(), geoRealizeNode()}; }
 
 }  // namespace kiln

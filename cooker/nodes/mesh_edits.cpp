@@ -1,3 +1,4 @@
+// Nodes that change the shape, the shading or the UVs of meshes.
 #include "nodes/node.h"
 #include "ops/geo/instances.h"
 #include "ops/geo/merge.h"
@@ -12,143 +13,201 @@
 namespace kiln {
 namespace {
 
-graphs::PortSpec meshIn() { return port::value("in", holds::model, "The mesh. On instances it changes their shapes."); }
+PortSpec meshInPort() { return port::value("in", holds::model, "The mesh. On instances it changes their shapes."); }
 
-template <Mesh (*Change)(const Mesh&, const Ports&)>
-Value onMeshes(const Ports& ports) {
-    return mapMeshes(ports.geometry("in"), [&](const Mesh& mesh) { return Change(mesh, ports); });
+Value cookMeshExtrude(const Ports& ports) {
+    const Extrusion extrusion{
+        .distance = ports.real("distance"), .inset = ports.real("inset"), .solid = ports.flag("solid")};
+    return mapMeshes(ports.geometry("in"), [&](const Mesh& mesh) {
+        const Column chosen = evaluateOnTriangles(mesh, ports.code("where"));
+        return extrude(mesh, chosen.components[0], extrusion);
+    });
 }
 
-Mesh cookExtrude(const Mesh& mesh, const Ports& ports) {
-    return extrude(mesh, evaluateOnTriangles(mesh, ports.code("where")).components[0],
-                   {ports.real("distance"), ports.real("inset"), ports.flag("solid")});
+NodeType meshExtrudeNode() {
+    NodeType node = declareNode("mesh.extrude", /*version=*/1);
+    node.spec.doc =
+        "Moves each connected region of triangles along its normals, and joins it to where it was with walls.";
+
+    node.addPort(meshInPort());
+    node.addPort(
+        port::expression("where", Type::Bool, "Picks triangles, by the attributes at their centres.").byDefault(1));
+    node.addPort(port::real("distance", "Below 0 it digs in.").byDefault(1).in("metres"));
+    node.addPort(port::real("inset", "How far the rim moves inward on the way.").byDefault(0).in("metres"));
+    node.addPort(port::flag("solid", /*byDefault=*/false,
+                            "Whether the faces also stay behind, turned over, which gives a sheet a thickness."));
+
+    node.cook = cookMeshExtrude;
+    return node;
 }
 
-NodeType extrudeNode() {
-    return {
-        {"mesh.extrude",
-         1,
-         "Moves each connected region of triangles along its normals, and joins it to where it was with walls.",
-         {meshIn(),
-          port::expression("where", Type::Bool, "Picks triangles, by the attributes at their centres.").byDefault(1),
-          port::real("distance", "Below 0 it digs in.").byDefault(1).in("metres"),
-          port::real("inset", "How far the rim moves inward on the way.").byDefault(0).in("metres"),
-          port::flag("solid", false,
-                     "Whether the faces also stay behind, turned over, which gives a sheet a thickness.")}},
-        onMeshes<cookExtrude>};
+Value cookMeshSubdivide(const Ports& ports) {
+    const int levels = ports.integer("levels");
+    const bool smooth = ports.flag("smooth");
+    return mapMeshes(ports.geometry("in"), [&](const Mesh& mesh) { return subdivide(mesh, levels, smooth); });
 }
 
-Mesh cookSubdivide(const Mesh& mesh, const Ports& ports) {
-    return subdivide(mesh, ports.integer("levels"), ports.flag("smooth"));
+NodeType meshSubdivideNode() {
+    NodeType node = declareNode("mesh.subdivide", /*version=*/1);
+    node.spec.doc = "Cuts each triangle into four.";
+
+    node.addPort(meshInPort());
+    node.addPort(port::integer("levels", "How many times.").byDefault(1).within(0, 16));
+    node.addPort(port::flag("smooth", /*byDefault=*/false, "Whether Loop's rules round the surface off."));
+
+    node.cook = cookMeshSubdivide;
+    return node;
 }
 
-NodeType subdivideNode() {
-    return {{"mesh.subdivide",
-             1,
-             "Cuts each triangle into four.",
-             {meshIn(), port::integer("levels", "How many times.").byDefault(1).within(0, 16),
-              port::flag("smooth", false, "Whether Loop's rules round the surface off.")}},
-            onMeshes<cookSubdivide>};
+Value cookMeshWeld(const Ports& ports) {
+    const float distance = ports.real("distance");
+    const bool keepSeams = ports.flag("keep_seams");
+    return mapMeshes(ports.geometry("in"), [&](const Mesh& mesh) { return weld(mesh, distance, keepSeams); });
 }
 
-Mesh cookWeld(const Mesh& mesh, const Ports& ports) {
-    return weld(mesh, ports.real("distance"), ports.flag("keep_seams"));
+NodeType meshWeldNode() {
+    NodeType node = declareNode("mesh.weld", /*version=*/1);
+    node.spec.doc = "Joins vertices that stand close together, and drops the triangles that collapse.";
+
+    node.addPort(meshInPort());
+    node.addPort(port::real("distance", "How close.").byDefault(0.0001).atLeast(0).in("metres"));
+    node.addPort(port::flag("keep_seams", /*byDefault=*/true,
+                            "Whether hard edges and UV seams stay. If not, each position becomes one smooth vertex."));
+
+    node.cook = cookMeshWeld;
+    return node;
 }
 
-NodeType weldNode() {
-    return {{"mesh.weld",
-             1,
-             "Joins vertices that stand close together, and drops the triangles that collapse.",
-             {meshIn(), port::real("distance", "How close.").byDefault(0.0001).atLeast(0).in("metres"),
-              port::flag("keep_seams", true,
-                         "Whether hard edges and UV seams stay. If not, each position becomes one smooth vertex.")}},
-            onMeshes<cookWeld>};
+Value cookMeshNormals(const Ports& ports) {
+    const float angle = ports.real("angle");
+    return mapMeshes(ports.geometry("in"), [&](const Mesh& mesh) { return withNormalsByAngle(mesh, angle); });
 }
 
-Mesh cookNormals(const Mesh& mesh, const Ports& ports) { return withNormalsByAngle(mesh, ports.real("angle")); }
+NodeType meshNormalsNode() {
+    NodeType node = declareNode("mesh.normals", /*version=*/1);
+    node.spec.doc = "Shades a mesh anew, with hard edges where its faces meet sharply.";
 
-NodeType normalsNode() {
-    return {{"mesh.normals",
-             1,
-             "Shades a mesh anew, with hard edges where its faces meet sharply.",
-             {meshIn(), port::real("angle", "Edges sharper than this are hard: 0 shades flat, and 180 all smooth.")
-                            .byDefault(40)
-                            .within(0, 180)
-                            .in("degrees")}},
-            onMeshes<cookNormals>};
+    node.addPort(meshInPort());
+    node.addPort(port::real("angle", "Edges sharper than this are hard: 0 shades flat, and 180 all smooth.")
+                     .byDefault(40)
+                     .within(0, 180)
+                     .in("degrees"));
+
+    node.cook = cookMeshNormals;
+    return node;
 }
 
-Mesh cookFlip(const Mesh& mesh, const Ports& /*ports*/) { return insideOut(mesh); }
+NodeType meshFlipNode() {
+    NodeType node = declareNode("mesh.flip", /*version=*/1);
+    node.spec.doc = "Turns every face over.";
 
-NodeType flipNode() { return {{"mesh.flip", 1, "Turns every face over.", {meshIn()}}, onMeshes<cookFlip>}; }
+    node.addPort(meshInPort());
 
-Mesh cookUvs(const Mesh& mesh, const Ports& ports) {
-    const Pose projector{ports.vector<3>("translate"), rotationFromDegrees(ports.vector<3>("rotate"))};
-    return withProjectedUvs(mesh, ports.choice<Projection>("mode"), projector.affine(), ports.vector<2>("size"));
+    node.cook = [](const Ports& ports) -> Value { return mapMeshes(ports.geometry("in"), insideOut); };
+    return node;
 }
 
-NodeType projectUvs() {
-    return {{"uv.project",
-             1,
-             "Gives a mesh UVs from its positions. The projector's centre is at (0.5, 0.5).",
-             {meshIn(),
-              port::choice("mode", {"box", "planar", "cylinder"},
-                           "From the side that each triangle faces, from above, or once around Y."),
-              port::vec2("size", "What one tile covers. A cylinder's side uses only the second.")
-                  .byDefault(1)
-                  .atLeast(1e-6)
-                  .in("metres"),
-              port::vec3("rotate", "Turns the projector.").byDefault(0).in("degrees"),
-              port::vec3("translate", "Moves the projector.").byDefault(0).in("metres")}},
-            onMeshes<cookUvs>};
+Value cookUvProject(const Ports& ports) {
+    const Pose pose{.translation = ports.vector<3>("translate"),
+                    .rotation = rotationFromDegrees(ports.vector<3>("rotate"))};
+    const Affine projector = pose.affine();
+    const auto projection = ports.choice<Projection>("mode");
+    const vec2 size = ports.vector<2>("size");
+    return mapMeshes(ports.geometry("in"),
+                     [&](const Mesh& mesh) { return withProjectedUvs(mesh, projection, projector, size); });
 }
 
-Geometry inPieces(Geometry shape, const Ports& ports) {
-    if (!shape.mesh) {
-        return shape;
+NodeType uvProjectNode() {
+    NodeType node = declareNode("uv.project", /*version=*/1);
+    node.spec.doc = "Gives a mesh UVs from its positions. The projector's centre is at (0.5, 0.5).";
+
+    node.addPort(meshInPort());
+    node.addPort(port::choice("mode", {"box", "planar", "cylinder"},
+                              "From the side that each triangle faces, from above, or once around Y."));
+    node.addPort(port::vec2("size", "What one tile covers. A cylinder's side uses only the second.")
+                     .byDefault(1)
+                     .atLeast(1e-6)
+                     .in("metres"));
+    node.addPort(port::vec3("rotate", "Turns the projector.").byDefault(0).in("degrees"));
+    node.addPort(port::vec3("translate", "Moves the projector.").byDefault(0).in("metres"));
+
+    node.cook = cookUvProject;
+    return node;
+}
+
+/// Returns the points on `at`, or else random sites inside the solid. An empty `at` gives one site, and so one piece.
+std::vector<vec3> fractureSitesOf(const Mesh& solid, const Ports& ports) {
+    const bool hasGivenSites = ports.has("at");
+    const std::size_t randomCount = hasGivenSites ? 0 : ports.count("count");
+    std::vector<vec3> sites = sitesWithin(solid, randomCount, ports.integer("seed"));
+    if (!hasGivenSites) {
+        return sites;
     }
-    const Mesh solid = surfaceOf(*shape.mesh);
-    std::vector<vec3> sites = sitesWithin(solid, ports.has("at") ? 0 : ports.count("count"), ports.integer("seed"));
-    const Attributes given = ports.has("at") ? loosePoints(ports.geometry("at")) : Attributes();
+
+    const Attributes given = loosePoints(ports.geometry("at"));
     for (std::size_t row = 0; row < given.size; ++row) {
         sites.push_back(given.positions()[row]);
     }
-    if (sites.empty() && ports.has("at")) {
+    if (sites.empty()) {
         sites.emplace_back(0);
     }
-    const auto inner =
-        ports.has("inner") ? std::optional(MaterialRef{ports.text("inner"), ports.graph, nullptr}) : std::nullopt;
-    Geometry pieces = fracture(solid, sites, inner, ports.poll);
-    shape.mesh.reset();
-    return !shape.instances && !shape.points && !shape.paths
-               ? pieces
-               : merge(std::array{std::make_shared<const Geometry>(shape), std::make_shared<const Geometry>(pieces)});
+    return sites;
 }
 
-NodeType fractureNode() {
-    return {
-        {"mesh.fracture",
-         1,
-         "Breaks a closed convex mesh into Voronoi cells: instances about their own centres, each with its `volume`. "
-         "On instances it breaks their shapes.",
-         {port::value("in", holds::model, "The solid."),
-          port::integer("count", "How many pieces, about random places inside it.").byDefault(12).within(1, 100'000),
-          port::integer("seed", "Picks other places.").byDefault(0),
-          port::value("at", holds::points, "The places, instead of random ones.").optional().aside(),
-          graphs::PortSpec{"inner", graphs::PortType::Material,
-                           "The material of the broken faces, whose UVs are in metres; without it, the solid's own."}
-              .optional()},
-         holds::instances,
-         {{{"volume", Type::Float}}}},
-        [](const Ports& ports) -> Value {
-            return mapShapes(ports.geometry("in"), [&](Geometry shape) { return inPieces(std::move(shape), ports); });
-        }};
+/// Replaces the mesh of one shape by instances of its pieces, and keeps the shape's other parts.
+Geometry fractureMeshOfShape(Geometry shape, const Ports& ports) {
+    if (!shape.mesh) {
+        return shape;
+    }
+
+    std::optional<MaterialRef> innerMaterial;
+    if (ports.has("inner")) {
+        innerMaterial = MaterialRef{.name = ports.text("inner"), .graph = ports.graph};
+    }
+    const Mesh solid = surfaceOf(*shape.mesh);
+    const std::vector<vec3> sites = fractureSitesOf(solid, ports);
+    Geometry pieces = fracture(solid, sites, innerMaterial, ports.poll);
+
+    const bool hasOtherParts = shape.instances || shape.points || shape.paths;
+    if (!hasOtherParts) {
+        return pieces;
+    }
+    shape.mesh.reset();
+    const std::array parts{std::make_shared<const Geometry>(shape), std::make_shared<const Geometry>(pieces)};
+    return merge(parts);
+}
+
+Value cookMeshFracture(const Ports& ports) {
+    return mapShapes(ports.geometry("in"),
+                     [&](Geometry shape) { return fractureMeshOfShape(std::move(shape), ports); });
+}
+
+NodeType meshFractureNode() {
+    NodeType node = declareNode("mesh.fracture", /*version=*/1);
+    node.spec.doc =
+        "Breaks a closed convex mesh into Voronoi cells: instances about their own centres, each with its `volume`. On "
+        "instances it breaks their shapes.";
+
+    node.addPort(port::value("in", holds::model, "The solid."));
+    node.addPort(
+        port::integer("count", "How many pieces, about random places inside it.").byDefault(12).within(1, 100'000));
+    node.addPort(port::integer("seed", "Picks other places.").byDefault(0));
+    node.addPort(port::value("at", holds::points, "The places, instead of random ones.").optional().aside());
+    node.addPort(PortSpec{"inner", PortType::Material,
+                          "The material of the broken faces, whose UVs are in metres; without it, the solid's own."}
+                     .optional());
+
+    node.spec.makes = holds::instances;
+    node.spec.adds.types["volume"] = Type::Float;
+    node.cook = cookMeshFracture;
+    return node;
 }
 
 }  // namespace
 
 std::vector<NodeType> meshEditNodes() {
-    return {extrudeNode(), subdivideNode(), weldNode(), normalsNode(), flipNode(), fractureNode(), projectUvs()};
+    return {meshExtrudeNode(), meshSubdivideNode(), meshWeldNode(),    meshNormalsNode(),
+            meshFlipNode(),    uvProjectNode(),     meshFractureNode()};
 }
 
 }  // namespace kiln

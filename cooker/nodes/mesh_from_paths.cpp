@@ -1,74 +1,91 @@
+// Nodes that make surfaces from paths.
 #include "nodes/node.h"
 #include "ops/mesh/from_paths.h"
 
 namespace kiln {
 namespace {
 
-graphs::PortSpec profile() {
+PortSpec profilePort() {
     return port::value(
         "profile", holds::paths,
         "A path in XY. One that lies flat in XZ, such as `path.circle`, is stood up first, with -Z as its top.");
 }
 
-graphs::PortSpec crease() {
+PortSpec creaseAnglePort() {
     return port::real("angle", "Edges sharper than this are hard.").byDefault(40).within(0, 180).in("degrees");
 }
 
-NodeType sweepNode() {
-    return {{"mesh.sweep",
-             1,
-             "Draws a profile along paths, with mitred corners. Looking along the path, the profile's X is right and "
-             "its Y up; an open profile "
-             "drawn from left to right faces up. `uv` runs from 0 to 1 around and along, and vertices take their "
-             "path's attributes.",
-             {port::value("in", holds::paths, "The paths."), profile(),
-              port::vec3("up",
-                         "Keeps the profile's Y toward this. Without it, the profile starts upright and twists as "
-                         "little as it can.")
-                  .optional(),
-              port::expression("scale", Type::Vec2,
-                               "Of the profile at each point of the path; `path.measure` gives `along`.")
-                  .byDefault(1),
-              port::expression("twist", Type::Float, "Turns the profile at each point of the path.")
-                  .byDefault(0)
-                  .in("degrees"),
-              port::flag("caps", true, "Whether a closed profile's ends are shut."), crease()},
-             holds::mesh},
-            [](const Ports& ports) -> Value {
-                const Paths& paths = *ports.geometry("in").paths;
-                return sweep(paths, *ports.geometry("profile").paths,
-                             {ports.has("up") ? std::optional(ports.vector<3>("up")) : std::nullopt,
-                              ports.code("scale").evaluate(paths.points), ports.code("twist").evaluate(paths.points),
-                              ports.flag("caps"), ports.real("angle")});
-            }};
+Value cookMeshSweep(const Ports& ports) {
+    const Paths& paths = *ports.geometry("in").paths;
+    const Paths& profiles = *ports.geometry("profile").paths;
+    const Sweep options{.up = ports.optionalVec3("up"),
+                        .scale = ports.code("scale").evaluate(paths.points),
+                        .twist = ports.code("twist").evaluate(paths.points),
+                        .caps = ports.flag("caps"),
+                        .creaseDegrees = ports.real("angle")};
+    return sweep(paths, profiles, options);
 }
 
-NodeType latheNode() {
-    return {{"mesh.lathe",
-             1,
-             "Turns a profile about Y, with its X as the radius. It faces outward whichever way the profile runs.",
-             {profile(), port::integer("segments", "Steps around Y.").byDefault(32).atLeast(3),
-              port::real("arc", "How far it turns.").byDefault(360).within(0, 360).in("degrees"), crease()},
-             holds::mesh},
-            [](const Ports& ports) -> Value {
-                return lathe(*ports.geometry("profile").paths, ports.count("segments"), ports.real("arc"),
-                             ports.real("angle"));
-            }};
+NodeType meshSweepNode() {
+    NodeType node = declareNode("mesh.sweep", /*version=*/1);
+    node.spec.doc =
+        "Draws a profile along paths, with mitred corners. Looking along the path, the profile's X is right and its Y "
+        "up; an open profile drawn from left to right faces up. `uv` runs from 0 to 1 around and along, and vertices "
+        "take their path's attributes.";
+
+    node.addPort(port::value("in", holds::paths, "The paths."));
+    node.addPort(profilePort());
+    node.addPort(
+        port::vec3(
+            "up",
+            "Keeps the profile's Y toward this. Without it, the profile starts upright and twists as little as it can.")
+            .optional());
+    node.addPort(
+        port::expression("scale", Type::Vec2, "Of the profile at each point of the path; `path.measure` gives `along`.")
+            .byDefault(1));
+    node.addPort(port::expression("twist", Type::Float, "Turns the profile at each point of the path.")
+                     .byDefault(0)
+                     .in("degrees"));
+    node.addPort(port::flag("caps", /*byDefault=*/true, "Whether a closed profile's ends are shut."));
+    node.addPort(creaseAnglePort());
+
+    node.spec.makes = holds::mesh;
+    node.cook = cookMeshSweep;
+    return node;
 }
 
-NodeType fillNode() {
-    return {{"mesh.fill",
-             1,
-             "Makes a face of each flat path, convex or not; one inside another is no hole. Its front is where the "
-             "path runs counter-clockwise, and "
-             "its UVs are in metres.",
-             {port::value("in", holds::paths, "The outlines.")},
-             holds::mesh},
-            [](const Ports& ports) -> Value { return fill(*ports.geometry("in").paths); }};
+NodeType meshLatheNode() {
+    NodeType node = declareNode("mesh.lathe", /*version=*/1);
+    node.spec.doc =
+        "Turns a profile about Y, with its X as the radius. It faces outward whichever way the profile runs.";
+
+    node.addPort(profilePort());
+    node.addPort(port::integer("segments", "Steps around Y.").byDefault(32).atLeast(3));
+    node.addPort(port::real("arc", "How far it turns.").byDefault(360).within(0, 360).in("degrees"));
+    node.addPort(creaseAnglePort());
+
+    node.spec.makes = holds::mesh;
+    node.cook = [](const Ports& ports) -> Value {
+        return lathe(*ports.geometry("profile").paths, ports.count("segments"), ports.real("arc"), ports.real("angle"));
+    };
+    return node;
+}
+
+NodeType meshFillNode() {
+    NodeType node = declareNode("mesh.fill", /*version=*/1);
+    node.spec.doc =
+        "Makes a face of each flat path, convex or not; one inside another is no hole. Its front is where the path "
+        "runs counter-clockwise, and its UVs are in metres.";
+
+    node.addPort(port::value("in", holds::paths, "The outlines."));
+
+    node.spec.makes = holds::mesh;
+    node.cook = [](const Ports& ports) -> Value { return fill(*ports.geometry("in").paths); };
+    return node;
 }
 
 }  // namespace
 
-std::vector<NodeType> meshFromPathNodes() { return {sweepNode(), latheNode(), fillNode()}; }
+std::vector<NodeType> meshFromPathNodes() { return {meshSweepNode(), meshLatheNode(), meshFillNode()}; }
 
 }  // namespace kiln

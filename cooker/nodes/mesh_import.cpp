@@ -1,3 +1,4 @@
+// The node that reads a model from a glTF or OBJ file.
 #include <fmt/format.h>
 
 #include "gltf/glb_writer.h"
@@ -10,23 +11,34 @@
 namespace kiln {
 namespace {
 
-std::vector<std::string> scan(const InputFile& file, const formats::Companions& companions) {
-    return file.extension == ".obj" ? formats::scanObj(file.bytes, companions)
-                                    : formats::scanGltf(runtime::bytesOf(file.bytes), companions);
+std::vector<std::string> scanImportedModel(const InputFile& file, const formats::Companions& companions) {
+    if (file.extension == ".obj") {
+        return formats::scanObj(file.bytes, companions);
+    }
+    return formats::scanGltf(runtime::bytesOf(file.bytes), companions);
 }
 
-Value cook(const Ports& ports) {
-    const InputFile& file = *ports["file"].file;
-    const auto companions = [&](const std::string& name) { return runtime::bytesOf(file.companions.at(name)); };
-    const formats::ImportedModel model = file.extension == ".obj"
-                                             ? formats::readObj(file.bytes, companions)
-                                             : formats::readGltf(runtime::bytesOf(file.bytes), companions);
+formats::ImportedModel readImportedModel(const InputFile& file) {
+    const formats::Companions companions = [&](const std::string& name) {
+        return runtime::bytesOf(file.companions.at(name));
+    };
+    if (file.extension == ".obj") {
+        return formats::readObj(file.bytes, companions);
+    }
+    return formats::readGltf(runtime::bytesOf(file.bytes), companions);
+}
+
+Value cookMeshImport(const Ports& ports) {
+    const formats::ImportedModel model = readImportedModel(*ports["file"].file);
     const std::string leftOut = fmt::format("{}", fmt::join(model.leftOut, ", "));
     Mesh mesh = meshFrom(model, ports.real("angle"), ports.graph);
+
     if (mesh.triangleCount() == 0) {
-        throw CookError(
-            fmt::format("`{}` has no triangles{}", ports.text("file"), leftOut.empty() ? "" : ", only " + leftOut), "",
-            "file");
+        std::string message = fmt::format("`{}` has no triangles", ports.text("file"));
+        if (!leftOut.empty()) {
+            message += ", only " + leftOut;
+        }
+        throw CookError(message, /*hint=*/"", "file");
     }
     if (!leftOut.empty()) {
         ports.warn("the import leaves out " + leftOut, "export the model without them");
@@ -34,22 +46,27 @@ Value cook(const Ports& ports) {
     return mesh;
 }
 
+NodeType meshImportNode() {
+    NodeType node = declareNode("mesh.import", /*version=*/1);
+    node.spec.doc =
+        "Reads a model as one mesh, with its transforms applied. Its materials and textures come along, unless the "
+        "graph has a `.mat` file of that name.";
+
+    node.addPort(port::file("file", {".glb", ".gltf", ".obj"}, "The model."));
+    node.addPort(port::real("angle", "Where the file has no normals, edges sharper than this are hard.")
+                     .byDefault(60)
+                     .within(0, 180)
+                     .in("degrees"));
+
+    node.spec.makes = holds::mesh;
+    node.cook = cookMeshImport;
+    node.scan = scanImportedModel;
+    node.libraries = formats::glbCodec() + ", " + formats::objReaderVersion();
+    return node;
+}
+
 }  // namespace
 
-std::vector<NodeType> meshImportNodes() {
-    return {{.spec = {"mesh.import",
-                      1,
-                      "Reads a model as one mesh, with its transforms applied. Its materials and textures come along, "
-                      "unless the graph has a `.mat` file of that name.",
-                      {port::file("file", {".glb", ".gltf", ".obj"}, "The model."),
-                       port::real("angle", "Where the file has no normals, edges sharper than this are hard.")
-                           .byDefault(60)
-                           .within(0, 180)
-                           .in("degrees")},
-                      holds::mesh},
-             .cook = cook,
-             .scan = scan,
-             .libraries = formats::glbCodec() + ", " + formats::objReaderVersion()}};
-}
+std::vector<NodeType> meshImportNodes() { return {meshImportNode()}; }
 
 }  // namespace kiln

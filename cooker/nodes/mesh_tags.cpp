@@ -1,38 +1,48 @@
+// Nodes that give triangles a material or a level of detail.
 #include "nodes/node.h"
 #include "ops/mesh/select.h"
 
 namespace kiln {
 namespace {
 
-NodeType material() {
-    return {
-        {"mesh.material",
-         1,
-         "Gives triangles a material. On instances it changes their shapes, and `where` sees a shape's own triangles.",
-         {port::value("in", holds::model, "The triangles."),
-          {"name", graphs::PortType::Material, "The material."},
-          port::expression("where", Type::Bool, "Picks triangles, by the attributes at their centres.").byDefault(1)}},
-        [](const Ports& ports) -> Value {
-            const MaterialRef named{ports.text("name"), ports.graph, nullptr};
-            return mapMeshes(ports.geometry("in"),
-                             [&](const Mesh& mesh) { return withMaterial(mesh, named, ports.code("where")); });
-        }};
+Value cookMeshMaterial(const Ports& ports) {
+    const MaterialRef material{.name = ports.text("name"), .graph = ports.graph};
+    const Code& where = ports.code("where");
+    return mapMeshes(ports.geometry("in"), [&](const Mesh& mesh) { return withMaterial(mesh, material, where); });
 }
 
-NodeType lod() {
-    return {{"mesh.lod",
-             1,
-             "Puts all triangles on one level of detail. Merge several to author an output's levels.",
-             {port::value("in", holds::model, "The triangles."),
-              port::integer("level", "0 is the most detailed.").byDefault(0).within(0, 15)}},
-            [](const Ports& ports) -> Value {
-                return mapMeshes(ports.geometry("in"),
-                                 [&](const Mesh& mesh) { return onLevel(mesh, ports.integer("level")); });
-            }};
+NodeType meshMaterialNode() {
+    NodeType node = declareNode("mesh.material", /*version=*/1);
+    node.spec.doc =
+        "Gives triangles a material. On instances it changes their shapes, and `where` sees a shape's own triangles.";
+
+    node.addPort(port::value("in", holds::model, "The triangles."));
+    node.addPort(PortSpec{"name", PortType::Material, "The material."});
+    node.addPort(
+        port::expression("where", Type::Bool, "Picks triangles, by the attributes at their centres.").byDefault(1));
+
+    node.cook = cookMeshMaterial;
+    return node;
+}
+
+Value cookMeshLod(const Ports& ports) {
+    const int level = ports.integer("level");
+    return mapMeshes(ports.geometry("in"), [&](const Mesh& mesh) { return onLevel(mesh, level); });
+}
+
+NodeType meshLodNode() {
+    NodeType node = declareNode("mesh.lod", /*version=*/1);
+    node.spec.doc = "Puts all triangles on one level of detail. Merge several to author an output's levels.";
+
+    node.addPort(port::value("in", holds::model, "The triangles."));
+    node.addPort(port::integer("level", "0 is the most detailed.").byDefault(0).within(0, 15));
+
+    node.cook = cookMeshLod;
+    return node;
 }
 
 }  // namespace
 
-std::vector<NodeType> meshTagNodes() { return {material(), lod()}; }
+std::vector<NodeType> meshTagNodes() { return {meshMaterialNode(), meshLodNode()}; }
 
 }  // namespace kiln

@@ -1,6 +1,8 @@
+// What a type of node is made of: its spec, the ports that it sees, and a function to cook it or a simulation to step.
 #pragma once
 
 #include <functional>
+#include <optional>
 
 #include "common/imported_model.h"
 #include "expr/code.h"
@@ -11,8 +13,10 @@ namespace kiln {
 
 namespace holds = graphs::holds;
 namespace port = graphs::port;
+using graphs::PortSpec;
+using graphs::PortType;
 
-/// What stands on one port at one moment.
+/// What one port holds at one moment. The port's type decides which fields are set.
 struct PortValue {
     std::optional<graphs::Constant> constant;
     std::vector<graphs::Constant> list;
@@ -20,7 +24,7 @@ struct PortValue {
     Code code;
     InputFilePtr file;
     graphs::VectorFieldPtr effect;
-    bool isSimulated = false;  ///< Its values come from a simulation, so they stand as at the frame's end at any time.
+    bool isSimulated = false;  ///< `values` come from a simulation, so they show the frame's end at any time in it.
     graphs::RecipePtr recipe;
 };
 
@@ -29,71 +33,69 @@ struct TimeSpan {
     double to = 0;
 };
 
-/// All that a node can see. Values have been checked against its spec.
+/// All that a node can see. The values have been checked against its spec.
 struct Ports {
     const graphs::NodeSpec* spec = nullptr;
     std::vector<PortValue> values;
-    std::string graph;  ///< For `MaterialRef`.
+    std::string graph;  ///< The `MaterialRef::graph` of the materials that this node names.
     std::function<void(const std::string& message, const std::string& suggestion)> warn;
-    std::function<void()> poll;  ///< If set, a long node calls it now and then; it throws once the cook is stopped.
-    double time = 0;             ///< In the node's own graph. Only a node with `readsTime` or `start` may look.
+    std::function<void()> poll;  ///< If set, a long node calls it now and then. It throws once the cook is stopped.
+    double time = 0;  ///< The time in the node's own graph. Only nodes with `readsTime` or `start` may read it.
     double fps = 0;
     std::optional<TimeSpan> loop;  ///< The timeline, for a simulation that must end as it begins.
 
-    const PortValue& operator[](std::string_view name) const { return values.at(spec->portIndex(name)); }
-    /// Whether an optional port was given.
-    bool has(std::string_view name) const {
-        return (*this)[name].constant || (*this)[name].code.script || !(*this)[name].values.empty();
-    }
+    const PortValue& operator[](std::string_view name) const;
+    /// Says whether an optional port was given.
+    bool has(std::string_view name) const;
 
-    const graphs::Constant& constant(std::string_view name) const { return (*this)[name].constant.value(); }
-    float real(std::string_view name) const { return vector<4>(name).x; }
-    /// For times and rates: see `Constant::decimal`.
-    double decimal(std::string_view name) const { return constant(name).decimal(); }
-    std::int32_t integer(std::string_view name) const { return static_cast<std::int32_t>(constant(name).numbers[0]); }
-    /// An int, or a component rounded to one, whose range has no negative numbers.
-    std::size_t count(std::string_view name, std::size_t component = 0) const {
-        return static_cast<std::size_t>(std::floor(std::min(constant(name).numbers.at(component), 1e18) + 0.5));
-    }
-    bool flag(std::string_view name) const { return integer(name) != 0; }
-    const std::string& text(std::string_view name) const { return constant(name).text; }
+    const graphs::Constant& constant(std::string_view name) const;
+    float real(std::string_view name) const;
+    /// Times and rates are read with this, for the reason that `Constant::decimal` gives.
+    double decimal(std::string_view name) const;
+    std::int32_t integer(std::string_view name) const;
+    /// Reads an int, or rounds a component to one. The port's range must have no negative numbers.
+    std::size_t count(std::string_view name, std::size_t component = 0) const;
+    bool flag(std::string_view name) const;
+    const std::string& text(std::string_view name) const;
+
     template <int Width>
     glm::vec<Width, float> vector(std::string_view name) const {
         return vectorOf(constant(name));
     }
-    /// The place of a choice among the port's choices, as an enum in the same order.
+    std::optional<vec3> optionalVec3(std::string_view name) const;
+
+    /// Returns the index of the given choice among the port's choices.
+    int choiceIndex(std::string_view name) const;
+    /// `Choice` is an enum in the same order as the port's choices.
     template <class Choice>
     Choice choice(std::string_view name) const {
-        const auto& choices = spec->ports.at(spec->portIndex(name)).choices;
-        return static_cast<Choice>(std::ranges::find(choices, text(name)) - choices.begin());
+        return static_cast<Choice>(choiceIndex(name));
     }
 
-    const Code& code(std::string_view name) const { return (*this)[name].code; }
-    const Geometry& geometry(std::string_view name) const { return *(*this)[name].values.at(0).geometry(); }
-    const Image& image(std::string_view name) const { return *(*this)[name].values.at(0).image(); }
-    const Terrain& terrain(std::string_view name) const { return *(*this)[name].values.at(0).terrain(); }
-    std::vector<GeometryPtr> geometries(std::string_view name) const {
-        std::vector<GeometryPtr> all;
-        std::ranges::transform((*this)[name].values, std::back_inserter(all), &Value::geometry);
-        return all;
-    }
+    const Code& code(std::string_view name) const;
+    std::optional<Code> optionalCode(std::string_view name) const;
 
-    static vec4 vectorOf(const graphs::Constant& value) {
-        return {value.numbers[0], value.numbers[1], value.numbers[2], value.numbers[3]};
-    }
+    const Value& value(std::string_view name) const;
+    const Geometry& geometry(std::string_view name) const;
+    const Image& image(std::string_view name) const;
+    const Terrain& terrain(std::string_view name) const;
+    const Voxels& voxels(std::string_view name) const;
+    std::vector<GeometryPtr> geometries(std::string_view name) const;
+
+    static vec4 vectorOf(const graphs::Constant& given);
 };
 
 /// The state of a stateful node. Times are those of the node's own graph.
 class Simulation {
 public:
-    /// The ports as they stand at a time.
+    /// Returns the ports as they stand at a time.
     using PortsAt = std::function<Ports(double time)>;
 
-    /// Covers what happens after `from`, up to and including `to`.
+    /// A step covers what happens after `from`, up to and including `to`.
     struct Step {
         double from = 0;
         double to = 0;
-        double frameEnd = 0;  ///< The time of the first frame that shows it.
+        double frameEnd = 0;  ///< The time of the first frame that shows the step.
     };
 
     Simulation(double firstEvent, int stepsInFrame) : begins(firstEvent), substeps(stepsInFrame) {}
@@ -103,36 +105,45 @@ public:
 
     virtual void step(const Step& step, const PortsAt& portsAt) = 0;
     virtual Value value() const = 0;
-    /// For a node with a `loop` port, at the loop's end: moves its past back by one round, and says whether every
-    /// further round will end like this one.
+    /// A node with a `loop` port gets this call at the loop's end. It moves the simulation's past back by one round,
+    /// and returns whether every further round will end like this one.
     virtual bool rewind() { return true; }
 
-    double begins;  ///< No step ends before this.
+    double begins;  ///< No step ends before this time.
     int substeps;
 };
 
-/// A spec and what it does. A static or animated node has `cook`; a stateful one has `start`.
+/// A spec and what it does. A static or animated node has `cook`, and a stateful one has `start`.
 struct NodeType {
     graphs::NodeSpec spec;
     Value (*cook)(const Ports&) = nullptr;
     std::unique_ptr<Simulation> (*start)(const Ports&) = nullptr;
-    /// For a node that reads a file: asks for each of its companions, and returns the materials that it names.
+    /// A node that reads a file has this. It asks for each companion of the file, and returns the materials it names.
     std::vector<std::string> (*scan)(const InputFile&, const formats::Companions&) = nullptr;
-    std::string libraries;  ///< The versions of libraries that shape its result.
-    std::string selector;   ///< A port that picks one of the values on `in`, so that the others need not be cooked.
-    bool isStored = false;  ///< It is expensive, so its value is kept in the cache: a simulation's in each frame, and
-                            ///< any other's if it is static.
-    /// Whether it looks at `Ports::time`. It is asked before anything runs, so only constants and effects are there.
+    /// The versions of the libraries that shape the node's result.
+    std::string libraries;
+    /// If set, this names a port that picks one of the values on `in`, so that the others need not be cooked.
+    std::string selector;
+    /// An expensive node's value is kept in the cache: each frame of a simulation, and any other value if it is static.
+    bool isStored = false;
+    /// Says whether the node reads `Ports::time`. It is asked before anything runs, when the ports hold only their
+    /// constants and effects.
     bool (*readsTime)(const Ports&) = nullptr;
+
+    void addPort(PortSpec portSpec);
 };
 
-/// In the order of their ops.
+/// Begins the declaration of a node. Raise `version` whenever the same ports would give another result.
+NodeType declareNode(std::string_view op, int version);
+
+/// Returns all types that a graph can name, sorted by op.
 const std::vector<NodeType>& nodeTypes();
+/// The op must exist.
 const NodeType& nodeType(std::string_view op);
 graphs::NodeSpecs nodeSpecs();
-/// What `@node.result` expands to. No graph can name it.
+/// Returns the node that `@node.result` expands to. No graph can name it.
 const NodeType& resultPicker();
-/// The one node in a recipe's graph. No graph can name it either.
+/// Returns the one node in a recipe's graph. No other graph can name it.
 const NodeType& recipeRunner();
 
 }  // namespace kiln

@@ -1,3 +1,4 @@
+// Nodes that resample and measure paths, and that find paths on meshes.
 #include <fmt/core.h>
 
 #include "expression/lexer.h"
@@ -9,101 +10,122 @@
 namespace kiln {
 namespace {
 
-graphs::PortSpec pathsIn() { return port::value("in", holds::paths, "The paths."); }
+PortSpec pathsInPort() { return port::value("in", holds::paths, "The paths."); }
 
-Value withPaths(const Ports& ports, Paths paths) {
+Value cookPathResample(const Ports& ports) {
     Geometry geometry = ports.geometry("in");
-    geometry.paths = std::move(paths);
+    geometry.paths = resampled(*geometry.paths, ports.count("segments"), ports.real("spacing"));
     return geometry;
 }
 
-NodeType resample() {
-    return {
-        {"path.resample",
-         1,
-         "Spaces a path's points evenly, blending their attributes.",
-         {pathsIn(), port::integer("segments", "Steps in each path.").byDefault(16).atLeast(1),
-          port::real("spacing", "Above 0, takes the place of `segments`: as many steps as come nearest to this length.")
-              .byDefault(0)
-              .atLeast(0)
-              .in("metres")}},
-        [](const Ports& ports) -> Value {
-            return withPaths(ports,
-                             resampled(*ports.geometry("in").paths, ports.count("segments"), ports.real("spacing")));
-        }};
+NodeType pathResampleNode() {
+    NodeType node = declareNode("path.resample", /*version=*/1);
+    node.spec.doc = "Spaces a path's points evenly, blending their attributes.";
+
+    node.addPort(pathsInPort());
+    node.addPort(port::integer("segments", "Steps in each path.").byDefault(16).atLeast(1));
+    node.addPort(
+        port::real("spacing", "Above 0, takes the place of `segments`: as many steps as come nearest to this length.")
+            .byDefault(0)
+            .atLeast(0)
+            .in("metres"));
+
+    node.cook = cookPathResample;
+    return node;
 }
 
-NodeType measure() {
-    return {
-        {"path.measure",
-         1,
-         "Gives each point its `direction`, the metres `travelled`, the share `along` its path, that path's number as "
-         "`strand`, and a "
-         "`rotation` that aims -Z along the path.",
-         {pathsIn(),
-          port::vec3(
-              "up", "Keeps the rotation's Y toward this. Without it, it starts upright and twists as little as it can.")
-              .optional()},
-         0,
-         {{{"direction", Type::Vec3}, {"travelled", Type::Float}, {"along", Type::Float}}}},
-        [](const Ports& ports) -> Value {
-            return withPaths(ports, measured(*ports.geometry("in").paths,
-                                             ports.has("up") ? std::optional(ports.vector<3>("up")) : std::nullopt));
-        }};
+Value cookPathMeasure(const Ports& ports) {
+    Geometry geometry = ports.geometry("in");
+    geometry.paths = measured(*geometry.paths, ports.optionalVec3("up"));
+    return geometry;
 }
 
-Value cookAccumulate(const Ports& ports) {
-    const std::string& name = ports.text("into");
+NodeType pathMeasureNode() {
+    NodeType node = declareNode("path.measure", /*version=*/1);
+    node.spec.doc =
+        "Gives each point its `direction`, the metres `travelled`, the share `along` its path, that path's number as "
+        "`strand`, and a `rotation` that aims -Z along the path.";
+
+    node.addPort(pathsInPort());
+    node.addPort(
+        port::vec3("up",
+                   "Keeps the rotation's Y toward this. Without it, it starts upright and twists as little as it can.")
+            .optional());
+
+    node.spec.adds.types["direction"] = Type::Vec3;
+    node.spec.adds.types["travelled"] = Type::Float;
+    node.spec.adds.types["along"] = Type::Float;
+    node.cook = cookPathMeasure;
+    return node;
+}
+
+void expectNameForFloatAttribute(const std::string& name) {
     const graphs::StandardAttribute* standard = graphs::findStandardAttribute(name);
-    if (!graphs::isIdentifier(name) || (standard != nullptr && standard->type != Type::Float)) {
+    const bool hasOtherType = standard != nullptr && standard->type != Type::Float;
+    if (!graphs::isIdentifier(name) || hasOtherType) {
         throw CookError(fmt::format("`{}` cannot name a float attribute", name),
                         "write to one of your own, and copy it with `geo.set`", "into");
     }
-    const auto run = [&](Attributes& points, std::span<const Path> runs) {
-        points.columns[name] = accumulated(ports.code("value").evaluate(points), runs, ports.choice<Running>("mode"),
-                                           ports.flag("backward"));
-    };
+}
+
+void writeAccumulatedAttribute(Attributes& points, std::span<const Path> runs, const Ports& ports) {
+    const Column values = ports.code("value").evaluate(points);
+    points.columns[ports.text("into")] =
+        accumulated(values, runs, ports.choice<Running>("mode"), ports.flag("backward"));
+}
+
+Value cookPathAccumulate(const Ports& ports) {
+    expectNameForFloatAttribute(ports.text("into"));
+
     Geometry geometry = ports.geometry("in");
     if (geometry.paths) {
-        run(geometry.paths->points, geometry.paths->runs);
+        writeAccumulatedAttribute(geometry.paths->points, geometry.paths->runs, ports);
     }
     if (geometry.points) {
-        run(*geometry.points, std::array{Path{0, static_cast<std::uint32_t>(geometry.points->size)}});
+        const Path allPoints{.first = 0, .count = static_cast<std::uint32_t>(geometry.points->size)};
+        writeAccumulatedAttribute(*geometry.points, std::array{allPoints}, ports);
     }
     return geometry;
 }
 
-NodeType accumulate() {
-    return {{"path.accumulate",
-             1,
-             "Writes a running sum, minimum or maximum along each path, that point included. Loose points count as one "
-             "path.",
-             {port::value("in", holds::paths | holds::points, "The paths."),
-              port::expression("value", Type::Float, "What each point adds."),
-              {"into", graphs::PortType::Text, "The float attribute to write."},
-              port::choice("mode", {"sum", "min", "max"}, "How values combine."),
-              port::flag("backward", false, "Whether it runs from the end.")},
-             0,
-             {{}, true}},
-            cookAccumulate};
+NodeType pathAccumulateNode() {
+    NodeType node = declareNode("path.accumulate", /*version=*/1);
+    node.spec.doc =
+        "Writes a running sum, minimum or maximum along each path, that point included. Loose points count as one "
+        "path.";
+
+    node.addPort(port::value("in", holds::paths | holds::points, "The paths."));
+    node.addPort(port::expression("value", Type::Float, "What each point adds."));
+    node.addPort(PortSpec{"into", PortType::Text, "The float attribute to write."});
+    node.addPort(port::choice("mode", {"sum", "min", "max"}, "How values combine."));
+    node.addPort(port::flag("backward", /*byDefault=*/false, "Whether it runs from the end."));
+
+    node.spec.adds.open = true;
+    node.cook = cookPathAccumulate;
+    return node;
 }
 
-NodeType fromEdges() {
-    return {{"path.from_edges",
-             1,
-             "Chains a mesh's edges into paths, which end where other than two of them meet.",
-             {port::value("in", holds::model, "The mesh."),
-              port::choice("edges", {"border", "sharp", "all"}, "Open borders, those and sharp edges, or every edge."),
-              port::real("angle", "What counts as sharp.").byDefault(30).within(0, 180).in("degrees")},
-             holds::paths},
-            [](const Ports& ports) -> Value {
-                return pathsFromEdges(surfaceOf(ports.geometry("in")), ports.choice<EdgeKind>("edges"),
-                                      ports.real("angle"));
-            }};
+NodeType pathFromEdgesNode() {
+    NodeType node = declareNode("path.from_edges", /*version=*/1);
+    node.spec.doc = "Chains a mesh's edges into paths, which end where other than two of them meet.";
+
+    node.addPort(port::value("in", holds::model, "The mesh."));
+    node.addPort(
+        port::choice("edges", {"border", "sharp", "all"}, "Open borders, those and sharp edges, or every edge."));
+    node.addPort(port::real("angle", "What counts as sharp.").byDefault(30).within(0, 180).in("degrees"));
+
+    node.spec.makes = holds::paths;
+    node.cook = [](const Ports& ports) -> Value {
+        const Mesh surface = surfaceOf(ports.geometry("in"));
+        return pathsFromEdges(surface, ports.choice<EdgeKind>("edges"), ports.real("angle"));
+    };
+    return node;
 }
 
 }  // namespace
 
-std::vector<NodeType> pathEditNodes() { return {resample(), measure(), accumulate(), fromEdges()}; }
+std::vector<NodeType> pathEditNodes() {
+    return {pathResampleNode(), pathMeasureNode(), pathAccumulateNode(), pathFromEdgesNode()};
+}
 
 }  // namespace kiln

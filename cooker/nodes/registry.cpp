@@ -1,65 +1,91 @@
+// Collects the nodes of all families, and finds them by op.
+#include <algorithm>
+
 #include "nodes/node.h"
 
 namespace kiln {
 
-using NodeList = std::vector<NodeType>;
+// Each of these lists the nodes of one file in this folder, and is defined at the end of that file.
+std::vector<NodeType> arrangeNodes();
+std::vector<NodeType> bodyNodes();
+std::vector<NodeType> fieldNodes();
+std::vector<NodeType> geometryNodes();
+std::vector<NodeType> graphNodes();
+std::vector<NodeType> imageNodes();
+std::vector<NodeType> instanceNodes();
+std::vector<NodeType> meshEditNodes();
+std::vector<NodeType> meshFromPathNodes();
+std::vector<NodeType> meshImportNodes();
+std::vector<NodeType> meshShapeNodes();
+std::vector<NodeType> meshTagNodes();
+std::vector<NodeType> particleNodes();
+std::vector<NodeType> pathEditNodes();
+std::vector<NodeType> pathShapeNodes();
+std::vector<NodeType> pointNodes();
+std::vector<NodeType> recipeNodes();
+std::vector<NodeType> smokeNodes();
+std::vector<NodeType> terrainNodes();
+std::vector<NodeType> trailNodes();
+std::vector<NodeType> volumeNodes();
+std::vector<NodeType> voxelNodes();
 
-NodeList arrangeNodes();
-NodeList bodyNodes();
-NodeList fieldNodes();
-NodeList geometryNodes();
-NodeList graphNodes();
-NodeList imageNodes();
-NodeList instanceNodes();
-NodeList meshEditNodes();
-NodeList meshFromPathNodes();
-NodeList meshImportNodes();
-NodeList meshShapeNodes();
-NodeList meshTagNodes();
-NodeList particleNodes();
-NodeList pathEditNodes();
-NodeList pathShapeNodes();
-NodeList pointNodes();
-NodeList recipeNodes();
-NodeList smokeNodes();
-NodeList terrainNodes();
-NodeList volumeNodes();
-NodeList voxelNodes();
+namespace {
 
-const NodeList& nodeTypes() {
-    static const NodeList all = [] {
-        NodeList types;
-        for (const auto family :
-             {arrangeNodes,  bodyNodes,     fieldNodes,        geometryNodes,   graphNodes,     imageNodes,
-              instanceNodes, meshEditNodes, meshFromPathNodes, meshImportNodes, meshShapeNodes, meshTagNodes,
-              particleNodes, pathEditNodes, pathShapeNodes,    pointNodes,      recipeNodes,    smokeNodes,
-              terrainNodes,  volumeNodes,   voxelNodes}) {
-            std::ranges::move(family(), std::back_inserter(types));
+std::vector<NodeType> collectNodeTypes() {
+    constexpr std::array families{
+        arrangeNodes,  bodyNodes,     fieldNodes,        geometryNodes,   graphNodes,     imageNodes,
+        instanceNodes, meshEditNodes, meshFromPathNodes, meshImportNodes, meshShapeNodes, meshTagNodes,
+        particleNodes, pathEditNodes, pathShapeNodes,    pointNodes,      recipeNodes,    smokeNodes,
+        terrainNodes,  trailNodes,    volumeNodes,       voxelNodes,
+    };
+
+    std::vector<NodeType> types;
+    for (const auto listFamily : families) {
+        for (NodeType& type : listFamily()) {
+            types.push_back(std::move(type));
         }
-        std::ranges::sort(types, {}, [](const NodeType& type) -> const std::string& { return type.spec.op; });
-        return types;
-    }();
-    return all;
+    }
+    std::sort(types.begin(), types.end(),
+              [](const NodeType& one, const NodeType& other) { return one.spec.op < other.spec.op; });
+    return types;
+}
+
+NodeType resultPickerNode() {
+    NodeType node = declareNode("result", /*version=*/1);
+    node.addPort(port::value("in", holds::anything, /*doc=*/""));
+    node.addPort(port::integer("index", /*doc=*/""));
+    node.spec.makes = holds::points;
+    node.cook = [](const Ports& ports) -> Value { return ports.value("in").result(ports.count("index")); };
+    return node;
+}
+
+}  // namespace
+
+const std::vector<NodeType>& nodeTypes() {
+    static const std::vector<NodeType> types = collectNodeTypes();
+    return types;
 }
 
 const NodeType& nodeType(std::string_view op) {
     if (op == recipeRunner().spec.op) {
         return recipeRunner();
     }
-    return *std::ranges::lower_bound(nodeTypes(), op, {},
-                                     [](const NodeType& type) { return std::string_view(type.spec.op); });
+
+    const std::vector<NodeType>& types = nodeTypes();
+    const auto comesBefore = [](const NodeType& type, std::string_view wanted) { return type.spec.op < wanted; };
+    return *std::lower_bound(types.begin(), types.end(), op, comesBefore);
 }
 
 const NodeType& resultPicker() {
-    static const NodeType picker{
-        {"result", 1, "", {port::value("in", holds::anything, ""), port::integer("index", "")}, holds::points},
-        [](const Ports& ports) { return ports["in"].values[0].result(ports.count("index")); }};
+    static const NodeType picker = resultPickerNode();
     return picker;
 }
 
 graphs::NodeSpecs nodeSpecs() {
     graphs::NodeSpecs specs;
-    std::ranges::transform(nodeTypes(), std::back_inserter(specs), [](const NodeType& type) { return &type.spec; });
+    for (const NodeType& type : nodeTypes()) {
+        specs.push_back(&type.spec);
+    }
     return specs;
 }
 

@@ -1,3 +1,4 @@
+// Nodes that make, shape and mesh terrains.
 #include <fmt/core.h>
 
 #include "image/height_file.h"
@@ -12,174 +13,238 @@
 namespace kiln {
 namespace {
 
-graphs::PortSpec terrainIn() { return port::value("in", holds::terrain, "The terrain."); }
-graphs::PortSpec cell() {
+PortSpec terrainInPort() { return port::value("in", holds::terrain, "The terrain."); }
+
+PortSpec terrainCellPort() {
     return port::real("cell", "From one sample to the next.").byDefault(1).within(1e-6, 1e6).in("metres");
 }
 
-/// A terrain's derived layers, and some more floats.
-graphs::AttributeTypes withLayers(std::initializer_list<const char*> floats) {
-    graphs::AttributeTypes layers{{derivedLayers().begin(), derivedLayers().end()}};
-    std::ranges::for_each(floats, [&](const char* name) { layers.types[name] = Type::Float; });
+graphs::AttributeTypes derivedLayerTypes() {
+    graphs::AttributeTypes layers;
+    layers.types.insert(derivedLayers().begin(), derivedLayers().end());
     return layers;
 }
 
-NodeType grid() {
-    return {{"terrain.grid",
-             1,
-             "Level, centred ground with `size / cell + 1` samples a side, rounded to whole cells. `geo.set` shapes it "
-             "by writing `height`.",
-             {port::vec2("size", "Along X and Z.").byDefault(64).atLeast(0).in("metres"), cell(),
-              port::integer(
-                  "margin",
-                  "Cells on each side that shape normals and slopes but are not meshed or baked, so that chunks agree.")
-                  .byDefault(0)
-                  .within(0, 4096)},
-             holds::terrain,
-             withLayers({})},
-            [](const Ports& ports) -> Value {
-                return makeTerrain({ports.constant("size").decimal(0), ports.constant("size").decimal(1)},
-                                   ports.decimal("cell"), ports.count("margin"));
-            }};
+Value cookTerrainGrid(const Ports& ports) {
+    const graphs::Constant& size = ports.constant("size");
+    return makeTerrain({size.decimal(0), size.decimal(1)}, ports.decimal("cell"), ports.count("margin"));
 }
 
-Value cookImport(const Ports& ports) {
-    const InputFile& file = *ports["file"].file;
-    const formats::HeightImage image =
-        formats::decodeHeights(runtime::bytesOf(file.bytes), file.extension, memoryLimit() / 40);
+NodeType terrainGridNode() {
+    NodeType node = declareNode("terrain.grid", /*version=*/1);
+    node.spec.doc =
+        "Level, centred ground with `size / cell + 1` samples a side, rounded to whole cells. `geo.set` shapes it by "
+        "writing `height`.";
+
+    node.addPort(port::vec2("size", "Along X and Z.").byDefault(64).atLeast(0).in("metres"));
+    node.addPort(terrainCellPort());
+    node.addPort(
+        port::integer(
+            "margin",
+            "Cells on each side that shape normals and slopes but are not meshed or baked, so that chunks agree.")
+            .byDefault(0)
+            .within(0, 4096));
+
+    node.spec.makes = holds::terrain;
+    node.spec.adds = derivedLayerTypes();
+    node.cook = cookTerrainGrid;
+    return node;
+}
+
+formats::HeightImage readImportedHeightmap(const InputFile& file) {
+    constexpr std::size_t bytesPerSample = 40;
+    const std::size_t maxSamples = memoryLimit() / bytesPerSample;
+    formats::HeightImage image = formats::decodeHeights(runtime::bytesOf(file.bytes), file.extension, maxSamples);
     if (image.width < 2 || image.height < 2) {
-        throw CookError("a heightmap needs at least 2 by 2 samples", "", "file");
+        throw CookError("a heightmap needs at least 2 by 2 samples", /*hint=*/"", "file");
     }
-    Terrain terrain =
-        makeTerrain(glm::dvec2(image.width - 1, image.height - 1) * ports.decimal("cell"), ports.decimal("cell"), 0);
-    Column& heights = terrain.layers.columns.at("height");
-    std::ranges::transform(
-        image.values, heights.editFloats(),
-        [low = ports.real("low"), high = ports.real("high")](float value) { return low + (high - low) * value; });
-    expectFinite(heights, "height");
+    return image;
+}
+
+Value cookTerrainImport(const Ports& ports) {
+    const formats::HeightImage image = readImportedHeightmap(*ports["file"].file);
+    const double cell = ports.decimal("cell");
+    const glm::dvec2 size = glm::dvec2(image.width - 1, image.height - 1) * cell;
+    Terrain terrain = makeTerrain(size, cell, /*margin=*/0);
+
+    const float low = ports.real("low");
+    const float high = ports.real("high");
+    Column& heightLayer = terrain.layers.columns.at("height");
+    float* heights = heightLayer.editFloats();
+    for (std::size_t sample = 0; sample < image.values.size(); ++sample) {
+        heights[sample] = low + (high - low) * image.values[sample];
+    }
+    expectFinite(heightLayer, "height");
     return terrain;
 }
 
-NodeType importNode() {
-    return {
-        {"terrain.import",
-         1,
-         "Reads a heightmap, a sample for each pixel, with its top toward -Z. Raw files are square and little-endian.",
-         {port::file("file", {".png", ".r16", ".raw", ".exr"}, "Its red or only channel is used."), cell(),
-          port::real("low", "The height of black.").byDefault(0).in("metres"),
-          port::real("high", "The height of white. The defaults leave an EXR's metres as they are.")
-              .byDefault(1)
-              .in("metres")},
-         holds::terrain,
-         withLayers({})},
-        cookImport};
+NodeType terrainImportNode() {
+    NodeType node = declareNode("terrain.import", /*version=*/1);
+    node.spec.doc =
+        "Reads a heightmap, a sample for each pixel, with its top toward -Z. Raw files are square and little-endian.";
+
+    node.addPort(port::file("file", {".png", ".r16", ".raw", ".exr"}, "Its red or only channel is used."));
+    node.addPort(terrainCellPort());
+    node.addPort(port::real("low", "The height of black.").byDefault(0).in("metres"));
+    node.addPort(port::real("high", "The height of white. The defaults leave an EXR's metres as they are.")
+                     .byDefault(1)
+                     .in("metres"));
+
+    node.spec.makes = holds::terrain;
+    node.spec.adds = derivedLayerTypes();
+    node.cook = cookTerrainImport;
+    return node;
 }
 
-NodeType erode() {
-    return {.spec = {"terrain.erode",
-                     1,
-                     "Rain cuts gullies and lays down sediment, and steep slopes slump. It writes `flow`, `sediment` "
-                     "and `washed_off`, and its result is kept in the cache.",
-                     {terrainIn(),
-                      port::integer("steps", "How long it rains. Water runs one cell a step.")
-                          .byDefault(60)
-                          .within(0, 1'000'000),
-                      port::real("strength", "How much the water carries; 0 leaves only the slumping.")
-                          .byDefault(1)
-                          .within(0, 10),
-                      port::real("talus", "Steeper slopes slump.").byDefault(42).within(0, 89).in("degrees"),
-                      port::integer("seed", "Picks other gullies.").byDefault(0)},
-                     holds::terrain,
-                     withLayers({"sediment", "washed_off"})},
-            .cook = [](const Ports& ports) -> Value {
-                const SineCosine talus = sineCosineOfTurns(ports.decimal("talus") / 360);
-                return eroded(ports.terrain("in"), {ports.count("steps"), ports.real("strength"),
-                                                    talus.sine / talus.cosine, ports.integer("seed"), ports.poll});
-            },
-            .isStored = true};
+Value cookTerrainErode(const Ports& ports) {
+    const SineCosine talusAngle = sineCosineOfTurns(ports.decimal("talus") / 360);
+    const Erosion erosion{.steps = ports.count("steps"),
+                          .strength = ports.real("strength"),
+                          .talus = talusAngle.sine / talusAngle.cosine,
+                          .seed = ports.integer("seed"),
+                          .betweenSteps = ports.poll};
+    return eroded(ports.terrain("in"), erosion);
 }
 
-Value cookBlur(const Ports& ports) {
+NodeType terrainErodeNode() {
+    NodeType node = declareNode("terrain.erode", /*version=*/1);
+    node.spec.doc =
+        "Rain cuts gullies and lays down sediment, and steep slopes slump. It writes `flow`, `sediment` and "
+        "`washed_off`, and its result is kept in the cache.";
+
+    node.addPort(terrainInPort());
+    node.addPort(
+        port::integer("steps", "How long it rains. Water runs one cell a step.").byDefault(60).within(0, 1'000'000));
+    node.addPort(
+        port::real("strength", "How much the water carries; 0 leaves only the slumping.").byDefault(1).within(0, 10));
+    node.addPort(port::real("talus", "Steeper slopes slump.").byDefault(42).within(0, 89).in("degrees"));
+    node.addPort(port::integer("seed", "Picks other gullies.").byDefault(0));
+
+    node.spec.makes = holds::terrain;
+    node.spec.adds = derivedLayerTypes();
+    node.spec.adds.types["sediment"] = Type::Float;
+    node.spec.adds.types["washed_off"] = Type::Float;
+    node.cook = cookTerrainErode;
+    node.isStored = true;
+    return node;
+}
+
+PortSpec blurredLayerPort() {
+    PortSpec layer = PortSpec{"layer", PortType::Text, "The layer."}.optional();
+    layer.defaultValue = graphs::Constant::ofText("height");
+    return layer;
+}
+
+Value cookTerrainBlur(const Ports& ports) {
     Terrain terrain = ports.terrain("in");
     const std::string& name = ports.text("layer");
     if (!terrain.layers.has(name) || !isFloating(terrain.layers.at(name).type)) {
         throw CookError(fmt::format("the terrain holds no layer of floats named `{}`", name),
                         graphs::suggestFrom(name, graphs::namesIn(terrain.layers.columns), "layers"), "layer");
     }
+
     terrain.layers.columns[name] = blurred(terrain, terrain.layers.at(name), ports.decimal("radius"));
     return terrain;
 }
 
-NodeType blur() {
-    graphs::PortSpec layer{"layer", graphs::PortType::Text, "The layer."};
-    layer.defaultValue = graphs::Constant::ofText("height");
-    return {{"terrain.blur",
-             1,
-             "Smooths one layer.",
-             {terrainIn(), port::real("radius", "How far it reaches.").byDefault(3).atLeast(0).in("metres"),
-              std::move(layer).optional()}},
-            cookBlur};
+NodeType terrainBlurNode() {
+    NodeType node = declareNode("terrain.blur", /*version=*/1);
+    node.spec.doc = "Smooths one layer.";
+
+    node.addPort(terrainInPort());
+    node.addPort(port::real("radius", "How far it reaches.").byDefault(3).atLeast(0).in("metres"));
+    node.addPort(blurredLayerPort());
+
+    node.cook = cookTerrainBlur;
+    return node;
 }
 
-NodeType terrace() {
-    return {
-        {"terrain.terrace",
-         1,
-         "Turns slopes into steps.",
-         {terrainIn(), port::real("step", "From one level to the next.").byDefault(4).atLeast(1e-3).in("metres"),
-          port::real("sharpness", "0 changes nothing, and 1 makes the risers upright.").byDefault(0.6).within(0, 1)}},
-        [](const Ports& ports) -> Value {
-            return terraced(ports.terrain("in"), ports.real("step"), ports.real("sharpness"));
-        }};
+NodeType terrainTerraceNode() {
+    NodeType node = declareNode("terrain.terrace", /*version=*/1);
+    node.spec.doc = "Turns slopes into steps.";
+
+    node.addPort(terrainInPort());
+    node.addPort(port::real("step", "From one level to the next.").byDefault(4).atLeast(1e-3).in("metres"));
+    node.addPort(
+        port::real("sharpness", "0 changes nothing, and 1 makes the risers upright.").byDefault(0.6).within(0, 1));
+
+    node.cook = [](const Ports& ports) -> Value {
+        return terraced(ports.terrain("in"), ports.real("step"), ports.real("sharpness"));
+    };
+    return node;
 }
 
-NodeType resample() {
-    return {{"terrain.resample",
-             1,
-             "The same ground and layers at another cell size, with its extent rounded to whole cells. Blur first to "
-             "thin a rough terrain.",
-             {terrainIn(), cell()}},
-            [](const Ports& ports) -> Value { return resampled(ports.terrain("in"), ports.decimal("cell")); }};
+NodeType terrainResampleNode() {
+    NodeType node = declareNode("terrain.resample", /*version=*/1);
+    node.spec.doc =
+        "The same ground and layers at another cell size, with its extent rounded to whole cells. Blur first to thin a "
+        "rough terrain.";
+
+    node.addPort(terrainInPort());
+    node.addPort(terrainCellPort());
+
+    node.cook = [](const Ports& ports) -> Value { return resampled(ports.terrain("in"), ports.decimal("cell")); };
+    return node;
 }
 
-template <bool Carves>
-NodeType earthwork() {
-    return {
-        {Carves ? "terrain.carve" : "terrain.grade",
-         1,
-         std::string(Carves ? "Cuts a rounded channel whose rim is at the height of a path. It never raises the ground."
-                            : "Cuts and fills a level bed at the height of a path.") +
-             " It writes `near_path`: 1 on the bed, and 0 beyond the banks.",
-         {terrainIn(), port::value("along", holds::paths, "The paths."),
-          port::real("width", "Of the bed.").byDefault(4).atLeast(0).in("metres"),
-          port::real("bank", "How far to each side it blends back into the ground.")
-              .byDefault(4)
-              .atLeast(0)
-              .in("metres"),
-          port::real("depth", "Of the bed's middle, below the path.").byDefault(Carves ? 1 : 0).in("metres")},
-         holds::terrain,
-         withLayers({"near_path"})},
-        [](const Ports& ports) -> Value {
-            return workedAlong(ports.terrain("in"), *ports.geometry("along").paths,
-                               {ports.real("width"), ports.real("bank"), ports.real("depth"), Carves});
-        }};
+/// Completes the spec of `terrain.carve` or `terrain.grade`, whose doc already says what sets it apart.
+void completeEarthworkSpec(NodeType& node, double defaultDepth) {
+    node.spec.doc += " It writes `near_path`: 1 on the bed, and 0 beyond the banks.";
+
+    node.addPort(terrainInPort());
+    node.addPort(port::value("along", holds::paths, "The paths."));
+    node.addPort(port::real("width", "Of the bed.").byDefault(4).atLeast(0).in("metres"));
+    node.addPort(port::real("bank", "How far to each side it blends back into the ground.")
+                     .byDefault(4)
+                     .atLeast(0)
+                     .in("metres"));
+    node.addPort(port::real("depth", "Of the bed's middle, below the path.").byDefault(defaultDepth).in("metres"));
+
+    node.spec.makes = holds::terrain;
+    node.spec.adds = derivedLayerTypes();
+    node.spec.adds.types["near_path"] = Type::Float;
 }
 
-NodeType mesh() {
-    return {{"terrain.mesh",
-             1,
-             "Two triangles for each cell. Vertices take every layer and `slope`, for `mesh.material` to choose by; a "
-             "`color` layer colours them.",
-             {terrainIn()},
-             holds::mesh},
-            [](const Ports& ports) -> Value { return meshOf(ports.terrain("in")); }};
+Value cookEarthwork(const Ports& ports, bool onlyCuts) {
+    const Earthwork work{
+        .width = ports.real("width"), .bank = ports.real("bank"), .depth = ports.real("depth"), .onlyCuts = onlyCuts};
+    return workedAlong(ports.terrain("in"), *ports.geometry("along").paths, work);
+}
+
+NodeType terrainCarveNode() {
+    NodeType node = declareNode("terrain.carve", /*version=*/1);
+    node.spec.doc = "Cuts a rounded channel whose rim is at the height of a path. It never raises the ground.";
+    completeEarthworkSpec(node, /*defaultDepth=*/1);
+    node.cook = [](const Ports& ports) -> Value { return cookEarthwork(ports, /*onlyCuts=*/true); };
+    return node;
+}
+
+NodeType terrainGradeNode() {
+    NodeType node = declareNode("terrain.grade", /*version=*/1);
+    node.spec.doc = "Cuts and fills a level bed at the height of a path.";
+    completeEarthworkSpec(node, /*defaultDepth=*/0);
+    node.cook = [](const Ports& ports) -> Value { return cookEarthwork(ports, /*onlyCuts=*/false); };
+    return node;
+}
+
+NodeType terrainMeshNode() {
+    NodeType node = declareNode("terrain.mesh", /*version=*/1);
+    node.spec.doc =
+        "Two triangles for each cell. Vertices take every layer and `slope`, for `mesh.material` to choose by; a "
+        "`color` layer colours them.";
+
+    node.addPort(terrainInPort());
+
+    node.spec.makes = holds::mesh;
+    node.cook = [](const Ports& ports) -> Value { return meshOf(ports.terrain("in")); };
+    return node;
 }
 
 }  // namespace
 
 std::vector<NodeType> terrainNodes() {
-    return {grid(), importNode(), erode(), blur(), terrace(), resample(), earthwork<true>(), earthwork<false>(),
-            mesh()};
+    return {terrainGridNode(),     terrainImportNode(), terrainErodeNode(), terrainBlurNode(), terrainTerraceNode(),
+            terrainResampleNode(), terrainCarveNode(),  terrainGradeNode(), terrainMeshNode()};
 }
 
 }  // namespace kiln

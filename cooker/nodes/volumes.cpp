@@ -1,3 +1,4 @@
+// Nodes that make, change and mesh level sets, and the node that reads OpenVDB files.
 #include <fmt/core.h>
 
 #include "math/portable.h"
@@ -12,19 +13,17 @@
 namespace kiln {
 namespace {
 
-using graphs::PortSpec;
-
-const graphs::AttributeTypes distanceLayer{{{"distance", Type::Float}}};
-
-PortSpec voxel() {
+PortSpec levelSetVoxelPort() {
     return port::real("voxel", "The edge of a cell. Nothing thinner than two of them survives.")
         .byDefault(0.05)
         .within(1e-6, 1e6)
         .in("metres");
 }
-PortSpec levelSetIn() { return port::value("in", holds::volume, "The level set."); }
 
-VolumePtr levelSetIn(const Value& value) {
+PortSpec levelSetInPort() { return port::value("in", holds::volume, "The level set."); }
+
+/// Returns a volume from the port `in`. Throws CookError unless it is a level set.
+VolumePtr checkedLevelSet(const Value& value) {
     if (!value.volume()->surface) {
         throw CookError("`in` takes a level set, and this volume is smoke or the like",
                         "`sdf.expression` makes one from `0.5 - sample(@smoke, position)`", "in");
@@ -32,149 +31,187 @@ VolumePtr levelSetIn(const Value& value) {
     return value.volume();
 }
 
-NodeType withOpenVdb(graphs::NodeSpec spec, Value (*cook)(const Ports&)) {
-    return {.spec = std::move(spec), .cook = cook, .libraries = openVdbVersion()};
+const Volume& inputLevelSet(const Ports& ports) { return *checkedLevelSet(ports.value("in")); }
+
+/// A level set has no inside if no cell lies a whole cell deep.
+bool levelSetLacksInside(const Volume& levelSet) {
+    const float lowestDistance = rangeOf(levelSet.layers.at("distance").floats()).low;
+    return lowestDistance > -levelSet.cell;
 }
 
-NodeType fromMesh() {
-    return withOpenVdb(
-        {"sdf.from_mesh",
-         1,
-         "A level set: the signed `distance` to a closed mesh, near its surface. Parts that overlap become one.",
-         {port::value("in", holds::model, "The solid.").aside(), voxel()},
-         holds::volume,
-         distanceLayer},
-        [](const Ports& ports) -> Value {
-            const Mesh mesh = surfaceOf(ports.geometry("in"));
-            Volume solid = levelSetOf(mesh, ports.real("voxel"));
-            if (mesh.triangleCount() > 0 && rangeOf(solid.layers.at("distance").floats()).low > -solid.cell &&
-                countOpenEdges(mesh) > 0) {
-                ports.warn("the mesh is open, so the level set has no inside",
-                           "close it, or thicken the level set with `sdf.offset`");
-            }
-            return solid;
-        });
+Value cookSdfFromMesh(const Ports& ports) {
+    const Mesh mesh = surfaceOf(ports.geometry("in"));
+    Volume levelSet = levelSetOf(mesh, ports.real("voxel"));
+    if (mesh.triangleCount() > 0 && levelSetLacksInside(levelSet) && countOpenEdges(mesh) > 0) {
+        ports.warn("the mesh is open, so the level set has no inside",
+                   "close it, or thicken the level set with `sdf.offset`");
+    }
+    return levelSet;
 }
 
-NodeType fromPoints() {
-    return {{"sdf.from_points",
-             1,
-             "A level set of a ball around each point and a tube along each path, as wide as their `size`.",
-             {port::value("in", holds::points | holds::paths, "The points or paths.").aside(), voxel()},
-             holds::volume,
-             distanceLayer},
-            [](const Ports& ports) -> Value { return levelSetAround(ports.geometry("in"), ports.real("voxel")); }};
+NodeType sdfFromMeshNode() {
+    NodeType node = declareNode("sdf.from_mesh", /*version=*/1);
+    node.spec.doc =
+        "A level set: the signed `distance` to a closed mesh, near its surface. Parts that overlap become one.";
+
+    node.addPort(port::value("in", holds::model, "The solid.").aside());
+    node.addPort(levelSetVoxelPort());
+
+    node.spec.makes = holds::volume;
+    node.spec.adds.types["distance"] = Type::Float;
+    node.cook = cookSdfFromMesh;
+    node.libraries = openVdbVersion();
+    return node;
 }
 
-NodeType expression() {
-    return {{"sdf.expression",
-             1,
-             "A level set of where an expression is below 0, within a box.",
-             {port::expression("distance", Type::Float,
-                               "Of `position`, as in `length(position) - 1`. It is best near the true distance."),
-              port::vec3("size", "Of the box.").byDefault(2).atLeast(0).in("metres"),
-              port::vec3("center", "Of the box.").byDefault(0).in("metres"), voxel()},
-             holds::volume,
-             distanceLayer},
-            [](const Ports& ports) -> Value {
-                const vec3 half = ports.vector<3>("size") / 2.0F;
-                return levelSetWhere(ports.code("distance"),
-                                     {ports.vector<3>("center") - half, ports.vector<3>("center") + half},
-                                     ports.real("voxel"));
-            }};
+NodeType sdfFromPointsNode() {
+    NodeType node = declareNode("sdf.from_points", /*version=*/1);
+    node.spec.doc = "A level set of a ball around each point and a tube along each path, as wide as their `size`.";
+
+    node.addPort(port::value("in", holds::points | holds::paths, "The points or paths.").aside());
+    node.addPort(levelSetVoxelPort());
+
+    node.spec.makes = holds::volume;
+    node.spec.adds.types["distance"] = Type::Float;
+    node.cook = [](const Ports& ports) -> Value { return levelSetAround(ports.geometry("in"), ports.real("voxel")); };
+    return node;
 }
 
-NodeType combineNode() {
-    return withOpenVdb(
-        {"sdf.combine",
-         1,
-         "Joins level sets, cuts the others out of the first, or keeps what all share, at the finest of their voxels.",
-         {port::values("in", holds::volume, "The level sets."),
-          port::choice("mode", {"union", "subtract", "intersect"}, "How they combine."),
-          port::real("blend", "The width over which they melt into each other.").byDefault(0).atLeast(0).in("metres")},
-         holds::volume},
-        [](const Ports& ports) -> Value {
-            std::vector<VolumePtr> parts;
-            std::ranges::transform(ports["in"].values, std::back_inserter(parts),
-                                   [](const Value& value) { return levelSetIn(value); });
-            return combine(parts, ports.choice<Boolean>("mode"), ports.real("blend"));
-        });
+Value cookSdfExpression(const Ports& ports) {
+    const vec3 centre = ports.vector<3>("center");
+    const vec3 halfSize = ports.vector<3>("size") / 2.0F;
+    const Box box{centre - halfSize, centre + halfSize};
+    return levelSetWhere(ports.code("distance"), box, ports.real("voxel"));
 }
 
-NodeType offsetNode() {
-    return withOpenVdb(
-        {"sdf.offset",
-         1,
-         "Grows or shrinks a level set.",
-         {levelSetIn(), port::real("distance", "Outward.").byDefault(0.1).in("metres")},
-         holds::volume},
-        [](const Ports& ports) -> Value { return offset(*levelSetIn(ports["in"].values[0]), ports.real("distance")); });
+NodeType sdfExpressionNode() {
+    NodeType node = declareNode("sdf.expression", /*version=*/1);
+    node.spec.doc = "A level set of where an expression is below 0, within a box.";
+
+    node.addPort(port::expression("distance", Type::Float,
+                                  "Of `position`, as in `length(position) - 1`. It is best near the true distance."));
+    node.addPort(port::vec3("size", "Of the box.").byDefault(2).atLeast(0).in("metres"));
+    node.addPort(port::vec3("center", "Of the box.").byDefault(0).in("metres"));
+    node.addPort(levelSetVoxelPort());
+
+    node.spec.makes = holds::volume;
+    node.spec.adds.types["distance"] = Type::Float;
+    node.cook = cookSdfExpression;
+    return node;
 }
 
-NodeType smooth() {
-    return withOpenVdb(
-        {"sdf.smooth",
-         1,
-         "Rounds off a level set's edges and small bumps.",
-         {levelSetIn(), port::integer("steps", "Each averages over three voxels.").byDefault(2).within(0, 1000)},
-         holds::volume},
-        [](const Ports& ports) -> Value {
-            return smoothed(*levelSetIn(ports["in"].values[0]), ports.integer("steps"));
-        });
+Value cookSdfCombine(const Ports& ports) {
+    std::vector<VolumePtr> parts;
+    for (const Value& given : ports["in"].values) {
+        parts.push_back(checkedLevelSet(given));
+    }
+    return combine(parts, ports.choice<Boolean>("mode"), ports.real("blend"));
 }
 
-NodeType displace() {
-    return withOpenVdb(
-        {"sdf.displace",
-         1,
-         "Moves a level set's surface in and out, so that it may form overhangs and holes.",
-         {levelSetIn(), port::expression("amount", Type::Float, "Outward, by `position` and `normal`.").in("metres"),
-          port::real("reach", "The most that it may move. More takes longer.").byDefault(0.25).atLeast(0).in("metres")},
-         holds::volume},
-        [](const Ports& ports) -> Value {
-            return displaced(*levelSetIn(ports["in"].values[0]), ports.code("amount"), ports.real("reach"));
-        });
+NodeType sdfCombineNode() {
+    NodeType node = declareNode("sdf.combine", /*version=*/1);
+    node.spec.doc =
+        "Joins level sets, cuts the others out of the first, or keeps what all share, at the finest of their voxels.";
+
+    node.addPort(port::values("in", holds::volume, "The level sets."));
+    node.addPort(port::choice("mode", {"union", "subtract", "intersect"}, "How they combine."));
+    node.addPort(
+        port::real("blend", "The width over which they melt into each other.").byDefault(0).atLeast(0).in("metres"));
+
+    node.spec.makes = holds::volume;
+    node.cook = cookSdfCombine;
+    node.libraries = openVdbVersion();
+    return node;
 }
 
-NodeType mesh() {
-    NodeType type = withOpenVdb(
-        {"sdf.mesh",
-         1,
-         "A closed mesh of a level set, with box UVs in metres. It keeps the materials of the meshes that went in, and "
-         "after plain booleans their sharp edges.",
-         {levelSetIn().aside(),
-          port::real("adaptivity", "How far the surface may move, so that flat parts get fewer triangles.")
-              .byDefault(0)
-              .within(0, 1)
-              .in("voxels"),
-          port::real("angle", "Sharper edges are shaded hard.").byDefault(40).within(0, 180).in("degrees")},
-         holds::mesh},
-        [](const Ports& ports) -> Value {
-            return meshOf(*levelSetIn(ports["in"].values[0]), ports.real("adaptivity"), ports.real("angle"));
-        });
-    type.libraries += " " + simplifierVersion();
-    return type;
+NodeType sdfOffsetNode() {
+    NodeType node = declareNode("sdf.offset", /*version=*/1);
+    node.spec.doc = "Grows or shrinks a level set.";
+
+    node.addPort(levelSetInPort());
+    node.addPort(port::real("distance", "Outward.").byDefault(0.1).in("metres"));
+
+    node.spec.makes = holds::volume;
+    node.cook = [](const Ports& ports) -> Value { return offset(inputLevelSet(ports), ports.real("distance")); };
+    node.libraries = openVdbVersion();
+    return node;
 }
 
-NodeType importNode() {
-    return withOpenVdb(
-        {"volume.import",
-         1,
-         "Reads an OpenVDB file: its first level set, or else each grid of floats or vectors as a layer.",
-         {port::file("file", {".vdb"}, "The file."),
-          PortSpec{"grid", graphs::PortType::Text, "The name of the one grid to read."}.optional()},
-         holds::volume,
-         {{}, true}},
-        [](const Ports& ports) -> Value {
-            return importVdb(ports["file"].file->bytes, ports.has("grid") ? ports.text("grid") : "");
-        });
+NodeType sdfSmoothNode() {
+    NodeType node = declareNode("sdf.smooth", /*version=*/1);
+    node.spec.doc = "Rounds off a level set's edges and small bumps.";
+
+    node.addPort(levelSetInPort());
+    node.addPort(port::integer("steps", "Each averages over three voxels.").byDefault(2).within(0, 1000));
+
+    node.spec.makes = holds::volume;
+    node.cook = [](const Ports& ports) -> Value { return smoothed(inputLevelSet(ports), ports.integer("steps")); };
+    node.libraries = openVdbVersion();
+    return node;
+}
+
+NodeType sdfDisplaceNode() {
+    NodeType node = declareNode("sdf.displace", /*version=*/1);
+    node.spec.doc = "Moves a level set's surface in and out, so that it may form overhangs and holes.";
+
+    node.addPort(levelSetInPort());
+    node.addPort(port::expression("amount", Type::Float, "Outward, by `position` and `normal`.").in("metres"));
+    node.addPort(
+        port::real("reach", "The most that it may move. More takes longer.").byDefault(0.25).atLeast(0).in("metres"));
+
+    node.spec.makes = holds::volume;
+    node.cook = [](const Ports& ports) -> Value {
+        return displaced(inputLevelSet(ports), ports.code("amount"), ports.real("reach"));
+    };
+    node.libraries = openVdbVersion();
+    return node;
+}
+
+NodeType sdfMeshNode() {
+    NodeType node = declareNode("sdf.mesh", /*version=*/1);
+    node.spec.doc =
+        "A closed mesh of a level set, with box UVs in metres. It keeps the materials of the meshes that went in, and "
+        "after plain booleans their sharp edges.";
+
+    node.addPort(levelSetInPort().aside());
+    node.addPort(port::real("adaptivity", "How far the surface may move, so that flat parts get fewer triangles.")
+                     .byDefault(0)
+                     .within(0, 1)
+                     .in("voxels"));
+    node.addPort(port::real("angle", "Sharper edges are shaded hard.").byDefault(40).within(0, 180).in("degrees"));
+
+    node.spec.makes = holds::mesh;
+    node.cook = [](const Ports& ports) -> Value {
+        return meshOf(inputLevelSet(ports), ports.real("adaptivity"), ports.real("angle"));
+    };
+    node.libraries = fmt::format("{} {}", openVdbVersion(), simplifierVersion());
+    return node;
+}
+
+Value cookVolumeImport(const Ports& ports) {
+    const std::string gridName = ports.has("grid") ? ports.text("grid") : "";
+    return importVdb(ports["file"].file->bytes, gridName);
+}
+
+NodeType volumeImportNode() {
+    NodeType node = declareNode("volume.import", /*version=*/1);
+    node.spec.doc = "Reads an OpenVDB file: its first level set, or else each grid of floats or vectors as a layer.";
+
+    node.addPort(port::file("file", {".vdb"}, "The file."));
+    node.addPort(PortSpec{"grid", PortType::Text, "The name of the one grid to read."}.optional());
+
+    node.spec.makes = holds::volume;
+    node.spec.adds.open = true;
+    node.cook = cookVolumeImport;
+    node.libraries = openVdbVersion();
+    return node;
 }
 
 }  // namespace
 
 std::vector<NodeType> volumeNodes() {
-    return {fromMesh(), fromPoints(), expression(), combineNode(), offsetNode(),
-            smooth(),   displace(),   mesh(),       importNode()};
+    return {sdfFromMeshNode(), sdfFromPointsNode(), sdfExpressionNode(), sdfCombineNode(),  sdfOffsetNode(),
+            sdfSmoothNode(),   sdfDisplaceNode(),   sdfMeshNode(),       volumeImportNode()};
 }
 
 }  // namespace kiln

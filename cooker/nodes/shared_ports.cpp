@@ -1,0 +1,50 @@
+#include "nodes/shared_ports.h"
+
+namespace kiln {
+
+PortSpec geometryInPort() { return port::value("in", holds::geometry, "The geometry."); }
+
+PortSpec startPort(std::string doc) {
+    return port::real("start", std::move(doc)).byDefault(0).within(-1e6, 1e6).in("seconds").fixed();
+}
+
+PortSpec loopPort() {
+    const char* doc =
+        "Frame 0 shows what the last frame leaves, so a looping timeline has no pop. What reads a loop loops too.";
+    return port::flag("loop", /*byDefault=*/false, doc).fixed();
+}
+
+PortSpec planesPort() {
+    return port::numbers("planes", Type::Vec4,
+                         "Endless colliders, each a normal and a distance along it: the ground is `[[0, 1, 0, 0]]`.")
+        .optional();
+}
+
+std::vector<vec4> planesOf(const Ports& ports) {
+    std::vector<vec4> planes;
+    for (const graphs::Constant& given : ports["planes"].list) {
+        const vec4 plane = Ports::vectorOf(given);
+        const vec3 normal(plane);
+        if (normal == vec3(0)) {
+            throw CookError("a plane's normal is zero", "the ground is [0, 1, 0, 0]", "planes");
+        }
+        planes.emplace_back(normalizeOr(normal, {0, 1, 0}), plane.w);
+    }
+    return planes;
+}
+
+FieldPtr windOf(const Ports& ports) {
+    if (!ports.has("wind")) {
+        return nullptr;
+    }
+    return ports.value("wind").field();
+}
+
+Box boxFromOptionalCorners(const Ports& ports, std::string_view minPort, std::string_view maxPort) {
+    constexpr float endless = 1e30F;
+    const vec3 low = ports.optionalVec3(minPort).value_or(vec3(-endless));
+    const vec3 high = ports.optionalVec3(maxPort).value_or(vec3(endless));
+    return {low, high};
+}
+
+}  // namespace kiln

@@ -1,0 +1,20 @@
+// Ports that several families of nodes have in common, and the functions that read them.
+#pragma once
+
+#include "nodes/node.h"
+
+namespace kiln {
+
+PortSpec geometryInPort();
+PortSpec startPort(std::string doc);
+PortSpec loopPort();
+PortSpec planesPort();
+
+/// Reads `planes`, and gives each a unit normal. Throws CookError if a normal is zero.
+std::vector<vec4> planesOf(const Ports& ports);
+/// Reads `wind`. The result is null if the port was not given.
+FieldPtr windOf(const Ports& ports);
+/// Reads two optional ports as the corners of a box. The box is endless on the side of a missing corner.
+Box boxFromOptionalCorners(const Ports& ports, std::string_view minPort, std::string_view maxPort);
+
+}  // namespace kiln
