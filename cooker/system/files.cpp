@@ -6,7 +6,8 @@
 
 #include <atomic>
 #include <cerrno>
-#include <utility>
+#include <optional>
+#include <system_error>
 
 #include "runtime/bytes.h"
 #include "runtime/failure.h"
@@ -17,32 +18,50 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail(const char* action, const fs::path& path, int reason = errno) {
+[[noreturn]] void throwFileError(const char* action, const fs::path& path, int reason = errno) {
     throw std::system_error(reason, std::generic_category(), fmt::format("cannot {} {}", action, path.string()));
 }
 
-void createFolder(const fs::path& folder) {
-    if (std::error_code problem; !fs::create_directories(folder, problem) && problem) {
-        fail("create the folder", folder, problem.value());
+void createFolders(const fs::path& folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error) {
+        throwFileError("create the folder", folder, error.value());
     }
 }
 
-int createFile(const fs::path& path) { return open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666); }
+/// Returns a descriptor, or -1 with `errno` set. An existing file gives EEXIST.
+int createNewFile(const fs::path& path) { return open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666); }
 
-fs::path folderOf(const fs::path& name) { return name.has_parent_path() ? name.parent_path() : "."; }
+fs::path parentFolderOf(const fs::path& name) { return name.has_parent_path() ? name.parent_path() : "."; }
+
+bool fileHasBytes(const fs::path& name, std::span<const std::byte> bytes) {
+    const auto mapped = runtime::guarded([&] { return runtime::mapFile(name); });
+    if (!mapped) {
+        return false;
+    }
+    const std::optional<runtime::FileBytes>& file = *mapped;
+    return file && runtime::textOf(file->bytes) == runtime::textOf(bytes);
+}
 
 }  // namespace
 
 PendingFile::PendingFile(const fs::path& folder) {
-    static std::atomic<unsigned> serial = 0;
-    for (bool madeFolder = false; descriptor_ < 0;) {
-        path_ = folder / fmt::format(".kiln-{}-{}.part", getpid(), serial++);
-        descriptor_ = createFile(path_);
-        if (descriptor_ < 0 && errno == ENOENT && !madeFolder) {
-            createFolder(folder);
-            madeFolder = true;
-        } else if (descriptor_ < 0 && errno != EEXIST) {
-            fail("write in", folder);
+    static std::atomic<unsigned> nextSerial = 0;
+    bool hasCreatedFolder = false;
+    while (true) {
+        const unsigned serial = nextSerial.fetch_add(1);
+        path_ = folder / fmt::format(".kiln-{}-{}.part", getpid(), serial);
+        descriptor_ = createNewFile(path_);
+        if (descriptor_ >= 0) {
+            return;
+        }
+
+        if (errno == ENOENT && !hasCreatedFolder) {
+            createFolders(folder);
+            hasCreatedFolder = true;
+        } else if (errno != EEXIST) {
+            throwFileError("write in", folder);
         }
     }
 }
@@ -59,42 +78,50 @@ PendingFile::~PendingFile() {
 void PendingFile::write(std::span<const std::byte> bytes) {
     while (!bytes.empty()) {
         const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-        if (written < 0 && errno != EINTR) {
-            fail("write in", path_.parent_path());
+        if (written >= 0) {
+            bytes = bytes.subspan(static_cast<std::size_t>(written));
+        } else if (errno != EINTR) {
+            throwFileError("write in", path_.parent_path());
         }
-        bytes = bytes.subspan(static_cast<std::size_t>(std::max<ssize_t>(written, 0)));
     }
 }
 
 void PendingFile::publish(const fs::path& name) {
-    if (close(std::exchange(descriptor_, -1)) != 0) {
-        fail("write", name);
+    const int closeResult = close(descriptor_);
+    descriptor_ = -1;
+    if (closeResult != 0) {
+        throwFileError("write", name);
     }
+
+    // The destination's folder usually exists, so it is created only after a rename has failed.
     if (rename(path_.c_str(), name.c_str()) != 0) {
-        createFolder(folderOf(name));
+        createFolders(parentFolderOf(name));
         if (rename(path_.c_str(), name.c_str()) != 0) {
-            fail("write", name);
+            throwFileError("write", name);
         }
     }
     path_.clear();
 }
 
 void writeIfChanged(const fs::path& name, std::span<const std::byte> bytes, const fs::path& scratchFolder) {
-    const auto old = runtime::guarded([&] { return runtime::mapFile(name); });
-    if (old && *old && runtime::textOf((*old)->bytes) == runtime::textOf(bytes)) {
+    if (fileHasBytes(name, bytes)) {
         return;
     }
-    PendingFile file(scratchFolder.empty() ? folderOf(name) : scratchFolder);
+    PendingFile file(scratchFolder.empty() ? parentFolderOf(name) : scratchFolder);
     file.write(bytes);
     file.publish(name);
 }
 
 bool writeNew(const fs::path& name, std::span<const std::byte> bytes) {
-    const int claimed = createFile(name);
-    if (claimed < 0) {
-        return errno == EEXIST ? false : (fail("write", name), false);
+    const int placeholder = createNewFile(name);
+    if (placeholder < 0) {
+        if (errno == EEXIST) {
+            return false;
+        }
+        throwFileError("write", name);
     }
-    close(claimed);
+    close(placeholder);
+
     writeIfChanged(name, bytes);
     return true;
 }

@@ -1,3 +1,4 @@
+// Writes files so that no reader ever sees half of one. A failed write throws std::system_error.
 #pragma once
 
 #include <filesystem>
@@ -5,7 +6,7 @@
 
 namespace kiln::system {
 
-/// A file that appears whole under its name, or not at all. Everything here throws std::system_error.
+/// A file that appears whole under its name, or not at all.
 class PendingFile {
 public:
     /// The folder must be on the same file system as the final name. It is created if need be.
@@ -15,7 +16,7 @@ public:
     ~PendingFile();
 
     void write(std::span<const std::byte> bytes);
-    /// Replaces any file of that name, and creates its folders.
+    /// Gives the file its final name. This replaces any file of that name, and creates missing folders.
     void publish(const std::filesystem::path& name);
 
 private:
@@ -23,7 +24,8 @@ private:
     int descriptor_ = -1;
 };
 
-/// Leaves a file that already has these bytes untouched, modification time included.
+/// Leaves a file that already has these bytes untouched, modification time included. New bytes are staged in
+/// `scratchFolder`, or beside the file if that is empty.
 void writeIfChanged(const std::filesystem::path& name, std::span<const std::byte> bytes,
                     const std::filesystem::path& scratchFolder = {});
 

@@ -10,18 +10,17 @@ class FileLock {
 public:
     enum class Kind : std::uint8_t { Shared, Exclusive, ExclusiveIfFree };
 
-    /// Creates the file if its folder exists. It never throws: where no lock can be had, it holds none.
+    /// Creates the file if its folder exists. It never throws: if locking fails, the object holds no lock.
     FileLock(const std::filesystem::path& file, Kind kind);
     FileLock(const FileLock&) = delete;
     FileLock& operator=(const FileLock&) = delete;
     ~FileLock();
 
-    /// Whether another holder has kept it from being had.
+    /// Whether locking failed because someone else holds the lock.
     bool isTaken() const { return isTaken_; }
 
 private:
     int descriptor_;
-
     bool isTaken_ = false;
 };
 

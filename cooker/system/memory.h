@@ -1,3 +1,4 @@
+// How much memory the process may use, and the allocator behind large arrays.
 #pragma once
 
 #include <cstddef>
@@ -10,9 +11,11 @@ std::uint64_t availableMemory();
 
 /// Large blocks come from huge pages, which spares most page faults. Throws std::bad_alloc.
 void* allocate(std::size_t bytes);
+/// `bytes` must be the size that was given to `allocate`.
 void release(void* memory, std::size_t bytes);
 
-/// Stops the C library from handing memory back between frames, only to fault it in again. For a program's `main`.
+/// Stops the C library from returning memory to the system between frames, only to fault it in again. This affects
+/// the whole process, so call it from `main` and never from a library.
 void keepFreedMemory();
 
 }  // namespace kiln::system

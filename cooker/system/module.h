@@ -4,14 +4,15 @@
 
 #include <string>
 
+/// Opens the definition of the one function that a module exports, which returns its table.
 #define KILN_MODULE_TABLE extern "C" __attribute__((visibility("default"))) const void* kilnModuleTable()
 
 namespace kiln::system {
 
-/// Throws std::runtime_error if the module cannot be loaded.
+/// Returns the module's table of functions. Throws std::runtime_error if the module cannot be loaded.
 const void* loadModule(const std::string& name);
 
-/// `Table::name` names the module.
+/// Loads the module that `Table::name` names, on the first call only.
 template <class Table>
 const Table& module() {
     static const auto* table = static_cast<const Table*>(loadModule(Table::name));

@@ -6,46 +6,89 @@
 #include <unistd.h>
 
 #include <array>
+#include <cerrno>
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 
 namespace kiln::system {
+namespace {
+
+struct SpawnResult {
+    pid_t child = 0;
+    int error = 0;  ///< An `errno` value, or 0 if the program started.
+};
+
+/// Starts a program with no input, and with both of its output streams going to `outputDescriptor`.
+SpawnResult spawnProgram(const std::vector<std::string>& arguments, int outputDescriptor) {
+    std::vector<char*> argv;
+    argv.reserve(arguments.size() + 1);
+    for (const std::string& argument : arguments) {
+        argv.push_back(const_cast<char*>(argument.c_str()));
+    }
+    argv.push_back(nullptr);
+
+    posix_spawn_file_actions_t redirections;
+    posix_spawn_file_actions_init(&redirections);
+    posix_spawn_file_actions_addopen(&redirections, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&redirections, outputDescriptor, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&redirections, outputDescriptor, STDERR_FILENO);
+
+    // A process group of its own keeps Ctrl-C from reaching the child.
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+    SpawnResult result;
+    result.error = posix_spawnp(&result.child, argv[0], &redirections, &attributes, argv.data(), environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&redirections);
+    return result;
+}
+
+std::string readPipeToEnd(int descriptor) {
+    std::string text;
+    std::array<char, 4096> buffer{};
+    while (true) {
+        const ssize_t count = ::read(descriptor, buffer.data(), buffer.size());
+        if (count <= 0) {
+            return text;
+        }
+        text.append(buffer.data(), static_cast<std::size_t>(count));
+    }
+}
+
+/// Returns the child's status as a shell would report it.
+int waitForExitStatus(pid_t child) {
+    int status = 0;
+    waitpid(child, &status, 0);
+    if (WIFEXITED(status)) {
+        return WEXITSTATUS(status);
+    }
+    constexpr int signalStatusBase = 128;
+    return signalStatusBase + WTERMSIG(status);
+}
+
+}  // namespace
 
 Finished runProgram(const std::vector<std::string>& arguments) {
-    std::vector<char*> words;
-    words.reserve(arguments.size() + 1);
-    for (const std::string& argument : arguments) {
-        words.push_back(const_cast<char*>(argument.c_str()));
-    }
-    words.push_back(nullptr);
-    std::array<int, 2> ends{};
-    if (pipe2(ends.data(), O_CLOEXEC) != 0) {
+    std::array<int, 2> pipeEnds{};
+    if (pipe2(pipeEnds.data(), O_CLOEXEC) != 0) {
         throw std::system_error(errno, std::generic_category(), "cannot run " + arguments.at(0));
     }
-    posix_spawn_file_actions_t streams;
-    posix_spawn_file_actions_init(&streams);
-    posix_spawn_file_actions_addopen(&streams, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_adddup2(&streams, ends[1], STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&streams, ends[1], STDERR_FILENO);
-    posix_spawnattr_t ownGroup;
-    posix_spawnattr_init(&ownGroup);
-    posix_spawnattr_setflags(&ownGroup, POSIX_SPAWN_SETPGROUP);
-    pid_t child = 0;
-    const int problem = posix_spawnp(&child, words[0], &streams, &ownGroup, words.data(), environ);
-    posix_spawnattr_destroy(&ownGroup);
-    posix_spawn_file_actions_destroy(&streams);
-    close(ends[1]);
+    const auto [readEnd, writeEnd] = pipeEnds;
+
+    const SpawnResult spawned = spawnProgram(arguments, writeEnd);
+    close(writeEnd);
+
     Finished finished;
-    std::array<char, 4096> buffer{};
-    for (ssize_t got = 0; (got = read(ends[0], buffer.data(), buffer.size())) > 0;) {
-        finished.output.append(buffer.data(), static_cast<std::size_t>(got));
+    finished.output = readPipeToEnd(readEnd);
+    close(readEnd);
+    if (spawned.error != 0) {
+        throw std::system_error(spawned.error, std::generic_category(), "cannot run " + arguments.at(0));
     }
-    close(ends[0]);
-    if (problem != 0) {
-        throw std::system_error(problem, std::generic_category(), "cannot run " + arguments.at(0));
-    }
-    waitpid(child, &finished.status, 0);
-    finished.status = WIFEXITED(finished.status) ? WEXITSTATUS(finished.status) : 128 + WTERMSIG(finished.status);
+
+    finished.status = waitForExitStatus(spawned.child);
     return finished;
 }
 
@@ -70,9 +113,9 @@ const std::atomic<bool>& catchInterrupts() {
     return interrupted;
 }
 
-void surviveFileSizeLimit() { (void)std::signal(SIGXFSZ, SIG_IGN); }
+void surviveFileSizeLimit() { std::signal(SIGXFSZ, SIG_IGN); }
 
-void setEnvironment(const char* name, const std::string& value) { setenv(name, value.c_str(), 1); }
+void setEnvironment(const char* name, const std::string& value) { setenv(name, value.c_str(), /*replace=*/1); }
 
 std::string environment(const char* name) {
     const char* value = std::getenv(name);

@@ -2,6 +2,7 @@
 
 #include <sys/stat.h>
 
+#include <chrono>
 #include <utility>
 
 namespace kiln::system {
@@ -10,41 +11,56 @@ namespace fs = std::filesystem;
 
 Watcher::Stamp Watcher::stampOf(const fs::path& file) {
     struct stat status{};
-    std::error_code absent;
     if (stat(file.c_str(), &status) != 0) {
         return {};
     }
-    return {fs::last_write_time(file, absent).time_since_epoch().count(), status.st_size,
-            static_cast<std::int64_t>(status.st_ino), status.st_ctime};
+    std::error_code ignored;
+    const fs::file_time_type writeTime = fs::last_write_time(file, ignored);
+    return {.writeTime = writeTime.time_since_epoch().count(),
+            .bytes = status.st_size,
+            .inode = static_cast<std::int64_t>(status.st_ino),
+            .statusChangeTime = status.st_ctime};
 }
 
-Watcher::Stamps Watcher::look() const {
-    Stamps now;
-    for (const auto& [file, stamp] : read_) {
-        now[file] = stampOf(file);
+Watcher::Stamps Watcher::currentStamps() const {
+    Stamps stamps;
+    for (const auto& [file, oldStamp] : whenRead_) {
+        stamps[file] = stampOf(file);
     }
-    return now;
+    return stamps;
 }
 
 void Watcher::beginWork() {
+    // File times come from a coarse clock, which may lag behind the precise one by a tick.
     constexpr std::chrono::milliseconds clockTick(10);
-    began_ = fs::file_time_type::clock::now() - clockTick;
-    read_ = look();
+    workStart_ = fs::file_time_type::clock::now() - clockTick;
+    whenRead_ = currentStamps();
 }
 
 void Watcher::watch(const std::set<fs::path>& files) {
-    std::erase_if(read_, [&](const auto& known) { return !files.contains(known.first); });
+    std::erase_if(whenRead_, [&](const auto& entry) { return !files.contains(entry.first); });
+
     for (const fs::path& file : files) {
-        // A file that is new to us and was written meanwhile may have been read before that.
-        std::error_code absent;
-        read_.try_emplace(file, fs::last_write_time(file, absent) < began_ ? stampOf(file) : Stamp{-1});
+        if (whenRead_.contains(file)) {
+            continue;
+        }
+        std::error_code ignored;
+        if (fs::last_write_time(file, ignored) < workStart_) {
+            whenRead_[file] = stampOf(file);
+        } else {
+            // The work may have read this file before its last write. A stamp that no file has marks it as changed.
+            whenRead_[file] = {.writeTime = -1};
+        }
     }
-    lastSeen_ = read_;
+    atLastPoll_ = whenRead_;
 }
 
 bool Watcher::settledAfterChange() {
-    const Stamps before = std::exchange(lastSeen_, look());
-    return lastSeen_ != read_ && lastSeen_ == before;
+    Stamps current = currentStamps();
+    const bool hasChanged = current != whenRead_;
+    const bool hasSettled = current == atLastPoll_;
+    atLastPoll_ = std::move(current);
+    return hasChanged && hasSettled;
 }
 
 }  // namespace kiln::system

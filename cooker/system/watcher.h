@@ -1,6 +1,7 @@
+// Polls files for changes, so that work can be done again when its inputs are edited.
 #pragma once
 
-#include <array>
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -15,19 +16,27 @@ public:
     void beginWork();
     /// Says which files the work read, or looked for.
     void watch(const std::set<std::filesystem::path>& files);
-    /// True once a change has happened and the files have stood still since the last call.
+    /// True once a change has happened and the files have not changed again since the last call.
     bool settledAfterChange();
 
 private:
-    using Stamp = std::array<std::int64_t, 4>;
+    /// What is compared to tell whether a file has changed. A missing file's stamp is all zeros.
+    struct Stamp {
+        std::int64_t writeTime = 0;
+        std::int64_t bytes = 0;
+        std::int64_t inode = 0;
+        std::int64_t statusChangeTime = 0;
+
+        bool operator==(const Stamp&) const = default;
+    };
     using Stamps = std::map<std::filesystem::path, Stamp>;
 
     static Stamp stampOf(const std::filesystem::path& file);
-    Stamps look() const;
+    Stamps currentStamps() const;
 
-    Stamps read_;
-    Stamps lastSeen_;
-    std::filesystem::file_time_type began_;
+    Stamps whenRead_;
+    Stamps atLastPoll_;
+    std::filesystem::file_time_type workStart_;
 };
 
 }  // namespace kiln::system
