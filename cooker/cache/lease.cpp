@@ -5,40 +5,50 @@
 #include <random>
 
 namespace kiln {
+namespace {
 
 namespace fs = std::filesystem;
-using Kind = system::FileLock::Kind;
+
+bool isLeaseFileLocked(const fs::path& file) {
+    const system::FileLock attempt(file, system::FileLock::Kind::ExclusiveIfFree);
+    return attempt.isTaken();
+}
+
+}  // namespace
 
 Lease::Lease(const Store& store) {
-    // Machines that share a cache may use the same process ids.
-    std::random_device random;
-    file_ = store.scratchFolder() / fmt::format("{:08x}{:08x}.lease", random(), random());
-    std::error_code readOnly;
-    fs::create_directories(store.scratchFolder(), readOnly);
-    const system::FileLock awayFromGc(store.lockFile(), Kind::Shared);
-    lock_.emplace(file_, Kind::Exclusive);
+    // The name is random because machines that share a cache may use the same process ids.
+    std::random_device device;
+    file_ = store.scratchFolder() / fmt::format("{:08x}{:08x}.lease", device(), device());
+
+    std::error_code ignored;
+    fs::create_directories(store.scratchFolder(), ignored);
+
+    // The cache's lock keeps `gc` from seeing the new file before it is locked, and removing it as abandoned.
+    const system::FileLock cacheLock(store.lockFile(), system::FileLock::Kind::Shared);
+    lock_.emplace(file_, system::FileLock::Kind::Exclusive);
 }
 
 Lease::~Lease() {
-    std::error_code absent;
-    fs::remove(file_, absent);
+    std::error_code ignored;
+    fs::remove(file_, ignored);
 }
 
 std::vector<fs::file_time_type> Lease::heldIn(const Store& store) {
-    std::vector<fs::file_time_type> held;
-    std::error_code gone;
-    for (const auto& item : fs::directory_iterator(store.scratchFolder(), gone)) {
+    std::vector<fs::file_time_type> startTimes;
+    std::error_code error;
+    for (const fs::directory_entry& item : fs::directory_iterator(store.scratchFolder(), error)) {
         if (item.path().extension() != ".lease") {
             continue;
         }
-        const auto began = item.last_write_time(gone);
-        if (!gone && system::FileLock(item.path(), Kind::ExclusiveIfFree).isTaken()) {
-            held.push_back(began);
+        const fs::file_time_type startTime = item.last_write_time(error);
+        if (!error && isLeaseFileLocked(item.path())) {
+            startTimes.push_back(startTime);
         } else {
-            fs::remove(item.path(), gone);
+            fs::remove(item.path(), error);
         }
     }
-    return held;
+    return startTimes;
 }
 
 }  // namespace kiln

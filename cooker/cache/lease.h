@@ -1,6 +1,6 @@
 // How cooks and `gc` keep out of each other's way. A cook holds a lease, and touches each file before it relies on it.
-// `gc` spares whatever was touched since the oldest lease began, and looks and removes under a lock that touching
-// shares.
+// `gc` spares whatever was touched since the oldest lease began, and holds the cache's lock while it checks and removes
+// a file. Touching takes the same lock, shared.
 #pragma once
 
 #include "cache/store.h"
@@ -10,13 +10,13 @@ namespace kiln {
 
 class Lease {
 public:
-    /// In a cache that cannot be written it is no lease, and no `gc` can run there either.
+    /// In a read-only cache the lease holds nothing, which is safe because `gc` cannot run there either.
     explicit Lease(const Store& store);
     Lease(const Lease&) = delete;
     Lease& operator=(const Lease&) = delete;
     ~Lease();
 
-    /// When each lease that is still held began.
+    /// Returns the start time of each lease that is still held, and removes the files of all others.
     static std::vector<std::filesystem::file_time_type> heldIn(const Store& store);
 
 private:

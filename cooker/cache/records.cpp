@@ -5,9 +5,10 @@
 
 namespace kiln {
 
-struct Record {
+/// A record holds either a manifest or an object.
+struct CacheRecord {
     std::string key;
-    std::string manifest;  ///< Of the one output.
+    std::string manifest;  ///< Describes exactly one output.
     std::optional<Blob> object;
     std::vector<Warning> warnings;
 };
@@ -26,7 +27,7 @@ void fields(Visitor& visit, Warning& warning) {
 }
 
 template <class Visitor>
-void fields(Visitor& visit, Record& record) {
+void fields(Visitor& visit, CacheRecord& record) {
     visit("key", record.key);
     visit("manifest", record.manifest);
     visit("object", record.object);
@@ -47,36 +48,52 @@ void fields(Visitor& visit, NamedTranscript& named) {
 
 namespace {
 
-namespace fs = std::filesystem;
+std::filesystem::path localRecordPath(const std::string& key) {
+    return std::filesystem::path("records") / key.substr(0, 2) / key;
+}
 
-fs::path recordPath(const std::string& key) { return fs::path("records") / key.substr(0, 2) / key; }
-fs::path transcriptPath(const std::string& asset) { return runtime::assetFolder(asset) / "transcript"; }
+std::filesystem::path transcriptEntryPath(const std::string& asset) {
+    return runtime::assetFolder(asset) / "transcript";
+}
 
-/// Whatever is wrong with the entry is a miss.
-template <class Use>
-auto read(const Store& store, const fs::path& path, const Use& use) -> decltype(use(std::string())) {
+/// Throws a Damaged or TooNew failure unless the entry is a record for that key.
+CacheRecord decodeCacheRecord(std::string_view entry, const std::string& key) {
+    auto record = runtime::decodeJson<CacheRecord>(runtime::unsealEntry("record", entry));
+    runtime::expectIntact(record.key == key, "it is the record of another key");
+    return record;
+}
+
+/// A record that cannot be decoded is a miss.
+std::optional<CacheRecord> findCacheRecord(const Store& store, const std::string& key) {
+    const std::optional<std::string> entry = store.readEntry(localRecordPath(key));
+    if (!entry) {
+        return std::nullopt;
+    }
     try {
-        const auto entry = store.readEntry(path);
-        return entry ? use(*entry) : std::nullopt;
+        return decodeCacheRecord(*entry, key);
     } catch (const runtime::Failure&) {
         return std::nullopt;
     }
 }
 
-Record decodeRecord(std::string_view entry, const std::string& key) {
-    auto record = runtime::decodeJson<Record>(runtime::unsealEntry("record", entry));
-    runtime::expectIntact(record.key == key, "it is the record of another key");
-    return record;
+void writeCacheRecord(const Store& store, const CacheRecord& record) {
+    const std::string entry = runtime::sealEntry("record", runtime::encodeJson(record));
+    writeRecordEntry(store, record.key, entry);
 }
 
-void write(const Store& store, const Record& record) {
-    writeRecordEntry(store, record.key, runtime::sealEntry("record", runtime::encodeJson(record)));
+bool hasAllFilesOf(const Store& store, const runtime::Output& output) {
+    for (const Blob& file : runtime::filesOf(output)) {
+        if (!store.get(file)) {
+            return false;
+        }
+    }
+    return true;
 }
 
 }  // namespace
 
 std::vector<Blob> filesOfRecord(std::string_view entry, const std::string& key) {
-    const Record record = decodeRecord(entry, key);
+    const CacheRecord record = decodeCacheRecord(entry, key);
     std::vector<Blob> files;
     if (record.object) {
         files.push_back(*record.object);
@@ -85,59 +102,90 @@ std::vector<Blob> filesOfRecord(std::string_view entry, const std::string& key) 
         runtime::expectIntact(outputs.size() == 1, "it must hold one output");
         files = runtime::filesOf(outputs[0].output);
     }
-    // A digest becomes a path, which checks that it is one.
-    std::ranges::for_each(files, [](const Blob& file) { runtime::objectPath(file.digest); });
+
+    // `objectPath` is called only for its check: it throws if a digest is malformed.
+    for (const Blob& file : files) {
+        runtime::objectPath(file.digest);
+    }
     return files;
 }
 
 std::optional<std::string> readRecordEntry(const Store& store, const std::string& key) {
-    return read(store, recordPath(key), [&](const std::string& entry) {
-        filesOfRecord(entry, key);
-        return std::optional(entry);
-    });
+    std::optional<std::string> entry = store.readEntry(localRecordPath(key));
+    if (!entry) {
+        return std::nullopt;
+    }
+    try {
+        // `filesOfRecord` is called only for its check: it throws if the entry is damaged.
+        filesOfRecord(*entry, key);
+    } catch (const runtime::Failure&) {
+        return std::nullopt;
+    }
+    return entry;
 }
 
 void writeRecordEntry(const Store& store, const std::string& key, std::string_view entry) {
-    store.writeEntry(recordPath(key), entry);
+    store.writeEntry(localRecordPath(key), entry);
 }
 
 std::optional<Baked> findBaked(const Store& store, const std::string& key) {
-    return read(store, recordPath(key), [&](const std::string& entry) -> std::optional<Baked> {
-        const Record record = decodeRecord(entry, key);
-        const auto outputs = runtime::decodeManifest(record.manifest);
-        const auto isIntact = [&](const Blob& file) { return store.get(file).has_value(); };
-        if (outputs.size() != 1 || !std::ranges::all_of(runtime::filesOf(outputs[0].output), isIntact)) {
+    const std::optional<CacheRecord> record = findCacheRecord(store, key);
+    if (!record) {
+        return std::nullopt;
+    }
+    try {
+        const auto outputs = runtime::decodeManifest(record->manifest);
+        if (outputs.size() != 1 || !hasAllFilesOf(store, outputs[0].output)) {
             return std::nullopt;
         }
-        return Baked{outputs[0], record.warnings};
-    });
+        return Baked{outputs[0], record->warnings};
+    } catch (const runtime::Failure&) {
+        return std::nullopt;
+    }
 }
 
 void recordBaked(const Store& store, const std::string& key, const Baked& baked) {
-    write(store, {key, runtime::encodeManifest({baked.stored}), std::nullopt, baked.warnings});
+    const CacheRecord record{
+        .key = key, .manifest = runtime::encodeManifest({baked.stored}), .warnings = baked.warnings};
+    writeCacheRecord(store, record);
 }
 
 std::optional<StoredStep> findStep(const Store& store, const std::string& key) {
-    return read(store, recordPath(key), [&](const std::string& entry) {
-        const Record record = decodeRecord(entry, key);
-        const auto file = record.object ? store.get(*record.object) : std::nullopt;
-        return file ? std::optional(StoredStep{*file, record.warnings}) : std::nullopt;
-    });
+    const std::optional<CacheRecord> record = findCacheRecord(store, key);
+    if (!record || !record->object) {
+        return std::nullopt;
+    }
+    try {
+        const auto file = store.get(*record->object);
+        if (!file) {
+            return std::nullopt;
+        }
+        return StoredStep{*file, record->warnings};
+    } catch (const runtime::Failure&) {
+        return std::nullopt;
+    }
 }
 
 void recordStep(const Store& store, const std::string& key, const Blob& stored, std::vector<Warning> warnings) {
-    write(store, {key, "", stored, std::move(warnings)});
+    const CacheRecord record{.key = key, .object = stored, .warnings = std::move(warnings)};
+    writeCacheRecord(store, record);
 }
 
 std::optional<Transcripts> findTranscripts(const Store& store, const std::string& asset) {
-    return read(store, transcriptPath(asset), [](const std::string& entry) {
+    const std::optional<std::string> entry = store.readEntry(transcriptEntryPath(asset));
+    if (!entry) {
+        return std::nullopt;
+    }
+    try {
+        const std::string_view json = runtime::unsealEntry("transcript", *entry);
         Transcripts transcripts;
-        for (const NamedTranscript& named :
-             runtime::decodeJson<std::vector<NamedTranscript>>(runtime::unsealEntry("transcript", entry))) {
+        for (const NamedTranscript& named : runtime::decodeJson<std::vector<NamedTranscript>>(json)) {
             transcripts[named.name] = named.transcript;
         }
-        return std::optional(transcripts);
-    });
+        return transcripts;
+    } catch (const runtime::Failure&) {
+        return std::nullopt;
+    }
 }
 
 void recordTranscripts(const Store& store, const std::string& asset, const Transcripts& transcripts) {
@@ -145,7 +193,8 @@ void recordTranscripts(const Store& store, const std::string& asset, const Trans
     for (const auto& [name, transcript] : transcripts) {
         list.push_back({name, transcript});
     }
-    store.writeEntry(transcriptPath(asset), runtime::sealEntry("transcript", runtime::encodeJson(list)));
+    const std::string entry = runtime::sealEntry("transcript", runtime::encodeJson(list));
+    store.writeEntry(transcriptEntryPath(asset), entry);
 }
 
 }  // namespace kiln

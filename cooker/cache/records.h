@@ -1,5 +1,5 @@
-// A record is an entry of kind "record" whose JSON repeats its key, names an output or an object, and lists the
-// warnings that making it gave.
+// Records say what was made for a key. A record is an entry of kind "record" whose JSON repeats its key,
+// names an output or an object, and lists the warnings that making it gave.
 #pragma once
 
 #include <map>
@@ -9,7 +9,7 @@
 
 namespace kiln {
 
-/// It names no node or line, which may have changed by the time that a hit repeats it.
+/// A warning as it is stored. It holds no node name or line, since those may change before a cache hit repeats it.
 struct Warning {
     std::string nodeKey;  ///< Empty if the bake itself warns.
     int level = 0;        ///< The level of detail that it is about, if any.
@@ -22,12 +22,12 @@ struct Baked {
     std::vector<Warning> warnings;
 };
 
-/// A hit only if every file that the output names is intact.
+/// Returns nothing unless the record and every file that its output names are intact.
 std::optional<Baked> findBaked(const Store& store, const std::string& key);
 /// The output's files must already be in the store.
 void recordBaked(const Store& store, const std::string& key, const Baked& baked);
 
-/// The result of a expensive step within a bake.
+/// The result of an expensive step within a bake.
 struct StoredStep {
     runtime::FileBytes file;
     std::vector<Warning> warnings;
@@ -36,10 +36,10 @@ struct StoredStep {
 std::optional<StoredStep> findStep(const Store& store, const std::string& key);
 void recordStep(const Store& store, const std::string& key, const Blob& stored, std::vector<Warning> warnings = {});
 
-/// These three are for moving and checking records whole. Reading gives only an intact one.
+/// Returns a record's sealed entry, for copying it to another cache, or nothing if it is missing or damaged.
 std::optional<std::string> readRecordEntry(const Store& store, const std::string& key);
 void writeRecordEntry(const Store& store, const std::string& key, std::string_view entry);
-/// Throws a Damaged or TooNew failure unless it is a record for that key.
+/// The objects that an entry names. Throws a Damaged or TooNew failure unless the entry is a record for that key.
 std::vector<Blob> filesOfRecord(std::string_view entry, const std::string& key);
 
 /// The transcripts of an asset's nodes and outputs, by name.

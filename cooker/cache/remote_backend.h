@@ -12,15 +12,15 @@ namespace kiln {
 /// The remote did not do what was asked. The message holds no credentials.
 class RemoteError : public std::runtime_error {
 public:
-    RemoteError(const std::string& message, bool mayPass) : std::runtime_error(message), isPassing(mayPass) {}
+    RemoteError(const std::string& message, bool transient) : std::runtime_error(message), isTransient(transient) {}
 
-    bool isPassing;  ///< Another try may work.
+    bool isTransient;  ///< Whether another attempt may succeed.
 };
 
 /// Safe to use from several threads. Every call may throw RemoteError.
 class RemoteBackend {
 public:
-    /// Returns false to break off. It must not throw.
+    /// Receives a file's bytes piece by piece, and returns false to abort the transfer. It must not throw.
     using Sink = std::function<bool(std::span<const std::byte>)>;
 
     RemoteBackend() = default;
@@ -34,11 +34,11 @@ public:
     virtual void put(const std::string& path, std::span<const std::byte> bytes) const = 0;
 };
 
-/// A folder, or a `file`, `http`, `https` or `s3` URL. Credentials come from the environment.
+/// Opens a folder, or a `file`, `http`, `https` or `s3` URL. Credentials come from the environment.
 /// Throws std::invalid_argument for any other URL.
-std::unique_ptr<const RemoteBackend> openBackend(const std::string& url, long patience);
+std::unique_ptr<const RemoteBackend> openBackend(const std::string& url, long timeoutSeconds);
 
 /// The URL without any user, password or query.
-std::string printable(const std::string& url);
+std::string withoutCredentials(const std::string& url);
 
 }  // namespace kiln

@@ -11,21 +11,27 @@
 namespace kiln {
 namespace {
 
-constexpr std::size_t flushSize = std::size_t{512} << 10U;
+constexpr std::size_t objectBufferBytes = std::size_t{512} << 10U;
 
-Blob blobOf(std::span<const std::byte> bytes) {
-    return {sha256(runtime::textOf(bytes)), bytes.size(), runtime::toHex(runtime::checksum(bytes))};
+Blob describeBlob(std::span<const std::byte> bytes) {
+    return {.digest = sha256(runtime::textOf(bytes)),
+            .bytes = bytes.size(),
+            .checksum = runtime::toHex(runtime::checksum(bytes))};
+}
+
+bool matchesBlob(std::span<const std::byte> bytes, const Blob& blob) {
+    return bytes.size() == blob.bytes && runtime::toHex(runtime::checksum(bytes)) == blob.checksum;
 }
 
 }  // namespace
 
 void Store::keep(const std::filesystem::path& relative) const {
-    const system::FileLock awayFromGc(lockFile(), system::FileLock::Kind::Shared);
+    const system::FileLock cacheLock(lockFile(), system::FileLock::Kind::Shared);
     system::touch(root_ / relative);
 }
 
 Blob Store::put(std::span<const std::byte> bytes) const {
-    const Blob blob = blobOf(bytes);
+    const Blob blob = describeBlob(bytes);
     writeEntry(runtime::objectPath(blob.digest), runtime::textOf(bytes));
     return blob;
 }
@@ -38,9 +44,10 @@ std::optional<runtime::FileBytes> Store::get(const Blob& blob) const {
 std::optional<runtime::FileBytes> Store::peek(const Blob& blob) const {
     try {
         auto file = runtime::mapFile(root_ / runtime::objectPath(blob.digest));
-        const bool intact =
-            file && file->bytes.size() == blob.bytes && runtime::toHex(runtime::checksum(file->bytes)) == blob.checksum;
-        return intact ? file : std::nullopt;
+        if (!file || !matchesBlob(file->bytes, blob)) {
+            return std::nullopt;
+        }
+        return file;
     } catch (const runtime::Failure&) {
         return std::nullopt;
     }
@@ -63,7 +70,10 @@ std::optional<std::string> Store::readEntry(const std::filesystem::path& relativ
     keep(relative);
     try {
         const auto file = runtime::mapFile(root_ / relative);
-        return file ? std::optional<std::string>(runtime::textOf(file->bytes)) : std::nullopt;
+        if (!file) {
+            return std::nullopt;
+        }
+        return std::string(runtime::textOf(file->bytes));
     } catch (const runtime::Failure&) {
         return std::nullopt;
     }
@@ -77,33 +87,39 @@ ObjectWriter::ObjectWriter(const Store& store) : store_(&store), checksum_(XXH3_
 }
 
 void ObjectWriter::write(std::span<const std::byte> bytes) {
-    if (pending_.size() + bytes.size() >= flushSize) {
-        flush(runtime::bytesOf(pending_));
-        pending_.clear();
+    if (buffer_.size() + bytes.size() >= objectBufferBytes) {
+        flush(runtime::bytesOf(buffer_));
+        buffer_.clear();
     }
-    if (bytes.size() >= flushSize) {
+    if (bytes.size() >= objectBufferBytes) {
         flush(bytes);
     } else {
-        pending_ += runtime::textOf(bytes);
+        buffer_ += runtime::textOf(bytes);
     }
 }
 
 void ObjectWriter::flush(std::span<const std::byte> bytes) {
-    system::PendingFile& file = file_ ? *file_ : file_.emplace(store_->scratchFolder());
-    size_ += bytes.size();
-    parallelBoth([&] { digest_.add(bytes); },
-                 [&] {
-                     XXH3_64bits_update(checksum_.get(), bytes.data(), bytes.size());
-                     file.write(bytes);
-                 });
+    if (!file_) {
+        file_.emplace(store_->scratchFolder());
+    }
+    flushedBytes_ += bytes.size();
+
+    const auto addToDigest = [&] { digest_.add(bytes); };
+    const auto checksumAndWrite = [&] {
+        XXH3_64bits_update(checksum_.get(), bytes.data(), bytes.size());
+        file_->write(bytes);
+    };
+    parallelBoth(addToDigest, checksumAndWrite);
 }
 
 Blob ObjectWriter::seal() {
     if (!file_) {
-        return blobOf(runtime::bytesOf(pending_));
+        return describeBlob(runtime::bytesOf(buffer_));
     }
-    flush(runtime::bytesOf(pending_));
-    return {digest_.finish(), size_, runtime::toHex(XXH3_64bits_digest(checksum_.get()))};
+    flush(runtime::bytesOf(buffer_));
+    return {.digest = digest_.finish(),
+            .bytes = flushedBytes_,
+            .checksum = runtime::toHex(XXH3_64bits_digest(checksum_.get()))};
 }
 
 void ObjectWriter::publish(const Blob& blob) {
@@ -112,7 +128,7 @@ void ObjectWriter::publish(const Blob& blob) {
         store_->keep(path);
         file_->publish(store_->root() / path);
     } else {
-        store_->writeEntry(path, pending_);
+        store_->writeEntry(path, buffer_);
     }
 }
 
@@ -123,11 +139,11 @@ Blob ObjectWriter::finish() {
 }
 
 bool ObjectWriter::finishAs(const Blob& expected) {
-    const bool isRight = seal() == expected;
-    if (isRight) {
+    const bool isExpected = seal() == expected;
+    if (isExpected) {
         publish(expected);
     }
-    return isRight;
+    return isExpected;
 }
 
 }  // namespace kiln

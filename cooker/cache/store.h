@@ -28,22 +28,23 @@ public:
 
     const std::filesystem::path& root() const { return root_; }
     std::filesystem::path scratchFolder() const { return root_ / "tmp"; }
-
     std::filesystem::path lockFile() const { return root_ / "lock"; }
 
-    /// Marks a file as just used, which keeps it from `gc` while this cook has its lease. All but `peek` do so.
+    /// Marks a file as just used, which keeps it from `gc` while this cook has its lease. Every read and write below
+    /// does so, except `peek`.
     void keep(const std::filesystem::path& relative) const;
 
     Blob put(std::span<const std::byte> bytes) const;
-    /// Nothing unless every byte is as it was stored.
+    /// Returns nothing unless every byte is as it was stored.
     std::optional<runtime::FileBytes> get(const Blob& blob) const;
+    /// As `get`, but does not mark the object as used.
     std::optional<runtime::FileBytes> peek(const Blob& blob) const;
 
-    /// For an object that this cook has just stored or found. Throws if it has gone since.
+    /// As `get`, for an object that this cook has just stored or found. Throws if the object has gone since.
     runtime::FileBytes require(const Blob& blob) const;
 
     void writeEntry(const std::filesystem::path& relative, std::string_view sealed) const;
-    /// As it is stored, and not yet checked.
+    /// Returns the entry as it is stored. The caller must check its seal.
     std::optional<std::string> readEntry(const std::filesystem::path& relative) const;
 
 private:
@@ -57,7 +58,7 @@ public:
 
     void write(std::span<const std::byte> bytes);
     Blob finish();
-    /// Stores it only if it is that object.
+    /// Stores the object only if it matches `expected`, and returns whether it did.
     bool finishAs(const Blob& expected);
 
 private:
@@ -66,11 +67,11 @@ private:
     void publish(const Blob& blob);
 
     const Store* store_;
-    std::string pending_;
-    std::optional<system::PendingFile> file_;
+    std::string buffer_;
+    std::optional<system::PendingFile> file_;  ///< Created only once the object outgrows the buffer.
     Sha256 digest_;
     std::shared_ptr<XXH3_state_s> checksum_;
-    std::uint64_t size_ = 0;
+    std::uint64_t flushedBytes_ = 0;
 };
 
 }  // namespace kiln

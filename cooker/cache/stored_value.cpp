@@ -1,30 +1,82 @@
 #include "cache/stored_value.h"
 
+#include <cstring>
+
 namespace kiln {
 namespace {
 
-void writeLayers(runtime::ByteWriter& writer, const Attributes& layers) {
+enum class StoredValueKind : std::uint8_t { Terrain = 0, Volume = 1 };
+
+void writeStoredLayers(runtime::ByteWriter& writer, const Attributes& layers) {
     writer.write<std::uint32_t>(static_cast<std::uint32_t>(layers.columns.size()));
     for (const auto& [name, column] : layers.columns) {
         writer.text(name);
         writer.write<Type>(column.type);
-        std::for_each_n(column.components.begin(), column.width(),
-                        [&](const Words& words) { writer.append(std::as_bytes(words.span())); });
+        for (std::size_t component = 0; component < column.width(); ++component) {
+            writer.append(std::as_bytes(column.components[component].span()));
+        }
     }
 }
 
-Attributes readLayers(runtime::ByteReader& reader, std::size_t size) {
-    Attributes layers{size, {}};
-    for (auto count = reader.read<std::uint32_t>(); count > 0; --count) {
-        Column& column = layers.columns[reader.text()];
+Attributes readStoredLayers(runtime::ByteReader& reader, std::size_t rowCount) {
+    const std::size_t componentBytes = rowCount * sizeof(std::uint32_t);
+    const auto layerCount = reader.read<std::uint32_t>();
+
+    Attributes layers{.size = rowCount};
+    for (std::uint32_t layer = 0; layer < layerCount; ++layer) {
+        const std::string name = reader.text();
         const auto type = reader.read<Type>();
         runtime::expectIntact(type <= Type::Bool, "a stored value has an unknown type");
-        column = Column::make(type, size);
+
+        Column& column = layers.columns[name];
+        column = Column::make(type, rowCount);
         for (std::size_t component = 0; component < column.width(); ++component) {
-            std::memcpy(column.editFloats(component), reader.take(size * 4).data(), size * 4);
+            const runtime::ByteSpan words = reader.take(componentBytes);
+            std::memcpy(column.editFloats(component), words.data(), componentBytes);
         }
     }
     return layers;
+}
+
+void writeStoredVolume(runtime::ByteWriter& writer, const Volume& volume) {
+    writer.write<float>(volume.cell);
+    writer.write<vec3>(volume.origin);
+    writer.write<std::uint32_t>(static_cast<std::uint32_t>(volume.bricks.size()));
+    writer.append(std::as_bytes(std::span(volume.bricks)));
+    writeStoredLayers(writer, volume.layers);
+}
+
+Volume readStoredVolume(runtime::ByteReader& reader) {
+    const auto cell = reader.read<float>();
+    const auto origin = reader.read<vec3>();
+
+    // The count may be damaged, so no memory is reserved for it in advance.
+    const auto brickCount = reader.read<std::uint32_t>();
+    std::vector<ivec3> bricks;
+    while (bricks.size() < brickCount) {
+        bricks.push_back(reader.read<ivec3>());
+    }
+
+    Attributes layers = readStoredLayers(reader, bricks.size() * brickCells);
+    return Volume(cell, origin, std::move(bricks), std::move(layers));
+}
+
+void writeStoredTerrain(runtime::ByteWriter& writer, const Terrain& terrain) {
+    writer.write<std::uint32_t>(static_cast<std::uint32_t>(terrain.columns));
+    writer.write<std::uint32_t>(static_cast<std::uint32_t>(terrain.rows));
+    writer.write<std::uint32_t>(static_cast<std::uint32_t>(terrain.margin));
+    writer.write<double>(terrain.cell);
+    writeStoredLayers(writer, terrain.layers);
+}
+
+Terrain readStoredTerrain(runtime::ByteReader& reader) {
+    Terrain terrain;
+    terrain.columns = reader.read<std::uint32_t>();
+    terrain.rows = reader.read<std::uint32_t>();
+    terrain.margin = reader.read<std::uint32_t>();
+    terrain.cell = reader.read<double>();
+    terrain.layers = readStoredLayers(reader, terrain.columns * terrain.rows);
+    return terrain;
 }
 
 }  // namespace
@@ -32,42 +84,26 @@ Attributes readLayers(runtime::ByteReader& reader, std::size_t size) {
 runtime::ByteWriter encodeValue(const Value& value) {
     runtime::ByteWriter writer;
     writer.append(runtime::bytesOf(storedValueHeader));
-    writer.write<std::uint8_t>(value.volume() ? 1 : 0);
     if (const VolumePtr volume = value.volume()) {
-        writer.write<float>(volume->cell);
-        writer.write<vec3>(volume->origin);
-        writer.write<std::uint32_t>(static_cast<std::uint32_t>(volume->bricks.size()));
-        writer.append(std::as_bytes(std::span(volume->bricks)));
-        writeLayers(writer, volume->layers);
-        return writer;
+        writer.write<StoredValueKind>(StoredValueKind::Volume);
+        writeStoredVolume(writer, *volume);
+    } else {
+        writer.write<StoredValueKind>(StoredValueKind::Terrain);
+        writeStoredTerrain(writer, *value.terrain());
     }
-    const Terrain& terrain = *value.terrain();
-    for (const std::size_t count : {terrain.columns, terrain.rows, terrain.margin}) {
-        writer.write<std::uint32_t>(static_cast<std::uint32_t>(count));
-    }
-    writer.write<double>(terrain.cell);
-    writeLayers(writer, terrain.layers);
     return writer;
 }
 
 Value decodeValue(runtime::ByteSpan bytes) {
     runtime::ByteReader reader(bytes);
-    runtime::expectIntact(runtime::textOf(reader.take(storedValueHeader.size())) == storedValueHeader,
-                          "a stored value has an unknown format");
-    if (reader.read<std::uint8_t>() == 1) {
-        const auto cell = reader.read<float>();
-        const auto origin = reader.read<vec3>();
-        std::vector<ivec3> bricks;
-        for (auto count = reader.read<std::uint32_t>(); count > 0; --count) {
-            bricks.push_back(reader.read<ivec3>());
-        }
-        return Volume(cell, origin, bricks, readLayers(reader, bricks.size() * brickCells));
+    const std::string_view header = runtime::textOf(reader.take(storedValueHeader.size()));
+    runtime::expectIntact(header == storedValueHeader, "a stored value has an unknown format");
+
+    const auto kind = reader.read<StoredValueKind>();
+    if (kind == StoredValueKind::Volume) {
+        return readStoredVolume(reader);
     }
-    Terrain terrain{.columns = reader.read<std::uint32_t>(), .rows = reader.read<std::uint32_t>()};
-    terrain.margin = reader.read<std::uint32_t>();
-    terrain.cell = reader.read<double>();
-    terrain.layers = readLayers(reader, terrain.columns * terrain.rows);
-    return terrain;
+    return readStoredTerrain(reader);
 }
 
 void recordFrame(ObjectWriter& recording, const Value& value) {
@@ -79,8 +115,10 @@ void recordFrame(ObjectWriter& recording, const Value& value) {
 
 std::vector<runtime::ByteSpan> framesIn(runtime::ByteSpan recording) {
     std::vector<runtime::ByteSpan> frames;
-    for (runtime::ByteReader reader(recording); !reader.isDone();) {
-        frames.push_back(reader.take(reader.read<std::uint64_t>()));
+    runtime::ByteReader reader(recording);
+    while (!reader.isDone()) {
+        const auto size = reader.read<std::uint64_t>();
+        frames.push_back(reader.take(size));
     }
     return frames;
 }

@@ -1,8 +1,11 @@
-// The value of a expensive node, kept losslessly: "KVAL", u32 version and u8 kind. A terrain (0) has u32 columns, rows
-// and margin, and f64 cell. A volume (1) has f32 cell, its origin as three f32, and u32 bricks of three i32 each. Then
-// come u32 layers; for each its name as a text, u8 type, and each component's words.
+// The lossless format in which the cache keeps the value of an expensive node:
 //
-// A simulation's recording is a u64 size and then a value, for each frame.
+//   header    "KVAL", u32 version, u8 kind
+//   terrain   (kind 0) u32 columns, u32 rows, u32 margin, f64 cell
+//   volume    (kind 1) f32 cell, the origin as three f32, u32 brick count, three i32 for each brick
+//   layers    u32 count, and for each layer its name as a text, u8 type, and each component's words
+//
+// A simulation's recording holds, for each frame, a u64 size and then such a value.
 #pragma once
 
 #include "cache/store.h"
@@ -13,7 +16,7 @@ namespace kiln {
 
 inline constexpr std::string_view storedValueHeader("KVAL\1\0\0\0", 8);
 
-/// The value must be a terrain, or a volume that is no level set.
+/// The value must be a terrain, or a volume that is not a level set.
 runtime::ByteWriter encodeValue(const Value& value);
 /// The bytes must be intact.
 Value decodeValue(runtime::ByteSpan bytes);

@@ -1,7 +1,8 @@
 #include "cache/upkeep.h"
 
 #include <algorithm>
-#include <numeric>
+#include <chrono>
+#include <map>
 #include <set>
 #include <unordered_map>
 
@@ -15,180 +16,279 @@ namespace kiln {
 namespace {
 
 namespace fs = std::filesystem;
-using Kind = CacheFile::Kind;
-using Lock = system::FileLock;
 
-void discard(const fs::path& file) {
-    if (std::error_code problem; !fs::remove(file, problem) && problem) {
-        throw std::system_error(problem, "cannot remove " + file.string());
+void removeCacheFile(const fs::path& file) {
+    std::error_code error;
+    fs::remove(file, error);
+    if (error) {
+        throw std::system_error(error, "cannot remove " + file.string());
     }
 }
 
-fs::path assetFolderOf(const CacheFile& file) {
-    return file.kind == Kind::Reference ? file.path.parent_path().parent_path() : file.path.parent_path();
+/// An object that has vanished counts as intact.
+bool isIntactObject(const fs::path& path) {
+    const auto file = runtime::mapFile(path);
+    return !file || sha256(runtime::textOf(file->bytes)) == path.filename().string();
 }
 
-/// The files that stay, chosen from the most recently used down.
-class Keeper {
+/// Describes what is wrong with the file's own bytes, or returns an empty string.
+std::string findOwnDamage(const CacheFile& file) {
+    if (!file.isReadable) {
+        return "it is damaged";
+    }
+    if (file.kind == CacheFile::Kind::Object && !isIntactObject(file.path)) {
+        return "its bytes do not match its name";
+    }
+    return "";
+}
+
+/// Describes the last damaged or missing object that an entry names, or returns an empty string.
+std::string findLostObject(const Store& store, const CacheFile& entry, const std::set<std::string>& damagedDigests) {
+    std::string problem;
+    for (const std::string& digest : entry.needs) {
+        if (damagedDigests.contains(digest)) {
+            problem = "it names the object " + digest + ", which is damaged";
+            continue;
+        }
+        // A `gc` removes an entry before its objects, so an entry that is still there has really lost one.
+        const fs::path object = store.root() / runtime::objectPath(digest);
+        if (!fs::exists(object) && fs::exists(entry.path)) {
+            problem = "it names the object " + digest + ", which is missing";
+        }
+    }
+    return problem;
+}
+
+/// The file must be a head, a transcript or a reference.
+fs::path assetFolderHolding(const CacheFile& file) {
+    if (file.kind == CacheFile::Kind::Reference) {
+        const fs::path revisionFolder = file.path.parent_path();
+        return revisionFolder.parent_path();
+    }
+    return file.path.parent_path();
+}
+
+/// The set of files that survive a garbage collection.
+class GcSurvivors {
 public:
-    explicit Keeper(const std::vector<CacheFile>& files) {
+    /// The set starts empty. `files` must outlive it.
+    explicit GcSurvivors(const std::vector<CacheFile>& files) {
         for (const CacheFile& file : files) {
-            if (file.kind == Kind::Object) {
-                objects_[file.path.filename().string()] = &file;
-            } else if (file.kind == Kind::Head || file.kind == Kind::Transcript) {
-                ofAsset_.emplace(assetFolderOf(file), &file);
+            if (file.kind == CacheFile::Kind::Object) {
+                objectsByDigest_[file.path.filename().string()] = &file;
+            } else if (file.kind == CacheFile::Kind::Head || file.kind == CacheFile::Kind::Transcript) {
+                filesByAssetFolder_[assetFolderHolding(file)].push_back(&file);
             }
         }
     }
 
-    /// Keeps a file with all that it needs, unless that would come to more than `mostBytes`.
-    bool keep(const CacheFile& file, std::uint64_t mostBytes = UINT64_MAX) {
-        std::set<const CacheFile*> added{&file};
-        for (const std::string& digest : file.needs) {
-            added.insert(objects_.contains(digest) ? objects_.at(digest) : &file);
+    /// Adds a file with all that it needs. Returns false, and adds nothing, if the set would outgrow `maxBytes`.
+    bool addIfFits(const CacheFile& file, std::uint64_t maxBytes) {
+        std::set<const CacheFile*> group = withDependencies(file);
+        std::uint64_t total = bytes_;
+        for (const CacheFile* member : group) {
+            if (!contains(*member)) {
+                total += member->bytes;
+            }
         }
-        if (file.kind == Kind::Reference) {
-            const auto [first, last] = ofAsset_.equal_range(assetFolderOf(file));
-            std::for_each(first, last, [&](const auto& entry) { added.insert(entry.second); });
+        if (total > maxBytes) {
+            return false;
         }
-        std::erase_if(added, [&](const CacheFile* other) { return keeps(*other); });
-        const std::uint64_t total =
-            std::accumulate(added.begin(), added.end(), bytes_,
-                            [](std::uint64_t sum, const CacheFile* other) { return sum + other->bytes; });
-        if (total <= mostBytes) {
-            kept_.merge(added);
-            bytes_ = total;
-        }
-        return total <= mostBytes;
+
+        survivors_.merge(group);
+        bytes_ = total;
+        return true;
     }
 
-    bool keeps(const CacheFile& file) const { return kept_.contains(&file); }
+    void add(const CacheFile& file) { addIfFits(file, UINT64_MAX); }
+    bool contains(const CacheFile& file) const { return survivors_.contains(&file); }
     std::uint64_t bytes() const { return bytes_; }
 
 private:
-    std::unordered_map<std::string, const CacheFile*> objects_;
-    std::multimap<fs::path, const CacheFile*> ofAsset_;
-    std::set<const CacheFile*> kept_;
+    /// The file, the objects that it names and, for a reference, its asset's head and transcript.
+    std::set<const CacheFile*> withDependencies(const CacheFile& file) const {
+        std::set<const CacheFile*> group{&file};
+        for (const std::string& digest : file.needs) {
+            const auto object = objectsByDigest_.find(digest);
+            if (object != objectsByDigest_.end()) {
+                group.insert(object->second);
+            }
+        }
+        if (file.kind == CacheFile::Kind::Reference) {
+            const auto asset = filesByAssetFolder_.find(assetFolderHolding(file));
+            if (asset != filesByAssetFolder_.end()) {
+                group.insert(asset->second.begin(), asset->second.end());
+            }
+        }
+        return group;
+    }
+
+    std::unordered_map<std::string, const CacheFile*> objectsByDigest_;
+    std::map<fs::path, std::vector<const CacheFile*>> filesByAssetFolder_;  ///< Heads and transcripts.
+    std::set<const CacheFile*> survivors_;
     std::uint64_t bytes_ = 0;
 };
 
-void chooseSurvivors(const std::vector<CacheFile>& files, fs::file_time_type inUseSince, std::uint64_t mostBytes,
-                     Keeper& keeper) {
-    std::vector<const CacheFile*> entries;
-    std::vector<const CacheFile*> objects;
+/// Adds candidates from the most recently used down, until one does not fit. Returns whether they all did.
+bool keepMostRecentFiles(std::vector<const CacheFile*> candidates, std::uint64_t maxBytes, GcSurvivors& survivors) {
+    const auto isMoreRecent = [](const CacheFile* first, const CacheFile* second) {
+        return first->lastUsed > second->lastUsed;
+    };
+    std::stable_sort(candidates.begin(), candidates.end(), isMoreRecent);
+
+    for (const CacheFile* file : candidates) {
+        if (!survivors.addIfFits(*file, maxBytes)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+GcSurvivors chooseGcSurvivors(const std::vector<CacheFile>& files, fs::file_time_type inUseSince,
+                              std::uint64_t maxBytes) {
+    GcSurvivors survivors(files);
+    std::vector<const CacheFile*> referencesAndRecords;
+    std::vector<const CacheFile*> otherFiles;
     for (const CacheFile& file : files) {
-        if (file.used >= inUseSince) {
-            keeper.keep(file);
-        } else if (file.kind <= Kind::Record && file.isReadable) {
-            entries.push_back(&file);
-        } else if (file.kind != Kind::Scratch && file.isReadable) {
-            objects.push_back(&file);
+        if (file.lastUsed >= inUseSince) {
+            survivors.add(file);
+            continue;
+        }
+        if (!file.isReadable || file.kind == CacheFile::Kind::Scratch) {
+            continue;
+        }
+        if (file.kind == CacheFile::Kind::Reference || file.kind == CacheFile::Kind::Record) {
+            referencesAndRecords.push_back(&file);
+        } else {
+            otherFiles.push_back(&file);
         }
     }
-    // What no entry names, such as a later Kiln's objects, stays only while there is room for every entry.
-    for (auto* group : {&entries, &objects}) {
-        std::ranges::stable_sort(*group, std::greater(), &CacheFile::used);
-        if (!std::ranges::all_of(*group, [&](const CacheFile* file) { return keeper.keep(*file, mostBytes); })) {
-            return;
+
+    // Files that no entry names, such as a later Kiln's objects, stay only while there is room for every entry.
+    const bool allEntriesFit = keepMostRecentFiles(std::move(referencesAndRecords), maxBytes, survivors);
+    if (allEntriesFit) {
+        keepMostRecentFiles(std::move(otherFiles), maxBytes, survivors);
+    }
+    return survivors;
+}
+
+bool looksLikeCache(const Store& store) {
+    return fs::exists(store.root() / "objects") || fs::exists(store.root() / "assets") || fs::exists(store.lockFile());
+}
+
+std::vector<fs::file_time_type> heldLeaseStartTimes(const Store& store) {
+    const system::FileLock cacheLock(store.lockFile(), system::FileLock::Kind::Exclusive);
+    return Lease::heldIn(store);
+}
+
+/// A running cook may rely on any file that was touched since the returned time. The caller must hold a lease.
+fs::file_time_type startOfOldestCook(const Store& store) {
+    const std::vector<fs::file_time_type> startTimes = heldLeaseStartTimes(store);
+    if (!startTimes.empty()) {
+        return *std::min_element(startTimes.begin(), startTimes.end());
+    }
+
+    // Even the caller's lease is not held. Either the cache is read-only, which makes this probe throw, or its file
+    // system has no locks, and only a file's age can tell whether it is in use.
+    const fs::file_time_type anHourAgo = fs::file_time_type::clock::now() - std::chrono::hours(1);
+    const system::PendingFile writeProbe(store.scratchFolder());
+    return anHourAgo;
+}
+
+/// Removes the files that are not survivors. A file that a cook has touched since it was listed survives after all.
+Collected sweepCache(const Store& store, const std::vector<CacheFile>& files, fs::file_time_type inUseSince,
+                     GcSurvivors& survivors) {
+    // The lock is released between batches, so that running cooks can go on.
+    constexpr std::size_t filesPerBatch = 256;
+
+    Collected collected;
+    for (std::size_t first = 0; first < files.size(); first += filesPerBatch) {
+        const system::FileLock cacheLock(store.lockFile(), system::FileLock::Kind::Exclusive);
+        const std::size_t end = std::min(first + filesPerBatch, files.size());
+        for (std::size_t index = first; index < end; ++index) {
+            const CacheFile& file = files[index];
+            std::error_code ignored;
+            if (survivors.contains(file) || fs::last_write_time(file.path, ignored) >= inUseSince) {
+                survivors.add(file);
+                continue;
+            }
+            removeCacheFile(file.path);
+            ++collected.removedFiles;
+            collected.removedBytes += file.bytes;
+        }
+    }
+    collected.keptBytes = survivors.bytes();
+    return collected;
+}
+
+void removeEmptySubfolders(const fs::path& folder, int depth) {
+    if (depth == 0) {
+        return;
+    }
+    std::error_code ignored;
+    for (const fs::directory_entry& item : fs::directory_iterator(folder, ignored)) {
+        if (item.is_directory(ignored) && !item.is_symlink(ignored)) {
+            removeEmptySubfolders(item.path(), depth - 1);
+            // `remove` fails on a folder that is not empty.
+            fs::remove(item.path(), ignored);
         }
     }
 }
 
-void removeEmptyFolders(const fs::path& folder, int depth) {
-    std::error_code inUse;
-    for (const auto& item : fs::directory_iterator(folder, inUse)) {
-        if (depth > 0 && item.is_directory(inUse) && !item.is_symlink(inUse)) {
-            removeEmptyFolders(item.path(), depth - 1);
-            fs::remove(item.path(), inUse);
-        }
+/// Does nothing while any lease but the caller's is held, since a cook may be about to write into an empty folder.
+void removeEmptyCacheFolders(const Store& store) {
+    const system::FileLock cacheLock(store.lockFile(), system::FileLock::Kind::Exclusive);
+    if (Lease::heldIn(store).size() != 1) {
+        return;
     }
-}
-
-bool isIntactObject(const fs::path& path) {
-    const auto file = runtime::mapFile(path);
-    return !file || sha256(runtime::textOf(file->bytes)) == path.filename().string();
+    removeEmptySubfolders(store.root() / "assets", /*depth=*/2);
+    removeEmptySubfolders(store.root() / "records", /*depth=*/1);
+    removeEmptySubfolders(store.root() / "objects", /*depth=*/1);
 }
 
 }  // namespace
 
 Verified verifyCache(const Store& store, bool repair) {
     const std::vector<CacheFile> files = listCache(store);
-    std::vector<std::string> problems(files.size());
-    parallelFor(
-        files.size(),
-        [&](std::size_t at) {
-            const CacheFile& file = files[at];
-            problems[at] = !file.isReadable                                          ? "it is damaged"
-                           : file.kind == Kind::Object && !isIntactObject(file.path) ? "its bytes do not match its name"
-                                                                                     : "";
-        },
-        8);
-    std::set<std::string> broken;
-    for (std::size_t at = 0; at < files.size(); ++at) {
-        if (files[at].kind == Kind::Object && !problems[at].empty()) {
-            broken.insert(files[at].path.filename().string());
+
+    constexpr std::size_t filesPerTask = 8;
+    std::vector<std::string> ownDamage(files.size());
+    parallelFor(files.size(), [&](std::size_t index) { ownDamage[index] = findOwnDamage(files[index]); }, filesPerTask);
+
+    std::set<std::string> damagedDigests;
+    for (std::size_t index = 0; index < files.size(); ++index) {
+        if (files[index].kind == CacheFile::Kind::Object && !ownDamage[index].empty()) {
+            damagedDigests.insert(files[index].path.filename().string());
         }
     }
-    Verified verified{files.size(), {}};
-    for (std::size_t at = 0; at < files.size(); ++at) {
-        const CacheFile& file = files[at];
-        for (const std::string& digest : file.needs) {
-            // A `gc` removes an entry before its objects, so an entry that is still there has really lost one.
-            if (broken.contains(digest) ||
-                (!fs::exists(store.root() / runtime::objectPath(digest)) && fs::exists(file.path))) {
-                problems[at] =
-                    "it names the object " + digest + ", which is " + (broken.contains(digest) ? "damaged" : "missing");
-            }
+
+    Verified verified{.files = files.size()};
+    for (std::size_t index = 0; index < files.size(); ++index) {
+        const CacheFile& file = files[index];
+        const std::string lostObject = findLostObject(store, file, damagedDigests);
+        const std::string& problem = lostObject.empty() ? ownDamage[index] : lostObject;
+        if (problem.empty()) {
+            continue;
         }
-        if (!problems[at].empty()) {
-            verified.damage.push_back({file.path, problems[at]});
-            repair ? discard(file.path) : void();
+        verified.damage.push_back({file.path, problem});
+        if (repair) {
+            removeCacheFile(file.path);
         }
     }
     return verified;
 }
 
-Collected collectGarbage(const Store& store, std::uint64_t mostBytes) {
-    if (!fs::exists(store.root() / "objects") && !fs::exists(store.root() / "assets") &&
-        !fs::exists(store.lockFile())) {
+Collected collectGarbage(const Store& store, std::uint64_t maxBytes) {
+    if (!looksLikeCache(store)) {
         return {};
     }
-    const Lease own(store);
-    const auto leases = [&] {
-        const Lock lock(store.lockFile(), Lock::Kind::Exclusive);
-        return Lease::heldIn(store);
-    }();
-    // Where the file system has no locks, only time can tell what is in use.
-    const auto inUseSince =
-        leases.empty() ? fs::file_time_type::clock::now() - std::chrono::hours(1) : std::ranges::min(leases);
-    if (leases.empty()) {
-        const system::PendingFile writable(store.scratchFolder());
-    }
-    const std::vector<CacheFile> files = listCache(store);
-    Keeper keeper(files);
-    chooseSurvivors(files, inUseSince, mostBytes, keeper);
+    const Lease ownLease(store);
+    const fs::file_time_type inUseSince = startOfOldestCook(store);
 
-    Collected collected;
-    constexpr std::size_t filesUnderOneLock = 256;
-    for (std::size_t first = 0; first < files.size(); first += filesUnderOneLock) {
-        const Lock lock(store.lockFile(), Lock::Kind::Exclusive);
-        for (const CacheFile& file :
-             std::span(files).subspan(first, std::min(filesUnderOneLock, files.size() - first))) {
-            if (std::error_code gone; keeper.keeps(file) || fs::last_write_time(file.path, gone) >= inUseSince) {
-                keeper.keep(file);
-                continue;
-            }
-            discard(file.path);
-            ++collected.removedFiles;
-            collected.removedBytes += file.bytes;
-        }
-    }
-    if (const Lock lock(store.lockFile(), Lock::Kind::Exclusive); Lease::heldIn(store).size() == 1) {
-        removeEmptyFolders(store.root() / "assets", 2);
-        removeEmptyFolders(store.root() / "records", 1);
-        removeEmptyFolders(store.root() / "objects", 1);
-    }
-    collected.keptBytes = keeper.bytes();
+    const std::vector<CacheFile> files = listCache(store);
+    GcSurvivors survivors = chooseGcSurvivors(files, inUseSince, maxBytes);
+    const Collected collected = sweepCache(store, files, inUseSince, survivors);
+    removeEmptyCacheFolders(store);
     return collected;
 }
 

@@ -15,7 +15,8 @@ struct Verified {
     std::vector<Damage> damage;
 };
 
-/// Reads every byte. With `repair` it removes what is damaged and what names it, so that the next cook makes it again.
+/// Reads every byte. With `repair` it removes damaged files and the entries that name them, so that the next cook
+/// makes them again.
 Verified verifyCache(const Store& store, bool repair);
 
 struct Collected {
@@ -24,8 +25,8 @@ struct Collected {
     std::uint64_t keptBytes = 0;
 };
 
-/// Removes the least recently used variants and records until the rest fits, and always what dead cooks left half
-/// written. What a running cook uses stays, even if that is too much.
-Collected collectGarbage(const Store& store, std::uint64_t mostBytes);
+/// Removes the least recently used variants and records until the rest fits, and always removes the half-written
+/// files of dead cooks. Files that a running cook uses stay, even if they exceed `maxBytes`.
+Collected collectGarbage(const Store& store, std::uint64_t maxBytes);
 
 }  // namespace kiln
