@@ -15,19 +15,19 @@ struct HttpRequest {
     Method method = Method::Get;
     std::string url;
     std::vector<std::string> headers;
-    std::string user;  ///< With `password`: for basic authentication, or the keys that sign the request.
+    std::string user;  ///< `user` and `password` are basic credentials, or the keys that sign the request.
     std::string password;
-    std::string signature;     ///< `aws:amz:region:s3`, to sign it as S3 wants.
+    std::string signature;     ///< `aws:amz:region:s3`, to sign the request for S3.
     std::string certificates;  ///< A file of authorities to trust instead of the system's.
     std::span<const std::byte> body;
-    /// Gets the body of an answer with status 200, and returns false to break off. It must not throw.
+    /// Receives the body of an answer with status 200, and returns false to abort. It must not throw.
     std::function<bool(std::span<const std::byte>)> receive;
-    long patience = 0;  ///< The seconds for which a connection or a transfer may stall.
+    long timeoutSeconds = 0;  ///< How long a connection or a transfer may stall.
 };
 
 struct HttpAnswer {
     long status = 0;      ///< 0 if the exchange did not finish.
-    std::string problem;  ///< Then why. It holds no part of the request.
+    std::string problem;  ///< Why the exchange did not finish. It holds no part of the request.
     bool timedOut = false;
 };
 

@@ -16,8 +16,8 @@ struct BodyState {
     vec3 position{0};
     vec4 rotation = noRotation;
     vec3 velocity{0};
-    vec3 turning{0};
-    float mass = 0;  ///< 0 holds it still.
+    vec3 turning{0};  ///< The angular velocity.
+    float mass = 0;   ///< A mass of 0 makes the body static.
     float friction = 0;
     float bounce = 0;
     bool isAsleep = false;
@@ -26,7 +26,7 @@ struct BodyState {
 struct BodyContact {
     std::uint32_t body = 0;
     vec3 position;
-    vec3 normal;  ///< Toward the body.
+    vec3 normal;  ///< Points toward the body.
     float speed = 0;
 };
 
@@ -37,19 +37,19 @@ public:
     PhysicsWorld& operator=(const PhysicsWorld&) = delete;
     virtual ~PhysicsWorld() = default;
 
-    /// A unit normal, and a distance along it.
+    /// Adds a static plane, given as a unit normal and a distance along it.
     virtual void addPlane(vec4 plane) = 0;
-    /// Three corners for each triangle.
+    /// Adds static triangles, given as three corners each.
     virtual void addTriangles(std::span<const vec3> corners) = 0;
-    /// A shape around points about the origin. Shapes and bodies are numbered from 0.
+    /// Adds a shape that encloses points which are centred on the origin. Shapes and bodies are numbered from 0.
     virtual void addShape(BodyShape kind, std::span<const vec3> points) = 0;
     virtual void addBody(std::size_t shape, const BodyState& state) = 0;
 
     virtual const BodyState& state(std::size_t body) const = 0;
     /// Only what differs is changed, and a push or a move wakes the body.
     virtual void set(std::size_t body, const BodyState& state) = 0;
-    /// Returns, for each pair that met faster than `gentlest`, its hardest contact.
-    virtual std::vector<BodyContact> step(float dt, vec3 gravity, float gentlest) = 0;
+    /// Advances the world, and returns the hardest contact of each pair that met faster than `minSpeed`.
+    virtual std::vector<BodyContact> step(float dt, vec3 gravity, float minSpeed) = 0;
 };
 
 struct PhysicsModule {

@@ -7,8 +7,11 @@
 #endif
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <map>
 #include <stdexcept>
+#include <string>
 
 #include "system/module.h"
 
@@ -18,12 +21,34 @@ namespace {
 using SceneHandle = std::shared_ptr<RTCSceneTy>;
 
 RTCRay rayOf(vec3 origin, vec3 direction, float from, float to) {
-    return {origin.x, origin.y, origin.z, from, direction.x, direction.y, direction.z, 0, to, ~0U, 0, 0};
+    constexpr unsigned allGeometry = ~0U;
+    return {.org_x = origin.x,
+            .org_y = origin.y,
+            .org_z = origin.z,
+            .tnear = from,
+            .dir_x = direction.x,
+            .dir_y = direction.y,
+            .dir_z = direction.z,
+            .tfar = to,
+            .mask = allGeometry};
 }
 
-/// Embree is undefined for rays that are not finite or are absurdly far out.
+/// Embree's behaviour is undefined for rays that are not finite or are absurdly far out.
 bool isTraceable(vec3 origin, vec3 direction) {
-    return glm::dot(origin, origin) + glm::dot(direction, direction) < 1e34F;
+    constexpr float maxSquaredLength = 1e34F;
+    return glm::dot(origin, origin) + glm::dot(direction, direction) < maxSquaredLength;
+}
+
+bool isInvertible(const mat3& axes) {
+    const float determinant = glm::dot(axes[0], glm::cross(axes[1], axes[2]));
+    return std::isnormal(determinant);
+}
+
+/// Commits the geometry and hands its ownership to the scene.
+void attachGeometry(const SceneHandle& scene, RTCGeometry geometry, std::uint32_t id) {
+    rtcCommitGeometry(geometry);
+    rtcAttachGeometryByID(scene.get(), geometry, id);
+    rtcReleaseGeometry(geometry);
 }
 
 class EmbreeRays : public Rays {
@@ -37,33 +62,28 @@ public:
             device_.reset(rtcNewDevice(nullptr), rtcReleaseDevice);
             expectNoError();
         }
+
         world_ = newScene();
-        decltype(shapes_) used;
-        for (std::uint32_t number = 0; number < meshes.size(); ++number) {
-            const PlacedMesh& placed = meshes[number];
-            if (!used.contains(placed.mesh)) {
-                used[placed.mesh] = shapes_.contains(placed.mesh) ? shapes_.at(placed.mesh)
-                                                                  : std::pair(placed.frame, buildShape(*placed.mesh));
+        ShapesByMesh usedShapes;
+        for (std::uint32_t index = 0; index < meshes.size(); ++index) {
+            const PlacedMesh& placed = meshes[index];
+            if (!usedShapes.contains(placed.mesh)) {
+                usedShapes[placed.mesh] = findOrBuildShape(placed);
             }
-            const mat3& axes = placed.transform.linear;
-            if (std::isnormal(glm::dot(axes[0], glm::cross(axes[1], axes[2])))) {
-                RTCGeometry instance = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
-                const std::array<vec3, 4> columns{axes[0], axes[1], axes[2], placed.transform.translation};
-                rtcSetGeometryInstancedScene(instance, used.at(placed.mesh).second.get());
-                rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, columns.data());
-                attach(world_, instance, number);
+            if (isInvertible(placed.transform.linear)) {
+                addInstance(usedShapes.at(placed.mesh), placed.transform, index);
             }
         }
         rtcCommitScene(world_.get());
         expectNoError();
-        shapes_ = std::move(used);
+        shapes_ = std::move(usedShapes);
     }
 
     std::optional<Hit> trace(vec3 origin, vec3 direction, float from, float to) const override {
         if (!world_ || !isTraceable(origin, direction)) {
             return std::nullopt;
         }
-        RTCRayHit query{rayOf(origin, direction, from, to), {}};
+        RTCRayHit query{.ray = rayOf(origin, direction, from, to)};
         query.hit.geomID = RTC_INVALID_GEOMETRY_ID;
 #if RTC_VERSION_MAJOR >= 4
         rtcIntersect1(world_.get(), &query);
@@ -75,7 +95,10 @@ public:
         if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) {
             return std::nullopt;
         }
-        return Hit{query.ray.tfar, query.hit.instID[0], query.hit.primID, {query.hit.u, query.hit.v}};
+        return Hit{.distance = query.ray.tfar,
+                   .mesh = query.hit.instID[0],
+                   .triangle = query.hit.primID,
+                   .weights = {query.hit.u, query.hit.v}};
     }
 
     bool blocked(vec3 origin, vec3 direction, float to) const override {
@@ -90,20 +113,21 @@ public:
         rtcInitIntersectContext(&context);
         rtcOccluded1(world_.get(), &context, &ray);
 #endif
+        // Embree marks a blocked ray by setting `tfar` to minus infinity.
         return ray.tfar < 0;
     }
 
 private:
+    struct Shape {
+        runtime::FramePtr frame;  ///< Keeps the mesh alive, so that no other mesh can get its address.
+        SceneHandle scene;
+    };
+    using ShapesByMesh = std::map<const runtime::Mesh*, Shape>;
+
     SceneHandle newScene() const {
         SceneHandle scene(rtcNewScene(device_.get()), rtcReleaseScene);
         rtcSetSceneFlags(scene.get(), RTC_SCENE_FLAG_ROBUST);
         return scene;
-    }
-
-    void attach(const SceneHandle& scene, RTCGeometry geometry, std::uint32_t number) const {
-        rtcCommitGeometry(geometry);
-        rtcAttachGeometryByID(scene.get(), geometry, number);
-        rtcReleaseGeometry(geometry);
     }
 
     void expectNoError() const {
@@ -116,32 +140,60 @@ private:
         }
     }
 
-    SceneHandle buildShape(const runtime::Mesh& mesh) const {
+    SceneHandle buildMeshScene(const runtime::Mesh& mesh) const {
+        constexpr std::size_t vertexBytes = 3 * sizeof(float);
+        constexpr std::size_t triangleBytes = 3 * sizeof(std::uint32_t);
+        const std::size_t indexCount = mesh.indexCount();
+
         RTCGeometry geometry = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
-        void* positions =
-            rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, 12, mesh.vertices.rows);
-        void* indices =
-            rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, 12, mesh.indexCount() / 3);
+        void* vertexBuffer = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, /*slot=*/0, RTC_FORMAT_FLOAT3,
+                                                     vertexBytes, mesh.vertices.rows);
+        void* indexBuffer = rtcSetNewGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, /*slot=*/0, RTC_FORMAT_UINT3,
+                                                    triangleBytes, indexCount / 3);
         expectNoError();
-        std::ranges::copy(mesh.vertices.floats("position"), static_cast<float*>(positions));
-        std::generate_n(static_cast<std::uint32_t*>(indices), mesh.indexCount(),
-                        [&, at = std::size_t{0}]() mutable { return mesh.index(at++); });
+
+        const std::span<const float> positions = mesh.vertices.floats("position");
+        std::copy(positions.begin(), positions.end(), static_cast<float*>(vertexBuffer));
+        auto* indices = static_cast<std::uint32_t*>(indexBuffer);
+        for (std::size_t corner = 0; corner < indexCount; ++corner) {
+            indices[corner] = mesh.index(corner);
+        }
+
         SceneHandle scene = newScene();
-        attach(scene, geometry, 0);
+        attachGeometry(scene, geometry, /*id=*/0);
         rtcCommitScene(scene.get());
         return scene;
     }
 
+    Shape findOrBuildShape(const PlacedMesh& placed) const {
+        const auto known = shapes_.find(placed.mesh);
+        if (known != shapes_.end()) {
+            return known->second;
+        }
+        return {placed.frame, buildMeshScene(*placed.mesh)};
+    }
+
+    void addInstance(const Shape& shape, const Affine& transform, std::uint32_t id) {
+        const mat3& axes = transform.linear;
+        const std::array<vec3, 4> columns{axes[0], axes[1], axes[2], transform.translation};
+
+        RTCGeometry instance = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
+        rtcSetGeometryInstancedScene(instance, shape.scene.get());
+        rtcSetGeometryTransform(instance, /*timeStep=*/0, RTC_FORMAT_FLOAT3X4_COLUMN_MAJOR, columns.data());
+        attachGeometry(world_, instance, id);
+    }
+
     std::shared_ptr<RTCDeviceTy> device_;
-    std::map<const runtime::Mesh*, std::pair<runtime::FramePtr, SceneHandle>> shapes_;
+    ShapesByMesh shapes_;  ///< The shapes of the last scene that was built.
     SceneHandle world_;
 };
+
+std::unique_ptr<Rays> makeEmbreeRays() { return std::make_unique<EmbreeRays>(); }
 
 }  // namespace
 }  // namespace kiln::preview
 
 KILN_MODULE_TABLE {
-    using namespace kiln::preview;
-    static const RaysModule table{[]() -> std::unique_ptr<Rays> { return std::make_unique<EmbreeRays>(); }};
+    static const kiln::preview::RaysModule table{kiln::preview::makeEmbreeRays};
     return &table;
 }

@@ -1,8 +1,10 @@
 // Traces rays through placed meshes, with Embree. Instances stay instances, and a mesh that the last scene also had
-// keeps its search tree.
+// keeps its BVH.
 #pragma once
 
 #include <memory>
+#include <optional>
+#include <span>
 
 #include "preview/scene.h"
 
@@ -12,7 +14,7 @@ struct Hit {
     float distance = 0;  ///< In lengths of the ray's direction.
     std::uint32_t mesh = 0;
     std::uint32_t triangle = 0;
-    vec2 weights{0};  ///< Of the second and third corners.
+    vec2 weights{0};  ///< The barycentric weights of the triangle's second and third corners.
 };
 
 class Rays {

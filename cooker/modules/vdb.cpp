@@ -7,6 +7,7 @@
 #include <openvdb/tools/VolumeToMesh.h>
 
 #include <sstream>
+#include <stdexcept>
 
 #include "system/module.h"
 
@@ -15,28 +16,41 @@ namespace {
 
 namespace vdb = openvdb;
 
+constexpr int brickSide = 8;
 constexpr std::size_t brickCells = 512;
 
-vdb::Coord placeOf(std::size_t index) {
-    const auto within = static_cast<int>(index);
-    return {within % 8, within / 8 % 8, within / 64};
+/// Which cells of a converted grid are marked as active.
+enum class ActiveCells : std::uint8_t { NotBackground, All };
+
+vdb::Coord coordInBrick(std::size_t cellIndex) {
+    const auto index = static_cast<int>(cellIndex);
+    const int x = index % brickSide;
+    const int y = index / brickSide % brickSide;
+    const int z = index / (brickSide * brickSide);
+    return {x, y, z};
 }
 
-float& componentOf(float& value, std::size_t /*only*/) { return value; }
+float& componentOf(float& value, std::size_t /*component*/) { return value; }
 float& componentOf(vdb::Vec3s& value, std::size_t component) { return value[static_cast<int>(component)]; }
 
 template <class Grid>
 VdbGrid fromVdb(const Grid& grid) {
     const vdb::Vec3d origin = grid.indexToWorld(vdb::Coord(0));
-    VdbGrid plain{grid.getName(), static_cast<float>(grid.voxelSize().x()), {origin.x(), origin.y(), origin.z()}};
+    VdbGrid plain;
+    plain.name = grid.getName();
+    plain.cell = static_cast<float>(grid.voxelSize().x());
+    plain.origin = vec3(origin.x(), origin.y(), origin.z());
     plain.components.resize(vdb::VecTraits<typename Grid::ValueType>::Size);
     if constexpr (std::is_same_v<Grid, vdb::FloatGrid>) {
-        plain.band = grid.getGridClass() == vdb::GRID_LEVEL_SET ? grid.background() : 0;
+        if (grid.getGridClass() == vdb::GRID_LEVEL_SET) {
+            plain.band = grid.background();
+        }
     }
+
     for (auto leaf = grid.tree().cbeginLeaf(); leaf; ++leaf) {
         plain.bricks.emplace_back(leaf->origin().x(), leaf->origin().y(), leaf->origin().z());
         for (std::size_t index = 0; index < brickCells; ++index) {
-            auto value = leaf->getValue(placeOf(index));
+            auto value = leaf->getValue(coordInBrick(index));
             for (std::size_t component = 0; component < plain.components.size(); ++component) {
                 plain.components[component].push_back(componentOf(value, component));
             }
@@ -45,105 +59,154 @@ VdbGrid fromVdb(const Grid& grid) {
     return plain;
 }
 
+/// The background of a level set is everything outside its band, and that of any other grid is 0.
+template <class CellValue>
+bool differsFromBackground(CellValue value, float band) {
+    if (band > 0) {
+        return std::abs(componentOf(value, 0)) < band;
+    }
+    return value != CellValue(0);
+}
+
 template <class Grid>
-typename Grid::Ptr toVdb(const VdbGrid& plain, bool allActive = false) {
-    using Number = typename Grid::ValueType;
-    const auto grid = Grid::create(Number(plain.band));
+void copyBrickToVdb(const VdbGrid& plain, std::size_t brick, ActiveCells activeCells, Grid& grid) {
+    const glm::ivec3 firstCell = plain.bricks[brick];
+    auto* leaf = grid.tree().touchLeaf({firstCell.x, firstCell.y, firstCell.z});
+    for (std::size_t index = 0; index < brickCells; ++index) {
+        typename Grid::ValueType value(0);
+        for (std::size_t component = 0; component < plain.components.size(); ++component) {
+            componentOf(value, component) = plain.components[component][brick * brickCells + index];
+        }
+
+        const vdb::Coord coord = coordInBrick(index);
+        const bool isActive = activeCells == ActiveCells::All || differsFromBackground(value, plain.band);
+        leaf->setValueOnly(coord, value);
+        leaf->setActiveState(coord, isActive);
+    }
+}
+
+template <class Grid>
+typename Grid::Ptr toVdb(const VdbGrid& plain, ActiveCells activeCells = ActiveCells::NotBackground) {
+    const typename Grid::ValueType background(plain.band);
+    const auto grid = Grid::create(background);
     grid->setName(plain.name);
     grid->setTransform(vdb::math::Transform::createLinearTransform(plain.cell));
     if (plain.origin != vec3(0)) {
         grid->transform().postTranslate({plain.origin.x, plain.origin.y, plain.origin.z});
     }
+
     for (std::size_t brick = 0; brick < plain.bricks.size(); ++brick) {
-        auto* leaf = grid->tree().touchLeaf({plain.bricks[brick].x, plain.bricks[brick].y, plain.bricks[brick].z});
-        for (std::size_t index = 0; index < brickCells; ++index) {
-            Number value(0);
-            for (std::size_t component = 0; component < plain.components.size(); ++component) {
-                componentOf(value, component) = plain.components[component][brick * brickCells + index];
-            }
-            leaf->setValueOnly(placeOf(index), value);
-            leaf->setActiveState(
-                placeOf(index),
-                allActive || (plain.band > 0 ? std::abs(componentOf(value, 0)) < plain.band : value != Number(0)));
-        }
+        copyBrickToVdb(plain, brick, activeCells, *grid);
     }
+
     if constexpr (std::is_same_v<Grid, vdb::FloatGrid>) {
-        grid->setGridClass(plain.band > 0 ? vdb::GRID_LEVEL_SET : vdb::GRID_FOG_VOLUME);
-        plain.band > 0 ? vdb::tools::signedFloodFill(grid->tree()) : void();
+        if (plain.band > 0) {
+            grid->setGridClass(vdb::GRID_LEVEL_SET);
+            vdb::tools::signedFloodFill(grid->tree());
+        } else {
+            grid->setGridClass(vdb::GRID_FOG_VOLUME);
+        }
     }
     return grid;
 }
 
-VdbGrid fromMesh(const VdbSurface& mesh, float cell, float band) {
+VdbGrid levelSetFromMesh(const VdbSurface& mesh, float cell, float band) {
     std::vector<vdb::Vec3s> points;
-    std::vector<vdb::Vec3I> triangles;
-    std::vector<vdb::Vec4I> quads;
-    std::ranges::transform(mesh.points, std::back_inserter(points),
-                           [](vec3 point) { return vdb::Vec3s(point.x, point.y, point.z); });
-    std::ranges::transform(mesh.quads, std::back_inserter(quads),
-                           [](const auto& quad) { return vdb::Vec4I(quad[0], quad[1], quad[2], quad[3]); });
-    for (std::size_t at = 0; at < mesh.triangles.size(); at += 3) {
-        triangles.emplace_back(mesh.triangles[at], mesh.triangles[at + 1], mesh.triangles[at + 2]);
+    points.reserve(mesh.points.size());
+    for (const vec3 point : mesh.points) {
+        points.emplace_back(point.x, point.y, point.z);
     }
-    return fromVdb(*vdb::tools::meshToLevelSet<vdb::FloatGrid>(*vdb::math::Transform::createLinearTransform(cell),
-                                                               points, triangles, quads, band / cell));
+
+    std::vector<vdb::Vec4I> quads;
+    quads.reserve(mesh.quads.size());
+    for (const auto& quad : mesh.quads) {
+        quads.emplace_back(quad[0], quad[1], quad[2], quad[3]);
+    }
+
+    std::vector<vdb::Vec3I> triangles;
+    for (std::size_t first = 0; first < mesh.triangles.size(); first += 3) {
+        triangles.emplace_back(mesh.triangles[first], mesh.triangles[first + 1], mesh.triangles[first + 2]);
+    }
+
+    const auto transform = vdb::math::Transform::createLinearTransform(cell);
+    const float bandInCells = band / cell;
+    const auto grid = vdb::tools::meshToLevelSet<vdb::FloatGrid>(*transform, points, triangles, quads, bandInCells);
+    return fromVdb(*grid);
 }
 
-VdbSurface toMesh(const VdbGrid& levelSet) {
+VdbSurface meshFromLevelSet(const VdbGrid& levelSet) {
     std::vector<vdb::Vec3s> points;
     std::vector<vdb::Vec3I> triangles;
     std::vector<vdb::Vec4I> quads;
-    vdb::tools::volumeToMesh(*toVdb<vdb::FloatGrid>(levelSet, true), points, triangles, quads, 0, 0, true);
-    // OpenVDB winds clockwise.
+    vdb::tools::volumeToMesh(*toVdb<vdb::FloatGrid>(levelSet, ActiveCells::All), points, triangles, quads,
+                             /*isovalue=*/0, /*adaptivity=*/0, /*relaxDisorientedTriangles=*/true);
+
     VdbSurface mesh;
-    std::ranges::transform(points, std::back_inserter(mesh.points),
-                           [](const vdb::Vec3s& point) { return vec3(point.x(), point.y(), point.z()); });
-    std::ranges::transform(quads, std::back_inserter(mesh.quads),
-                           [](const vdb::Vec4I& quad) { return std::array{quad[3], quad[2], quad[1], quad[0]}; });
+    mesh.points.reserve(points.size());
+    for (const vdb::Vec3s& point : points) {
+        mesh.points.emplace_back(point.x(), point.y(), point.z());
+    }
+
+    // OpenVDB winds its faces clockwise, so their corners are reversed.
+    mesh.quads.reserve(quads.size());
+    for (const vdb::Vec4I& quad : quads) {
+        mesh.quads.push_back({quad[3], quad[2], quad[1], quad[0]});
+    }
     for (const vdb::Vec3I& triangle : triangles) {
         mesh.triangles.insert(mesh.triangles.end(), {triangle[2], triangle[1], triangle[0]});
     }
     return mesh;
 }
 
-VdbGrid smoothed(const VdbGrid& levelSet, int steps) {
+VdbGrid smoothLevelSet(const VdbGrid& levelSet, int steps) {
     const auto grid = toVdb<vdb::FloatGrid>(levelSet);
     vdb::tools::LevelSetFilter<vdb::FloatGrid> filter(*grid);
     filter.setSpatialScheme(vdb::math::FIRST_BIAS);
     for (int step = 0; step < steps && !grid->empty(); ++step) {
-        filter.mean(1);
+        filter.mean(/*width=*/1);
     }
     return fromVdb(*grid);
 }
 
+/// A step of a different length along each axis keeps its direction only if the cells are axis-aligned cubes.
+bool hasAlignedCubicCells(const vdb::GridBase& grid) {
+    const double cell = grid.voxelSize().x();
+    const double tolerance = 1e-4 * cell;
+    const vdb::Vec3d step = grid.indexToWorld(vdb::Coord(1, 2, 3)) - grid.indexToWorld(vdb::Coord(0));
+    const vdb::Vec3d expectedStep = vdb::Vec3d(1, 2, 3) * cell;
+    return step.eq(expectedStep, tolerance) && grid.transform().isLinear();
+}
+
 template <class Grid>
-void addIfOfType(const vdb::GridBase::Ptr& any, std::size_t mostBricks, std::vector<VdbGrid>& grids) {
-    const auto grid = vdb::gridPtrCast<Grid>(any);
+void addIfOfType(const vdb::GridBase::Ptr& anyGrid, std::size_t maxBricks, std::vector<VdbGrid>& grids) {
+    const auto grid = vdb::gridPtrCast<Grid>(anyGrid);
     if (!grid) {
         return;
     }
-    const vdb::Vec3d step = grid->indexToWorld(vdb::Coord(1, 2, 3)) - grid->indexToWorld(vdb::Coord(0));
-    if (!step.eq(vdb::Vec3d(1, 2, 3) * grid->voxelSize().x(), 1e-4 * grid->voxelSize().x()) ||
-        !grid->transform().isLinear()) {
+    if (!hasAlignedCubicCells(*grid)) {
         throw std::invalid_argument("its grid `" + grid->getName() + "` is turned, stretched or tapered");
     }
-    if (grid->tree().leafCount() + grid->activeVoxelCount() / brickCells > mostBricks) {
+
+    // Active tiles are about to become bricks too, so the estimate counts their cells.
+    const auto estimatedBricks = grid->tree().leafCount() + grid->activeVoxelCount() / brickCells;
+    if (estimatedBricks > maxBricks) {
         throw std::invalid_argument("its grid `" + grid->getName() + "` would not fit --max-memory");
     }
     grid->tree().voxelizeActiveTiles();
     grids.push_back(fromVdb(*grid));
 }
 
-std::vector<VdbGrid> read(const std::string& file, std::size_t mostBricks) {
+std::vector<VdbGrid> readVdbFile(const std::string& file, std::size_t maxBricks) {
+    // A failed read must throw, or a truncated file would give OpenVDB stale numbers to size its buffers by.
     std::istringstream bytes(file, std::ios::binary);
-    // Else a file that ends early would give OpenVDB stale numbers to size its buffers by.
     bytes.exceptions(std::ios::failbit);
+
     std::vector<VdbGrid> grids;
     try {
-        const auto all = vdb::io::Stream(bytes, false).getGrids();
-        for (const vdb::GridBase::Ptr& grid : *all) {
-            addIfOfType<vdb::FloatGrid>(grid, mostBricks, grids);
-            addIfOfType<vdb::Vec3SGrid>(grid, mostBricks, grids);
+        const auto storedGrids = vdb::io::Stream(bytes, /*delayLoad=*/false).getGrids();
+        for (const vdb::GridBase::Ptr& grid : *storedGrids) {
+            addIfOfType<vdb::FloatGrid>(grid, maxBricks, grids);
+            addIfOfType<vdb::Vec3SGrid>(grid, maxBricks, grids);
         }
     } catch (const vdb::Exception& error) {
         throw std::invalid_argument(error.what());
@@ -157,29 +220,40 @@ std::vector<VdbGrid> read(const std::string& file, std::size_t mostBricks) {
 class SeekableArchive : public vdb::io::Archive {
 public:
     void writeTo(std::ostream& stream, const vdb::GridCPtrVec& grids, const vdb::MetaMap& metadata) const {
-        write(stream, grids, true, metadata);
+        write(stream, grids, /*seekable=*/true, metadata);
     }
 };
 
-std::string write(std::span<const VdbGrid> grids, const std::string& identity, double fps) {
+/// OpenVDB puts a random UUID into each file's header. This overwrites it with one made from `identity`.
+void replaceUuid(std::string& file, const std::string& identity) {
+    std::string uuid = identity;
+    for (const std::size_t dashPosition : {8U, 13U, 18U, 23U}) {
+        uuid.insert(dashPosition, "-");
+    }
+    constexpr std::size_t uuidOffset = 21;
+    file.replace(uuidOffset, uuid.size(), uuid);
+}
+
+std::string writeVdbFile(std::span<const VdbGrid> grids, const std::string& identity, double fps) {
     vdb::GridCPtrVec converted;
     for (const VdbGrid& grid : grids) {
-        converted.push_back(grid.components.size() == 1 ? vdb::GridBase::ConstPtr(toVdb<vdb::FloatGrid>(grid))
-                                                        : toVdb<vdb::Vec3SGrid>(grid));
+        if (grid.components.size() == 1) {
+            converted.push_back(toVdb<vdb::FloatGrid>(grid));
+        } else {
+            converted.push_back(toVdb<vdb::Vec3SGrid>(grid));
+        }
     }
     vdb::MetaMap metadata;
     metadata.insertMeta("fps", vdb::DoubleMetadata(fps));
+
     std::ostringstream stream(std::ios::binary);
     SeekableArchive archive;
     archive.setCompression(vdb::io::COMPRESS_ZIP | vdb::io::COMPRESS_ACTIVE_MASK);
     archive.writeTo(stream, converted, metadata);
-    // In place of the random UUID.
-    constexpr std::size_t uuidAt = 21;
-    std::string uuid = identity;
-    for (const std::size_t dash : {8U, 13U, 18U, 23U}) {
-        uuid.insert(dash, "-");
-    }
-    return stream.str().replace(uuidAt, uuid.size(), uuid);
+
+    std::string file = stream.str();
+    replaceUuid(file, identity);
+    return file;
 }
 
 }  // namespace
@@ -187,6 +261,10 @@ std::string write(std::span<const VdbGrid> grids, const std::string& identity, d
 
 KILN_MODULE_TABLE {
     openvdb::initialize();
-    static const kiln::VdbModule table{kiln::fromMesh, kiln::toMesh, kiln::smoothed, kiln::read, kiln::write};
+    static const kiln::VdbModule table{.fromMesh = kiln::levelSetFromMesh,
+                                       .toMesh = kiln::meshFromLevelSet,
+                                       .smoothed = kiln::smoothLevelSet,
+                                       .read = kiln::readVdbFile,
+                                       .write = kiln::writeVdbFile};
     return &table;
 }
