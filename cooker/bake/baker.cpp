@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include "bake/content.h"
+#include "bake/drawn_points.h"
 #include "bake/prepared_model.h"
+#include "bake/voxel_bricks.h"
 #include "common/format_error.h"
 #include "common/imported_model.h"
 #include "gltf/glb_writer.h"
 #include "image/image_file.h"
 #include "math/parallel.h"
-#include "math/portable.h"
 #include "ops/geo/instances.h"
 #include "ops/image/codec.h"
 #include "ops/mesh/select.h"
@@ -21,42 +22,114 @@ namespace kiln {
 namespace {
 
 using runtime::OutputKind;
-namespace holds = graphs::holds;
 
-/// Each path becomes a strand. A ribbon needs a closed path's first point again.
-Attributes strandsOf(const Paths& paths, bool closeLoops) {
-    std::vector<std::uint32_t> rows;
-    std::vector<std::uint32_t> strands;
-    for (std::uint32_t strand = 0; strand < paths.runs.size(); ++strand) {
-        const Path& path = paths.runs[strand];
-        for (std::uint32_t step = 0; step < path.count + (closeLoops && path.closed ? 1 : 0); ++step) {
-            rows.push_back(path.row(step));
-            strands.push_back(strand);
-        }
-    }
-    Attributes points = gather(paths.points, rows);
-    points.columns["strand"] = {Type::Int, {Words(strands)}};
-    if (rows.size() != paths.points.size) {
-        points.columns.erase("id");
-    }
-    return points;
+runtime::Bounds toStoredBounds(const Box& box) {
+    return {.min = {box.min.x, box.min.y, box.min.z}, .max = {box.max.x, box.max.y, box.max.z}};
 }
 
-/// A box that holds the points as they are drawn.
-Box drawnBounds(const Attributes& points, runtime::Draw draw) {
-    if (points.size == 0 || !points.has("position")) {
-        return {};
+/// Whether a material has textures: in its file if it has one, or else in the model that it was imported with.
+bool materialHasTextures(const MaterialSources& sources, const MaterialRef& material) {
+    const auto source = sources.find({material.graph, material.name});
+    if (source != sources.end() && source->second.file) {
+        return !source->second.file->textures.empty();
     }
-    Box box = boundsOf(points.at("position"));
-    if (draw == runtime::Draw::Streak && (points.has("tail") || points.has("velocity"))) {
-        const Box speeds = boundsOf(points.at(points.has("tail") ? "tail" : "velocity"));
-        const Box tails = points.has("tail") ? speeds : Box{speeds.max / -60.0F, speeds.min / -60.0F};
-        box.add({box.min + tails.min, box.max + tails.max});
+    return material.imported && !material.imported->textures.empty();
+}
+
+/// Throws CookError if a setting is given that does not apply to this kind of output.
+void expectSettingsSuit(OutputKind kind, const BakeSettings& settings) {
+    if (kind != OutputKind::Image && settings.asData.has_value()) {
+        throw CookError("a texture must be an image");
     }
-    const float width = points.has("size") ? rangeOf(points.at("size").floats()).high
-                                           : graphs::findStandardAttribute("size")->defaults[0];
-    const float reach = draw == runtime::Draw::Light ? 0 : std::max(width / 2, 0.0F);
-    return {box.min - reach, box.max + reach};
+    if (kind != OutputKind::Model && !settings.lods.empty()) {
+        throw CookError(fmt::format("`lods` is for models, not for {}", nameOf(kind)));
+    }
+
+    const bool takesDraw = kind == OutputKind::Points;
+    const bool takesMaterial = kind == OutputKind::Points || kind == OutputKind::Volume;
+    const bool hasStrayDraw = !takesDraw && settings.draw != runtime::Draw::Sprite;
+    const bool hasStrayMaterial = !takesMaterial && !settings.material.name.empty();
+    if (hasStrayDraw || hasStrayMaterial) {
+        throw CookError("`draw` and `material` are for points", "a mesh gets its materials from `mesh.material`");
+    }
+}
+
+/// Whether any part of the geometry has the attribute. Every part has a standard attribute, at least as its default.
+bool geometryOffersAttribute(const Geometry& geometry, const std::string& name) {
+    const bool isStandard = graphs::findStandardAttribute(name) != nullptr;
+    for (const Geometry* shape : shapesIn(geometry)) {
+        for (const Attributes* elements : shape->elements()) {
+            if (isStandard || elements->has(name)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// Of the layers that a terrain derives from its heights, `position` is always stored, and `normal` is by default.
+bool storesDerivedLayer(const std::string& name, const BakeSettings& settings) {
+    if (name == "position") {
+        return true;
+    }
+    if (settings.keep) {
+        return settings.keep->contains(name);
+    }
+    return name == "normal";
+}
+
+/// As `viewOf`, but in a sequence every layer of a volume is quantised by default.
+formats::TableView viewOfVolumeLayers(const Attributes& layers, const BakeSettings& settings) {
+    formats::TableView table = viewOf(layers, settings);
+    for (formats::ColumnView& layer : table.columns) {
+        if (settings.timeline && !settings.precision.contains(layer.name)) {
+            layer.precision = layer.name == "distance" ? defaultPositionPrecision : defaultLayerPrecision;
+        }
+    }
+    return table;
+}
+
+/// One shape of a model with only the attributes that are stored. Throws CookError if a model cannot hold the shape.
+Geometry storedPartOfShape(Geometry shape, const BakeSettings& settings) {
+    if (shape.points || shape.paths) {
+        throw CookError("it mixes a model with points or paths", "give each its own output");
+    }
+    if (shape.mesh) {
+        shape.mesh->vertices = keptAttributes(shape.mesh->vertices, settings, {"position"});
+    }
+    if (shape.instances) {
+        Attributes& points = shape.instances->points;
+        points = keptAttributes(points, settings, {"position", "rotation", "scale"});
+        if (settings.timeline) {
+            expectUniqueIds(points);
+        }
+    }
+    return shape;
+}
+
+/// Throws CookError if writing a level would not fit into memory. A GLB has a node for every copy of every shape.
+void expectMemoryForLevel(const ModelLevel& level, const BakeSettings& settings) {
+    constexpr double bytesPerGltfNode = 2000;
+    double bytes = 0;
+    if (!settings.timeline) {
+        bytes = countPlaced(level.geometry, /*perNode=*/bytesPerGltfNode, /*perTriangle=*/0);
+    }
+    expectMemory(bytes);
+}
+
+/// Widens the bounds of a sequence by its precision, since quantised positions may stand just outside the true ones.
+Box widenedForQuantisation(const Box& bounds, const BakeSettings& settings) {
+    float margin = 0;
+    if (settings.timeline) {
+        margin = precisionOf("position", settings);
+    }
+    constexpr float largest = std::numeric_limits<float>::max();
+    return {glm::max(bounds.min - margin, -largest), glm::min(bounds.max + margin, largest)};
+}
+
+/// Folds a description of one more frame into the output's content hash.
+void extendContentHash(runtime::Output& output, const std::string& frameContent) {
+    output.content = runtime::fingerprint(runtime::bytesOf(output.content + frameContent));
 }
 
 }  // namespace
@@ -65,15 +138,14 @@ Baker::Stream::Stream(const Store& store)
     : object(store), sequence([this](std::span<const std::byte> bytes) { object.write(bytes); }, parallelEach) {}
 
 Baker::Baker(const BakeSettings& settings, MaterialSources materials, const Store& store, bool reuse)
-    : settings_(&settings),
-      store_(&store),
-      materials_(materials, store),
-      levelOptions_{settings.timeline ? nullptr : &store, reuse, {}} {
+    : settings_(&settings), store_(&store), materials_(materials, store) {
+    // Only a still keeps its reductions in the store. A sequence would add some for every frame.
+    if (!settings.timeline) {
+        levelOptions_.store = &store;
+    }
+    levelOptions_.reuse = reuse;
     levelOptions_.isTextured = [sources = std::move(materials)](const MaterialRef& material) {
-        const auto source = sources.find({material.graph, material.name});
-        return source != sources.end() && source->second.file
-                   ? !source->second.file->textures.empty()
-                   : material.imported && !material.imported->textures.empty();
+        return materialHasTextures(sources, material);
     };
 }
 
@@ -83,70 +155,67 @@ std::string Baker::version() {
 }
 
 void Baker::add(const Value& value) {
-    const auto fail = [&](const std::string& message, const std::string& suggestion) {
-        const std::string frame = settings_->timeline ? fmt::format(", frame {}", frames_) : "";
-        throw graphs::InputError(settings_->location, fmt::format("output `{}`{}: {}", settings_->name, frame, message),
-                                 suggestion);
-    };
     try {
-        if (const ImagePtr image = value.image()) {
-            addImage(*image);
-        } else if (const TerrainPtr terrain = value.terrain()) {
-            addTerrain(*terrain);
-        } else if (const FieldPtr field = value.field()) {
-            addField(*field);
-        } else if (const VolumePtr volume = value.volume()) {
-            addVolume(*volume);
-        } else if (const VoxelsPtr voxels = value.voxels()) {
-            addVoxels(*voxels);
-        } else if ((value.contents() & holds::model) != 0) {
-            addModel(*value.geometry());
-        } else {
-            addPoints(*value.geometry());
-        }
+        addByKind(value);
     } catch (const CookError& error) {
-        fail(error.what(), error.suggestion);
+        throw errorInFrame(error.what(), error.suggestion);
     } catch (const formats::FormatError& error) {
-        fail(error.what(), "");
+        throw errorInFrame(error.what(), /*suggestion=*/"");
     }
     ++frames_;
 }
 
-void Baker::begin(OutputKind kind, std::size_t streams) {
+graphs::InputError Baker::errorInFrame(const std::string& message, const std::string& suggestion) const {
+    std::string subject = fmt::format("output `{}`", settings_->name);
+    if (settings_->timeline) {
+        subject += fmt::format(", frame {}", frames_);
+    }
+    return graphs::InputError(settings_->location, subject + ": " + message, suggestion);
+}
+
+void Baker::addByKind(const Value& value) {
+    if (const ImagePtr image = value.image()) {
+        addImage(*image);
+    } else if (const TerrainPtr terrain = value.terrain()) {
+        addTerrain(*terrain);
+    } else if (const FieldPtr field = value.field()) {
+        addField(*field);
+    } else if (const VolumePtr volume = value.volume()) {
+        addVolume(*volume);
+    } else if (const VoxelsPtr voxels = value.voxels()) {
+        addVoxels(*voxels);
+    } else if ((value.contents() & graphs::holds::model) != 0) {
+        addModel(*value.geometry());
+    } else {
+        addPoints(*value.geometry());
+    }
+}
+
+void Baker::beginFrame(OutputKind kind, std::size_t streamCount) {
     runtime::Output& output = baked_.stored.output;
     if (frames_ > 0 && output.kind != kind) {
         throw CookError(fmt::format("it changes from {} to {}", nameOf(output.kind), nameOf(kind)),
                         "give each its own output");
     }
-    if (kind != OutputKind::Image && settings_->asData) {
-        throw CookError("a texture must be an image");
-    }
-    if (kind != OutputKind::Model && !settings_->lods.empty()) {
-        throw CookError(fmt::format("`lods` is for models, not for {}", nameOf(kind)));
-    }
-    if (kind != OutputKind::Points && (settings_->draw != runtime::Draw::Sprite ||
-                                       (kind != OutputKind::Volume && !settings_->material.name.empty()))) {
-        throw CookError("`draw` and `material` are for points", "a mesh gets its materials from `mesh.material`");
-    }
+    expectSettingsSuit(kind, *settings_);
+
     output.kind = kind;
     output.levels.resize(1 + settings_->lods.size());
-    while (streams_.size() < streams) {
+    while (streams_.size() < streamCount) {
         streams_.emplace_back(*store_);
     }
 }
 
 void Baker::expectKeptAttributes(const Geometry& geometry) const {
-    std::set<std::string> wanted = settings_->keep.value_or(std::set<std::string>());
-    std::ranges::for_each(settings_->precision, [&](const auto& entry) { wanted.insert(entry.first); });
-    for (const Geometry* shape : shapesIn(geometry)) {
-        for (const Attributes* elements : shape->elements()) {
-            std::erase_if(wanted, [&](const std::string& name) {
-                return elements->has(name) || graphs::findStandardAttribute(name) != nullptr;
-            });
-        }
+    std::set<std::string> named = settings_->keep.value_or(std::set<std::string>());
+    for (const auto& [name, precision] : settings_->precision) {
+        named.insert(name);
     }
-    if (!wanted.empty()) {
-        throw CookError(fmt::format("there is no attribute `{}` to keep", *wanted.begin()));
+
+    for (const std::string& name : named) {
+        if (!geometryOffersAttribute(geometry, name)) {
+            throw CookError(fmt::format("there is no attribute `{}` to keep", name));
+        }
     }
 }
 
@@ -155,183 +224,207 @@ void Baker::addImage(const Image& image) {
         throw CookError("an image cannot depend on time",
                         "lay the frames out in one image with `graph.call` and `image.atlas`");
     }
-    begin(OutputKind::Image, 0);
+    beginFrame(OutputKind::Image, /*streamCount=*/0);
+
     runtime::Output& output = baked_.stored.output;
     output.content = contentOf(image);
-    output.levels[0].file = store_->put(runtime::bytesOf(encodeImage(image, settings_->asData.value_or(image.isData))));
+    const bool asData = settings_->asData.value_or(image.isData);
+    const std::string png = encodeImage(image, asData);
+    output.levels[0].file = store_->put(runtime::bytesOf(png));
 }
 
 void Baker::addPoints(const Geometry& geometry) {
-    begin(OutputKind::Points, 1);
+    beginFrame(OutputKind::Points, /*streamCount=*/1);
     expectKeptAttributes(geometry);
-    Geometry loose = geometry;
-    if (loose.paths) {
-        loose.paths->points = strandsOf(*loose.paths, settings_->draw == runtime::Draw::Ribbon);
+
+    Geometry withStrands = geometry;
+    if (withStrands.paths) {
+        withStrands.paths->points = pathsAsStrands(*withStrands.paths, settings_->draw);
     }
-    const Attributes points = keptAttributes(loosePoints(loose), *settings_, {});
+    const Attributes points = keptAttributes(loosePoints(withStrands), *settings_, /*always=*/{});
     bounds_.add(drawnBounds(points, settings_->draw));
     addRows(points);
 }
 
 void Baker::addTerrain(Terrain terrain) {
-    begin(OutputKind::Terrain, 1);
+    beginFrame(OutputKind::Terrain, /*streamCount=*/1);
+
+    // Derived layers are computed before the margin is cut off, because they depend on neighbouring samples.
     for (const auto& [name, type] : derivedLayers()) {
-        if (name == "position" || (settings_->keep ? settings_->keep->contains(name) : name == "normal")) {
+        if (storesDerivedLayer(name, *settings_)) {
             terrain.layers.columns[name] = terrain.layer(name);
         }
     }
     const Terrain inner = terrain.withoutMargin();
-    const runtime::Grid grid{static_cast<std::uint32_t>(inner.columns), static_cast<std::uint32_t>(inner.rows),
-                             inner.cell};
-    if (std::exchange(baked_.stored.output.grid, grid).value_or(grid) != grid) {
+
+    runtime::Output& output = baked_.stored.output;
+    const runtime::Grid grid{.columns = static_cast<std::uint32_t>(inner.columns),
+                             .rows = static_cast<std::uint32_t>(inner.rows),
+                             .cell = inner.cell};
+    const runtime::Grid previousGrid = output.grid.value_or(grid);
+    output.grid = grid;
+    if (grid != previousGrid) {
         throw CookError("a terrain cannot change its size or cell with time");
     }
+
     expectKeptAttributes(inner.layers);
     bounds_.add(boundsOf(inner.layers.at("position")));
     addRows(keptAttributes(inner.layers, *settings_, {"position", "height"}));
 }
 
 void Baker::addField(const Field& field) {
-    begin(OutputKind::Field, 1);
+    beginFrame(OutputKind::Field, /*streamCount=*/1);
+
+    // A field's effects may move, but its lattice stays as it is in the first frame.
+    runtime::Output& output = baked_.stored.output;
     const Lattice wanted = field.lattice.value_or(latticeAround(field));
-    auto& stored = baked_.stored.output.lattice;
-    if (!stored) {
-        const auto& [low, high] = wanted.box;
-        stored = {wanted.samples, {{low.x, low.y, low.z}, {high.x, high.y, high.z}}};
+    if (!output.lattice) {
+        output.lattice = runtime::Lattice{wanted.samples, toStoredBounds(wanted.box)};
         bounds_ = wanted.box;
     }
-    // Effects may move, but the lattice stays as it is in the first frame.
-    Attributes samples = pointsOf(Lattice{bounds_, stored->samples});
+
+    Attributes samples = pointsOf(Lattice{bounds_, output.lattice->samples});
     samples.columns["velocity"] = field.at(samples.at("position"));
     expectKeptAttributes(samples);
     addRows(keptAttributes(samples, *settings_, {"velocity"}));
 }
 
-void Baker::placeCells(const runtime::Cells& cells, const std::string& content) {
+void Baker::placeCells(const runtime::Cells& cells, const std::string& frameContent) {
     runtime::Output& output = baked_.stored.output;
-    if (std::exchange(output.cells, cells).value_or(cells) != cells) {
+    const runtime::Cells previousCells = output.cells.value_or(cells);
+    output.cells = cells;
+    if (cells != previousCells) {
         throw CookError("its grid cannot move or change with time",
                         "for voxels, stamp what moves into a `voxels.grid`");
     }
-    output.content = runtime::fingerprint(runtime::bytesOf(fmt::format(
-        "{} {} {} {} {} {}", output.content, content, cells.edge, cells.corner[0], cells.corner[1], cells.corner[2])));
+
+    const auto [x, y, z] = cells.corner;
+    extendContentHash(output, fmt::format(" {} {} {} {} {}", frameContent, cells.edge, x, y, z));
 }
 
 void Baker::addVolume(const Volume& volume) {
-    begin(OutputKind::Volume, 1);
+    beginFrame(OutputKind::Volume, /*streamCount=*/1);
     expectKeptAttributes(volume.layers);
     const Attributes layers = keptAttributes(volume.layers, *settings_, {"distance"});
     expectFinite(Geometry(layers));
+
     const vec3 corner = volume.origin - volume.cell / 2;
-    placeCells({volume.cell, {corner.x, corner.y, corner.z}, {}, volume.surface ? volume.surface->band : 0},
-               contentOf(layers) + runtime::fingerprint(std::as_bytes(std::span(volume.bricks))));
-    materials_.indexOf(settings_->material);
-    bounds_.add(volume.bounds());
-    formats::TableView cells = viewOf(layers, *settings_);
-    for (formats::ColumnView& layer : cells.columns) {
-        layer.precision = !settings_->timeline || settings_->precision.contains(layer.name) ? layer.precision
-                          : layer.name == "distance"                                        ? defaultPositionPrecision
-                                                                                            : defaultLayerPrecision;
+    runtime::Cells cells{.edge = volume.cell, .corner = {corner.x, corner.y, corner.z}};
+    if (volume.surface) {
+        cells.band = volume.surface->band;
     }
-    std::vector<runtime::Cell> bricks(volume.bricks.size());
-    std::ranges::transform(volume.bricks, bricks.begin(),
-                           [](ivec3 first) { return runtime::Cell{first.x, first.y, first.z}; });
-    streams_[0].sequence.addVolume(bricks, cells);
+    const std::string bricksHash = runtime::fingerprint(std::as_bytes(std::span(volume.bricks)));
+    placeCells(cells, contentOf(layers) + bricksHash);
+
+    materials_.add(settings_->material);
+    bounds_.add(volume.bounds());
+
+    std::vector<runtime::Cell> bricks;
+    bricks.reserve(volume.bricks.size());
+    for (const ivec3 firstCell : volume.bricks) {
+        bricks.push_back({firstCell.x, firstCell.y, firstCell.z});
+    }
+    streams_[0].sequence.addVolume(bricks, viewOfVolumeLayers(layers, *settings_));
 }
 
 void Baker::addVoxels(const Voxels& voxels) {
-    begin(OutputKind::Voxels, 1);
-    const CellGrid& grid = voxels.grid;
-    if (std::exchange(baked_.stored.output.palette, voxels.palette) != voxels.palette && frames_ > 0) {
+    beginFrame(OutputKind::Voxels, /*streamCount=*/1);
+
+    runtime::Output& output = baked_.stored.output;
+    if (frames_ > 0 && output.palette != voxels.palette) {
         throw CookError("a palette cannot change with time", "give each colour a slot of its own");
     }
-    const std::span palette = std::as_bytes(std::span(voxels.palette));
-    placeCells(
-        {grid.cell, {grid.corner.x, grid.corner.y, grid.corner.z}, {grid.counts.x, grid.counts.y, grid.counts.z}},
-        runtime::fingerprint(std::as_bytes(voxels.slots.span())) + runtime::fingerprint(palette));
-    runtime::sequence::VoxelBricks bricks;
-    forEachPlace(ivec3(0), {(grid.counts.x - 1) / brickSide, grid.counts.y - 1, grid.counts.z - 1}, [&](ivec3 row) {
-        row.x *= brickSide;
-        const auto slots = voxels.slots.span().subspan(
-            grid.indexOf(row), static_cast<std::size_t>(std::min(brickSide, grid.counts.x - row.x)));
-        if (const auto filled = std::ranges::find_if(slots, std::identity()); filled != slots.end()) {
-            std::ranges::copy(slots,
-                              &bricks[{row.x, row.y & ~7, row.z & ~7}].at(static_cast<std::size_t>(row.y % 8) * 8 +
-                                                                          static_cast<std::size_t>(row.z % 8) * 64));
-            const auto end = std::find_if(slots.rbegin(), slots.rend(), std::identity()).base();
-            bounds_.add({grid.corner + vec3(row + ivec3(filled - slots.begin(), 0, 0)) * grid.cell,
-                         grid.corner + vec3(row + ivec3(end - slots.begin(), 1, 1)) * grid.cell});
-        }
-    });
-    streams_[0].sequence.addVoxels(std::move(bricks));
+    output.palette = voxels.palette;
+
+    const CellGrid& grid = voxels.grid;
+    const runtime::Cells cells{.edge = grid.cell,
+                               .corner = {grid.corner.x, grid.corner.y, grid.corner.z},
+                               .size = {grid.counts.x, grid.counts.y, grid.counts.z}};
+    const std::string slotsHash = runtime::fingerprint(std::as_bytes(voxels.slots.span()));
+    const std::string paletteHash = runtime::fingerprint(std::as_bytes(std::span(voxels.palette)));
+    placeCells(cells, slotsHash + paletteHash);
+
+    BrickedVoxels bricked = splitIntoBricks(voxels);
+    bounds_.add(bricked.bounds);
+    streams_[0].sequence.addVoxels(std::move(bricked.bricks));
 }
 
 void Baker::addRows(Attributes rows) {
+    // Ids are always stored, and `get` supplies the default ones.
     rows.columns["id"] = rows.get("id");
     expectFinite(Geometry(rows));
     if (settings_->timeline) {
         expectUniqueIds(rows);
     }
-    materials_.indexOf(settings_->material);
-    std::string& content = baked_.stored.output.content;
-    content = runtime::fingerprint(runtime::bytesOf(content + contentOf(rows)));
+
+    materials_.add(settings_->material);
+    extendContentHash(baked_.stored.output, contentOf(rows));
     streams_[0].sequence.addPoints(viewOf(rows, *settings_));
 }
 
 void Baker::addModel(const Geometry& model) {
-    begin(OutputKind::Model, settings_->timeline ? 1 + settings_->lods.size() : 0);
+    // A sequence has a stream for each level. A still has none, because its levels are GLB files.
+    const std::size_t levelCount = 1 + settings_->lods.size();
+    const std::size_t streamCount = settings_->timeline ? levelCount : 0;
+    beginFrame(OutputKind::Model, streamCount);
     expectKeptAttributes(model);
     expectFinite(model);
-    const Geometry kept = mapShapes(model, [&](Geometry shape) {
-        if (shape.points || shape.paths) {
-            throw CookError("it mixes a model with points or paths", "give each its own output");
-        }
-        if (shape.mesh) {
-            shape.mesh->vertices = keptAttributes(shape.mesh->vertices, *settings_, {"position"});
-        }
-        if (shape.instances) {
-            shape.instances->points =
-                keptAttributes(shape.instances->points, *settings_, {"position", "rotation", "scale"});
-            expectUniqueIds(settings_->timeline ? shape.instances->points : Attributes());
-        }
-        return shape;
-    });
-    runtime::Output& output = baked_.stored.output;
-    output.content = runtime::fingerprint(runtime::bytesOf(output.content + contentOf(kept)));
 
+    const Geometry stored =
+        mapShapes(model, [&](Geometry shape) { return storedPartOfShape(std::move(shape), *settings_); });
+    extendContentHash(baked_.stored.output, contentOf(stored));
+
+    // Only the first frame that has warnings reports them.
     std::vector<Warning> warnings;
     const std::vector<ModelLevel> levels = buildLevels(model, *settings_, levelOptions_, warnings);
     if (baked_.warnings.empty()) {
         baked_.warnings = warnings;
     }
+
     for (const ModelLevel& level : levels) {
-        constexpr double bytesForGltfNode = 2000;
-        expectMemory(settings_->timeline ? 0 : countPlaced(level.geometry, bytesForGltfNode, 0));
+        expectMemoryForLevel(level, *settings_);
         PreparedModel::listMaterials(level.geometry, materials_);
         bounds_.add(boundsOf(level.geometry));
     }
-    baked_.stored.layouts.resize(settings_->timeline ? 0 : levels.size());
-    parallelEach(levels.size(), [&](std::size_t index) {
-        runtime::Level& level = output.levels[index];
-        level.distance = index > 0 ? settings_->lods[index - 1].distance : 0;
-        level.triangles = std::max(level.triangles, levels[index].triangles);
-        level.error = std::max(level.error, levels[index].error);
-        const PreparedModel prepared(levels[index].geometry, *settings_, materials_);
-        if (settings_->timeline) {
-            streams_[index].sequence.addModel(prepared.shapes());
-        } else {
-            writeStill(prepared.shapes(), index);
-        }
-    });
+
+    if (!settings_->timeline) {
+        baked_.stored.layouts.resize(levels.size());
+    }
+    parallelEach(levels.size(), [&](std::size_t index) { writeLevel(levels[index], index); });
+}
+
+void Baker::writeLevel(const ModelLevel& level, std::size_t index) {
+    runtime::Level& stored = baked_.stored.output.levels[index];
+    if (index > 0) {
+        stored.distance = settings_->lods[index - 1].distance;
+    }
+    stored.triangles = std::max(stored.triangles, level.triangles);
+    stored.error = std::max(stored.error, level.error);
+
+    const PreparedModel prepared(level.geometry, *settings_, materials_);
+    if (settings_->timeline) {
+        streams_[index].sequence.addModel(prepared.shapes());
+    } else {
+        writeStill(prepared.shapes(), index);
+    }
 }
 
 void Baker::writeStill(std::span<const formats::ShapeView> shapes, std::size_t level) {
-    std::vector<runtime::FileBytes> textures;
-    const auto texture = [&](const Blob& blob) { return textures.emplace_back(store_->require(blob)).bytes; };
+    // The bytes of each texture must stay valid until the GLB is written.
+    std::vector<runtime::FileBytes> openTextures;
+    const auto readTexture = [&](const Blob& blob) {
+        openTextures.push_back(store_->require(blob));
+        return openTextures.back().bytes;
+    };
+    const formats::GlbModel model{.name = settings_->name,
+                                  .origin = settings_->origin,
+                                  .shapes = shapes,
+                                  .materials = materials_.all(),
+                                  .texture = readTexture};
+
     ObjectWriter object(*store_);
     baked_.stored.layouts[level] =
-        formats::writeGlb({settings_->name, settings_->origin, shapes, materials_.all(), texture},
-                          [&](std::span<const std::byte> bytes) { object.write(bytes); });
+        formats::writeGlb(model, [&](std::span<const std::byte> bytes) { object.write(bytes); });
     baked_.stored.output.levels[level].file = object.finish();
 }
 
@@ -341,6 +434,7 @@ Baked Baker::finish() {
         streams_[level].sequence.finish();
         output.levels[level].file = streams_[level].object.finish();
     }
+
     const Timeline timeline = settings_->timeline.value_or(Timeline());
     output.name = settings_->name;
     output.animated = settings_->timeline.has_value();
@@ -351,13 +445,7 @@ Baked Baker::finish() {
     output.draw = settings_->draw;
     output.materials = materials_.all();
     if (!bounds_.empty()) {
-        // Quantised positions may stand just outside the true ones.
-        const float slack = !output.animated                            ? 0
-                            : settings_->precision.contains("position") ? settings_->precision.at("position")
-                                                                        : defaultPositionPrecision;
-        constexpr float largest = std::numeric_limits<float>::max();
-        const Box box{glm::max(bounds_.min - slack, -largest), glm::min(bounds_.max + slack, largest)};
-        output.bounds = {{box.min.x, box.min.y, box.min.z}, {box.max.x, box.max.y, box.max.z}};
+        output.bounds = toStoredBounds(widenedForQuantisation(bounds_, *settings_));
     }
     return std::move(baked_);
 }

@@ -1,3 +1,4 @@
+// The bake: turns the values that a graph computes into the files that the loader reads.
 #pragma once
 
 #include <deque>
@@ -5,6 +6,7 @@
 #include "bake/levels.h"
 #include "bake/materials.h"
 #include "sequence/sequence_writer.h"
+#include "text/diagnostics.h"
 #include "values/value.h"
 
 namespace kiln {
@@ -24,24 +26,34 @@ public:
     static std::string version();
 
 private:
+    /// A sequence that is being written straight into the store.
     struct Stream {
         explicit Stream(const Store& store);
         ObjectWriter object;
         formats::SequenceWriter sequence;
     };
 
+    void addByKind(const Value& value);
     void addImage(const Image& image);
     void addPoints(const Geometry& geometry);
     void addTerrain(Terrain terrain);
     void addField(const Field& field);
     void addVolume(const Volume& volume);
     void addVoxels(const Voxels& voxels);
-    void placeCells(const runtime::Cells& cells, const std::string& content);
-    void addRows(Attributes rows);
     void addModel(const Geometry& model);
-    void begin(runtime::OutputKind kind, std::size_t streams);
+
+    /// Checks that the settings and the earlier frames suit this kind of output, and opens its streams.
+    void beginFrame(runtime::OutputKind kind, std::size_t streamCount);
+    /// Throws CookError if `keep` or `precision` names an attribute that the geometry lacks.
     void expectKeptAttributes(const Geometry& geometry) const;
+    /// Records where the cells of a volume or of voxels stand, and adds this frame to the output's content hash.
+    void placeCells(const runtime::Cells& cells, const std::string& frameContent);
+    /// Writes one frame of an output that is stored as a table of points.
+    void addRows(Attributes rows);
+    void writeLevel(const ModelLevel& level, std::size_t index);
     void writeStill(std::span<const formats::ShapeView> shapes, std::size_t level);
+    /// Turns a problem with the current frame into an error at the output's place in the graph.
+    graphs::InputError errorInFrame(const std::string& message, const std::string& suggestion) const;
 
     const BakeSettings* settings_;
     const Store* store_;

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <map>
+
 #include "math/parallel.h"
 #include "runtime/checksum.h"
 #include "values/cook_error.h"
@@ -9,92 +12,129 @@
 namespace kiln {
 namespace {
 
-/// Hashes large arrays side by side, and then their hashes in order.
-class ContentHash {
+/// Hashes large arrays side by side, and then their hashes in order. The arrays must live until `finish`.
+class ContentHasher {
 public:
-    template <class T>
-    void add(const Array<T>& array) {
-        arrays_.push_back(std::as_bytes(array.span()));
-    }
+    /// Small values are written here. They are hashed before the hashes of the arrays.
+    runtime::ByteWriter& labels() { return labels_; }
 
-    void add(const Attributes& elements) {
-        labels.write<std::uint64_t>(elements.size);
+    void addArray(runtime::ByteSpan bytes) { arrays_.push_back(bytes); }
+
+    void addAttributes(const Attributes& elements) {
+        labels_.write<std::uint64_t>(elements.size);
         for (const auto& [name, column] : elements.columns) {
-            labels.text(name);
-            labels.write<Type>(column.type);
-            std::for_each_n(column.components.begin(), column.width(), [&](const Words& words) { add(words); });
+            labels_.text(name);
+            labels_.write<Type>(column.type);
+            for (std::size_t component = 0; component < column.width(); ++component) {
+                addArray(std::as_bytes(column.components[component].span()));
+            }
         }
     }
 
-    void add(const Mesh& mesh) {
-        add(mesh.vertices);
-        add(mesh.indices);
-        add(mesh.triangleMaterials);
-        add(mesh.triangleLevels);
+    void addMesh(const Mesh& mesh) {
+        addAttributes(mesh.vertices);
+        addArray(std::as_bytes(mesh.indices.span()));
+        addArray(std::as_bytes(mesh.triangleMaterials.span()));
+        addArray(std::as_bytes(mesh.triangleLevels.span()));
         for (const MaterialRef& material : mesh.materials) {
-            labels.text(material.name);
+            labels_.text(material.name);
+        }
+    }
+
+    void addPaths(const Paths& paths) {
+        addAttributes(paths.points);
+        for (const Path& run : paths.runs) {
+            labels_.write<std::uint64_t>(run.count);
+            labels_.write<std::uint8_t>(run.closed);
         }
     }
 
     std::string finish() {
         std::vector<std::string> hashes(arrays_.size());
-        const bool small = std::ranges::all_of(arrays_, [](runtime::ByteSpan bytes) { return bytes.size() < 65536; });
-        parallelFor(
-            arrays_.size(), [&](std::size_t at) { hashes[at] = runtime::fingerprint(arrays_[at]); }, small ? 64 : 1);
-        std::ranges::for_each(hashes, [&](const std::string& hash) { labels.text(hash); });
-        return runtime::fingerprint(labels.bytes());
+        const auto hashArray = [&](std::size_t index) { hashes[index] = runtime::fingerprint(arrays_[index]); };
+        parallelFor(arrays_.size(), hashArray, arraysPerTask());
+
+        for (const std::string& hash : hashes) {
+            labels_.text(hash);
+        }
+        return runtime::fingerprint(labels_.bytes());
     }
 
-    runtime::ByteWriter labels;
-
 private:
+    /// Only a large array is worth a task of its own.
+    std::size_t arraysPerTask() const {
+        constexpr std::size_t largeArrayBytes = 65536;
+        constexpr std::size_t smallArraysPerTask = 64;
+        for (const runtime::ByteSpan bytes : arrays_) {
+            if (bytes.size() >= largeArrayBytes) {
+                return 1;
+            }
+        }
+        return smallArraysPerTask;
+    }
+
+    runtime::ByteWriter labels_;
     std::vector<runtime::ByteSpan> arrays_;
 };
 
-template <class Part>
-std::string hashOf(const Part& part) {
-    ContentHash hash;
-    hash.add(part);
-    return hash.finish();
+bool idsAreAscending(const Words& ids) {
+    // The loop counts instead of returning early, so that it can be vectorised.
+    std::uint32_t descents = 0;
+    for (std::size_t row = 1; row < ids.size(); ++row) {
+        descents += static_cast<std::uint32_t>(ids[row] <= ids[row - 1]);
+    }
+    return descents == 0;
 }
 
 }  // namespace
 
-std::string contentOf(const Attributes& elements) { return hashOf(elements); }
-std::string contentOf(const Mesh& mesh) { return hashOf(mesh); }
-std::string contentOf(const Image& image) { return hashOf(Attributes{image.width, {{"color", image.color}}}); }
+std::string contentOf(const Attributes& elements) {
+    ContentHasher hasher;
+    hasher.addAttributes(elements);
+    return hasher.finish();
+}
+
+std::string contentOf(const Mesh& mesh) {
+    ContentHasher hasher;
+    hasher.addMesh(mesh);
+    return hasher.finish();
+}
+
+std::string contentOf(const Image& image) {
+    // The column's length gives the number of pixels, so the width stands in for the size to tell shapes apart.
+    Attributes pixels{.size = image.width};
+    pixels.columns["color"] = image.color;
+    return contentOf(pixels);
+}
 
 std::string contentOf(const Geometry& geometry) {
-    ContentHash hash;
     const std::vector<const Geometry*> shapes = shapesIn(geometry);
-    std::map<const Geometry*, std::size_t> numbers;
-    for (const Geometry* shape : shapes) {
-        numbers.emplace(shape, numbers.size());
+    std::map<const Geometry*, std::size_t> indexOfShape;
+    for (std::size_t index = 0; index < shapes.size(); ++index) {
+        indexOfShape[shapes[index]] = index;
     }
+
+    ContentHasher hasher;
     for (const Geometry* shape : shapes) {
-        hash.labels.write<std::uint32_t>(shape->contents());
+        hasher.labels().write<std::uint32_t>(shape->contents());
         if (shape->mesh) {
-            hash.add(*shape->mesh);
+            hasher.addMesh(*shape->mesh);
         }
         if (shape->points) {
-            hash.add(*shape->points);
+            hasher.addAttributes(*shape->points);
         }
         if (shape->paths) {
-            hash.add(shape->paths->points);
-            for (const Path& run : shape->paths->runs) {
-                hash.labels.write<std::uint64_t>(run.count);
-                hash.labels.write<std::uint8_t>(run.closed);
-            }
+            hasher.addPaths(*shape->paths);
         }
         if (shape->instances) {
-            hash.add(shape->instances->points);
-            hash.add(shape->instances->shapeIndices);
+            hasher.addAttributes(shape->instances->points);
+            hasher.addArray(std::as_bytes(shape->instances->shapeIndices.span()));
             for (const GeometryPtr& inner : shape->instances->shapes) {
-                hash.labels.write<std::uint64_t>(numbers.at(inner.get()));
+                hasher.labels().write<std::uint64_t>(indexOfShape.at(inner.get()));
             }
         }
     }
-    return hash.finish();
+    return hasher.finish();
 }
 
 void expectFinite(const Geometry& geometry) {
@@ -112,22 +152,23 @@ void expectUniqueIds(const Attributes& elements) {
         return;
     }
     const Words& ids = elements.at("id").components[0];
-    std::uint32_t descents = 0;
-    for (std::size_t row = 1; row < ids.size(); ++row) {
-        descents += ids[row] <= ids[row - 1] ? 1U : 0U;
-    }
-    if (descents == 0) {
+    if (idsAreAscending(ids)) {
         return;
     }
+
     std::vector<std::uint32_t> sorted(ids.begin(), ids.end());
-    std::ranges::sort(sorted);
-    if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
-        const auto* first = std::ranges::find(ids, *twice);
-        throw CookError(
-            fmt::format("duplicate id {}: elements {} and {} both have it", static_cast<std::int32_t>(*twice),
-                        first - ids.begin(), std::find(first + 1, ids.end(), *twice) - ids.begin()),
-            "a sequence follows elements by `id`, so each needs its own");
+    std::sort(sorted.begin(), sorted.end());
+    const auto duplicate = std::adjacent_find(sorted.begin(), sorted.end());
+    if (duplicate == sorted.end()) {
+        return;
     }
+
+    const std::uint32_t* first = std::find(ids.begin(), ids.end(), *duplicate);
+    const std::uint32_t* second = std::find(first + 1, ids.end(), *duplicate);
+    const auto id = static_cast<std::int32_t>(*duplicate);
+    throw CookError(
+        fmt::format("duplicate id {}: elements {} and {} both have it", id, first - ids.begin(), second - ids.begin()),
+        "a sequence follows elements by `id`, so each needs its own");
 }
 
 }  // namespace kiln

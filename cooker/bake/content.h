@@ -1,3 +1,4 @@
+// Hashes and checks the values that are about to be baked.
 #pragma once
 
 #include "values/value.h"

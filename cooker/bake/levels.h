@@ -1,5 +1,7 @@
+// Builds a model's levels of detail, from authored triangles or by simplification.
 #pragma once
 
+#include "bake/reductions.h"
 #include "bake/settings.h"
 #include "cache/records.h"
 
@@ -11,18 +13,12 @@ struct ModelLevel {
     float error = 0;
 };
 
-struct LevelOptions {
-    const Store* store =
-        nullptr;  ///< If set, expensive reductions are looked up and kept here by their mesh's content.
-    bool reuse = true;
-    std::function<bool(const MaterialRef&)> isTextured;
-};
-
 /// Level 0 and one for each of the output's `lods`, authored or reduced. Throws InputError if they do not fit together.
 std::vector<ModelLevel> buildLevels(const Geometry& model, const BakeSettings& settings, const LevelOptions& options,
                                     std::vector<Warning>& warnings);
 
-/// Counts each copy of an instanced mesh: with `perNode` 1 and `perTriangle` 0 it counts glTF nodes.
+/// Sums a cost over the model with its instances multiplied out: `perNode` for each copy of a shape, and `perTriangle`
+/// for each triangle of each copy.
 double countPlaced(const Geometry& model, double perNode, double perTriangle);
 
 }  // namespace kiln

@@ -1,66 +1,111 @@
 #include "bake/materials.h"
 
+#include <algorithm>
+#include <array>
+
 #include "common/imported_model.h"
 #include "runtime/checksum.h"
 
 namespace kiln {
 namespace {
 
-std::optional<Blob>& textureNamed(runtime::Material& material, const std::string& key) {
+/// The member of a material that one of a material file's texture keys sets.
+std::optional<Blob>& textureSlotNamed(runtime::Material& material, const std::string& key) {
+    // The slots stand in the same order as the ports.
     const std::array slots{&material.colorTexture, &material.metallicRoughnessTexture, &material.normalTexture,
                            &material.occlusionTexture, &material.emissionTexture};
     const auto& ports = graphs::texturePorts();
-    return *slots.at(static_cast<std::size_t>(std::ranges::find(ports, key, &graphs::PortSpec::name) - ports.begin()));
+    const auto port = std::ranges::find(ports, key, &graphs::PortSpec::name);
+    const auto index = static_cast<std::size_t>(port - ports.begin());
+    return *slots.at(index);
 }
 
-runtime::Material standardGrey() { return {.color = {0.5F, 0.5F, 0.5F, 1}, .roughness = 0.8F, .standard = true}; }
-
-}  // namespace
-
-std::uint32_t MaterialTable::indexOf(const MaterialRef& material) {
-    const auto source = sources_.find({material.graph, material.name});
-    const bool hasFile = source != sources_.end() && source->second.file;
-    const bool isImported = !hasFile && material.imported && material.imported->defined;
-    const std::pair identity(material.name, hasFile      ? source->second.file->path.string()
-                                            : isImported ? material.imported->identity
-                                                         : "");
-    const auto index = static_cast<std::uint32_t>(std::ranges::find(identities_, identity) - identities_.begin());
-    if (index == identities_.size()) {
-        identities_.push_back(identity);
-        materials_.push_back(hasFile      ? fromFile(source->second)
-                             : isImported ? fromImport(*material.imported)
-                                          : standardGrey());
-        materials_.back().name = material.name.empty() ? "default" : material.name;
-    }
-    return index;
+runtime::Blend blendModeNamed(const std::string& name) {
+    // The port's choices stand in the same order as the enumerators.
+    const auto port = std::ranges::find(graphs::materialPorts(), "blend", &graphs::PortSpec::name);
+    const auto choice = std::ranges::find(port->choices, name);
+    return static_cast<runtime::Blend>(choice - port->choices.begin());
 }
 
-runtime::Material MaterialTable::fromFile(const MaterialSource& source) const {
-    const graphs::Literals& values = source.file->values;
+runtime::Material standardGreyMaterial() {
+    return {.color = {0.5F, 0.5F, 0.5F, 1}, .roughness = 0.8F, .standard = true};
+}
+
+/// A material with the numbers that a file gives, but without its textures and shader.
+runtime::Material materialFromValues(const graphs::Literals& values) {
     const auto number = [&](const char* key, std::size_t component = 0) {
         return static_cast<float>(values.at(key).numbers.at(component));
     };
     const float strength = number("emission_strength");
-    const auto& blends = std::ranges::find(graphs::materialPorts(), "blend", &graphs::PortSpec::name)->choices;
-    runtime::Material material{
+    return {
         .color = {number("color", 0), number("color", 1), number("color", 2), number("color", 3)},
         .metallic = number("metallic"),
         .roughness = number("roughness"),
         .emission = {number("emission", 0) * strength, number("emission", 1) * strength,
                      number("emission", 2) * strength},
-        .blend = static_cast<runtime::Blend>(std::ranges::find(blends, values.at("blend").text) - blends.begin()),
+        .blend = blendModeNamed(values.at("blend").text),
         .cutoff = number("cutoff"),
         .doubleSided = number("double_sided") != 0,
         .normalScale = number("normal_scale"),
     };
+}
+
+bool isDefinedByImport(const MaterialRef& material) { return material.imported && material.imported->defined; }
+
+}  // namespace
+
+std::uint32_t MaterialTable::add(const MaterialRef& material) {
+    const Identity identity = identityOf(material);
+    const auto known = std::find(identities_.begin(), identities_.end(), identity);
+    if (known != identities_.end()) {
+        return static_cast<std::uint32_t>(known - identities_.begin());
+    }
+
+    const auto index = static_cast<std::uint32_t>(identities_.size());
+    identities_.push_back(identity);
+    materials_.push_back(resolve(material));
+    materials_.back().name = material.name.empty() ? "default" : material.name;
+    return index;
+}
+
+const MaterialSource* MaterialTable::findFileSource(const MaterialRef& material) const {
+    const auto source = sources_.find({material.graph, material.name});
+    if (source == sources_.end() || !source->second.file) {
+        return nullptr;
+    }
+    return &source->second;
+}
+
+MaterialTable::Identity MaterialTable::identityOf(const MaterialRef& material) const {
+    Identity identity{.name = material.name};
+    if (const MaterialSource* source = findFileSource(material)) {
+        identity.definition = source->file->path.string();
+    } else if (isDefinedByImport(material)) {
+        identity.definition = material.imported->identity;
+    }
+    return identity;
+}
+
+runtime::Material MaterialTable::resolve(const MaterialRef& material) const {
+    if (const MaterialSource* source = findFileSource(material)) {
+        return fromFile(*source);
+    }
+    if (isDefinedByImport(material)) {
+        return fromImport(*material.imported);
+    }
+    return standardGreyMaterial();
+}
+
+runtime::Material MaterialTable::fromFile(const MaterialSource& source) const {
+    runtime::Material material = materialFromValues(source.file->values);
     for (const auto& [key, image] : source.imageFiles) {
-        textureNamed(material, key) = store_->put(runtime::bytesOf(image->bytes));
+        textureSlotNamed(material, key) = store_->put(runtime::bytesOf(image->bytes));
     }
     for (const auto& [key, blob] : source.cookedImages) {
-        textureNamed(material, key) = blob;
+        textureSlotNamed(material, key) = blob;
     }
-    for (const auto& [name, text] : source.file->shader) {
-        material.shader.push_back({name, store_->put(runtime::bytesOf(text->text))});
+    for (const auto& [name, shaderFile] : source.file->shader) {
+        material.shader.push_back({name, store_->put(runtime::bytesOf(shaderFile->text))});
     }
     return material;
 }
@@ -68,21 +113,26 @@ runtime::Material MaterialTable::fromFile(const MaterialSource& source) const {
 runtime::Material MaterialTable::fromImport(const formats::ImportedMaterial& imported) const {
     runtime::Material material = imported.values;
     for (const auto& [key, bytes] : imported.textures) {
-        textureNamed(material, key) = store_->put(runtime::bytesOf(bytes));
+        textureSlotNamed(material, key) = store_->put(runtime::bytesOf(bytes));
     }
     return material;
 }
 
 std::string fingerprintOf(const graphs::MaterialFile& file) {
-    runtime::ByteWriter all;
+    runtime::ByteWriter writer;
     for (const auto& [key, value] : file.values) {
-        all.text(key == "shader" ? "" : key + "=" + value.print());
+        if (key == "shader") {
+            // The shader's path is left out, because its names and texts follow below.
+            writer.text("");
+        } else {
+            writer.text(key + "=" + value.print());
+        }
     }
-    for (const auto& [name, text] : file.shader) {
-        all.text(name);
-        all.text(text->text);
+    for (const auto& [name, shaderFile] : file.shader) {
+        writer.text(name);
+        writer.text(shaderFile->text);
     }
-    return runtime::fingerprint(all.bytes());
+    return runtime::fingerprint(writer.bytes());
 }
 
 }  // namespace kiln

@@ -1,3 +1,4 @@
+// Turns the materials that geometry names into the ones that an output stores.
 #pragma once
 
 #include <map>
@@ -16,7 +17,7 @@ struct MaterialSource {
     std::map<std::string, Blob> cookedImages;
 };
 
-/// By the graph that names the material, and its name.
+/// The key is the graph that names the material, and then the material's name.
 using MaterialSources = std::map<std::pair<std::string, std::string>, MaterialSource>;
 
 /// The materials of one output, in the order of their first use. Their textures and shaders go into the store.
@@ -24,21 +25,34 @@ class MaterialTable {
 public:
     MaterialTable(MaterialSources sources, const Store& store) : sources_(std::move(sources)), store_(&store) {}
 
-    /// Only reads, and so is safe from several threads, once a material has been asked for.
-    std::uint32_t indexOf(const MaterialRef& material);
+    /// Adds the material if it is new, and returns its index. For a known material it only reads, and so is safe to
+    /// call from several threads.
+    std::uint32_t add(const MaterialRef& material);
     const std::vector<runtime::Material>& all() const { return materials_; }
 
 private:
+    /// Materials of one name are distinct if different files or imports define them.
+    struct Identity {
+        std::string name;
+        std::string definition;  ///< A file's path or an import's hash. Empty for the standard grey.
+
+        bool operator==(const Identity&) const = default;
+    };
+
+    /// Returns null unless a material file defines the material.
+    const MaterialSource* findFileSource(const MaterialRef& material) const;
+    Identity identityOf(const MaterialRef& material) const;
+    runtime::Material resolve(const MaterialRef& material) const;
     runtime::Material fromFile(const MaterialSource& source) const;
     runtime::Material fromImport(const formats::ImportedMaterial& imported) const;
 
     MaterialSources sources_;
     const Store* store_;
-    std::vector<std::pair<std::string, std::string>> identities_;
+    std::vector<Identity> identities_;
     std::vector<runtime::Material> materials_;
 };
 
-/// A hash of what a file says, free of its path and layout. Images are not in it.
+/// A hash of what a material file says, independent of its path and layout. The content of its images is not in it.
 std::string fingerprintOf(const graphs::MaterialFile& file);
 
 }  // namespace kiln

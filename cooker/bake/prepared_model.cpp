@@ -1,6 +1,7 @@
 #include "bake/prepared_model.h"
 
-#include <numeric>
+#include <algorithm>
+#include <map>
 
 #include "math/parallel.h"
 #include "ops/mesh/select.h"
@@ -10,84 +11,141 @@
 namespace kiln {
 namespace {
 
+// `viewOf` converts between these two enums by a cast.
 static_assert(static_cast<int>(Type::Vec4) == static_cast<int>(formats::ColumnType::Vec4) &&
               static_cast<int>(Type::Bool) == static_cast<int>(formats::ColumnType::Bool));
 
 std::vector<std::uint32_t> trianglesPerSlot(const Mesh& mesh) {
     std::vector<std::uint32_t> counts(mesh.materials.size());
-    counts[0] = static_cast<std::uint32_t>(mesh.triangleCount() - mesh.triangleMaterials.size());
+    if (mesh.triangleMaterials.empty()) {
+        counts[0] = static_cast<std::uint32_t>(mesh.triangleCount());
+    }
     for (const std::uint16_t slot : mesh.triangleMaterials) {
         ++counts[slot];
     }
     return counts;
 }
 
+/// Sorts the triangles by their material's index in the table, and returns one part for each material.
 std::vector<runtime::Part> groupByMaterial(Mesh& mesh, MaterialTable& materials) {
-    const std::vector<std::uint32_t> counts = trianglesPerSlot(mesh);
-    std::vector<std::uint32_t> materialOfSlot(counts.size());
-    std::map<std::uint32_t, std::uint32_t> triangles;
-    for (std::size_t slot = 0; slot < counts.size(); ++slot) {
-        if (counts[slot] > 0) {
-            materialOfSlot[slot] = materials.indexOf(mesh.materials[slot]);
-            triangles[materialOfSlot[slot]] += counts[slot];
+    // Several of the mesh's slots may resolve to one material.
+    const std::vector<std::uint32_t> slotTriangles = trianglesPerSlot(mesh);
+    std::vector<std::uint32_t> materialOfSlot(slotTriangles.size());
+    std::map<std::uint32_t, std::uint32_t> trianglesPerMaterial;
+    for (std::size_t slot = 0; slot < slotTriangles.size(); ++slot) {
+        if (slotTriangles[slot] > 0) {
+            const std::uint32_t material = materials.add(mesh.materials[slot]);
+            materialOfSlot[slot] = material;
+            trianglesPerMaterial[material] += slotTriangles[slot];
         }
     }
+
     std::vector<runtime::Part> parts;
-    std::vector<std::uint32_t> next(materials.all().size());
-    std::uint32_t first = 0;
-    for (const auto& [material, count] : triangles) {
-        parts.push_back({material, first * 3, count * 3});
-        next[material] = std::exchange(first, first + count);
+    std::vector<std::uint32_t> nextPosition(materials.all().size());
+    std::uint32_t firstTriangle = 0;
+    for (const auto& [material, count] : trianglesPerMaterial) {
+        parts.push_back({.material = material, .firstIndex = firstTriangle * 3, .indexCount = count * 3});
+        nextPosition[material] = firstTriangle;
+        firstTriangle += count;
     }
-    if (parts.size() > 1) {
-        std::vector<std::uint32_t> order(mesh.triangleCount());
-        for (std::uint32_t triangle = 0; triangle < order.size(); ++triangle) {
-            order[next[materialOfSlot[mesh.materialOf(triangle)]]++] = triangle;
-        }
-        mesh = withTriangles(mesh, order);
+    if (parts.size() <= 1) {
+        return parts;
     }
+
+    // A counting sort keeps the triangles of each material in their order.
+    std::vector<std::uint32_t> order(mesh.triangleCount());
+    for (std::uint32_t triangle = 0; triangle < order.size(); ++triangle) {
+        const std::uint32_t material = materialOfSlot[mesh.materialOf(triangle)];
+        order[nextPosition[material]] = triangle;
+        ++nextPosition[material];
+    }
+    mesh = withTriangles(mesh, order);
     return parts;
 }
 
-void orderParts(Mesh& mesh, std::span<const runtime::Part> parts) {
+/// Reorders the triangles within each part for the vertex cache, unless they suit it already.
+void orderPartsForVertexCache(Mesh& mesh, std::span<const runtime::Part> parts) {
     std::vector<runtime::Part> unordered;
-    std::ranges::copy_if(parts, std::back_inserter(unordered), [&](const runtime::Part& part) {
-        return !suitsVertexCache(mesh.indices.span().subspan(part.firstIndex, part.indexCount));
-    });
-    std::uint32_t* indices = unordered.empty() ? nullptr : mesh.indices.edit();
-    parallelEach(unordered.size(), [&](std::size_t at) {
-        orderForVertexCache({indices + unordered[at].firstIndex, unordered[at].indexCount}, mesh.vertices.size);
+    for (const runtime::Part& part : parts) {
+        if (!suitsVertexCache(mesh.indices.span().subspan(part.firstIndex, part.indexCount))) {
+            unordered.push_back(part);
+        }
+    }
+    if (unordered.empty()) {
+        return;
+    }
+
+    const std::span<std::uint32_t> indices(mesh.indices.edit(), mesh.indices.size());
+    parallelEach(unordered.size(), [&](std::size_t index) {
+        const runtime::Part& part = unordered[index];
+        orderForVertexCache(indices.subspan(part.firstIndex, part.indexCount), mesh.vertices.size);
     });
 }
 
-/// glTF requires unit length, whatever code wrote. Values that already have it stay as they are.
-void normalise(Column& directions) {
-    const auto isUnit = [](vec3 direction) { return std::abs(glm::dot(direction, direction) - 1) < 1e-4F; };
-    std::uint32_t others = 0;
-    const auto old = view<3>(directions);
-    for (std::size_t row = 0, count = directions.size(); row < count; ++row) {
-        others += isUnit(old[row]) ? 0U : 1U;
+inline bool isNearlyUnitLength(vec3 direction) {
+    constexpr float tolerance = 1e-4F;
+    return std::abs(glm::dot(direction, direction) - 1) < tolerance;
+}
+
+bool allHaveUnitLength(const Column& directions) {
+    // The loop counts instead of returning early, so that it can be vectorised.
+    const auto vectors = view<3>(directions);
+    const std::size_t count = directions.size();
+    std::uint32_t exceptions = 0;
+    for (std::size_t row = 0; row < count; ++row) {
+        exceptions += static_cast<std::uint32_t>(!isNearlyUnitLength(vectors[row]));
     }
-    if (others > 0) {
-        parallelFor(directions.size(), [&, all = edit<3>(directions)](std::size_t row) {
-            all.set(row, isUnit(all[row]) ? all[row] : normalizeOr(all[row], {0, 1, 0}));
-        });
+    return exceptions == 0;
+}
+
+/// glTF requires unit length, whatever a graph's code wrote. Vectors that already have it stay as they are.
+void normaliseForGltf(Column& directions) {
+    if (allHaveUnitLength(directions)) {
+        return;
+    }
+    const auto vectors = edit<3>(directions);
+    parallelFor(directions.size(), [vectors](std::size_t row) {
+        const vec3 direction = vectors[row];
+        if (!isNearlyUnitLength(direction)) {
+            vectors.set(row, normalizeOr(direction, {0, 1, 0}));
+        }
+    });
+}
+
+/// glTF requires a tangent's fourth component, its handedness, to be exactly 1 or -1.
+void snapTangentSigns(Column& tangents) {
+    float* signs = tangents.editFloats(3);
+    const std::size_t count = tangents.size();
+    for (std::size_t row = 0; row < count; ++row) {
+        signs[row] = signs[row] < 0 ? -1.0F : 1.0F;
     }
 }
 
+/// Makes normals and tangents valid for glTF, and computes tangents if the mesh has only normals and UVs.
 void completeShading(Mesh& mesh) {
-    auto& columns = mesh.vertices.columns;
-    if (mesh.vertices.has("normal")) {
-        normalise(columns.at("normal"));
+    Attributes& vertices = mesh.vertices;
+    if (vertices.has("normal")) {
+        normaliseForGltf(vertices.columns.at("normal"));
     }
-    if (!mesh.vertices.has("tangent") && mesh.vertices.has("normal") && mesh.vertices.has("uv")) {
+
+    if (vertices.has("tangent")) {
+        Column& tangents = vertices.columns.at("tangent");
+        if (tangents.type == Type::Vec4) {
+            normaliseForGltf(tangents);
+            snapTangentSigns(tangents);
+        }
+    } else if (vertices.has("normal") && vertices.has("uv")) {
         mesh = withTangents(std::move(mesh));
-    } else if (mesh.vertices.has("tangent") && columns.at("tangent").type == Type::Vec4) {
-        Column& tangents = columns.at("tangent");
-        normalise(tangents);
-        float* signs = tangents.editFloats(3);
-        std::transform(signs, signs + tangents.size(), signs, [](float sign) { return sign < 0 ? -1.0F : 1.0F; });
     }
+}
+
+/// Brings a mesh into its stored form, and returns its parts.
+std::vector<runtime::Part> prepareMeshForFile(Mesh& mesh, const BakeSettings& settings, MaterialTable& materials) {
+    mesh.vertices = keptAttributes(mesh.vertices, settings, {"position"});
+    std::vector<runtime::Part> parts = groupByMaterial(mesh, materials);
+    completeShading(mesh);
+    orderPartsForVertexCache(mesh, parts);
+    return parts;
 }
 
 }  // namespace
@@ -97,81 +155,114 @@ Attributes keptAttributes(Attributes elements, const BakeSettings& settings,
     if (!settings.keep) {
         return elements;
     }
+
+    // A standard attribute that is asked for is stored even if it has only its default.
     const std::set<std::string>& keep = *settings.keep;
     for (const std::string& name : keep) {
         if (graphs::findStandardAttribute(name) != nullptr) {
             elements.columns[name] = elements.get(name);
         }
     }
-    std::erase_if(elements.columns, [&](const auto& column) {
-        return column.first != "id" && !keep.contains(column.first) &&
-               std::ranges::find(always, column.first) == always.end();
-    });
-    return elements;
+
+    Attributes kept{.size = elements.size};
+    for (auto& [name, column] : elements.columns) {
+        const bool isAlwaysKept = name == "id" || std::find(always.begin(), always.end(), name) != always.end();
+        if (isAlwaysKept || keep.contains(name)) {
+            kept.columns[name] = std::move(column);
+        }
+    }
+    return kept;
+}
+
+float precisionOf(const std::string& attribute, const BakeSettings& settings) {
+    const auto given = settings.precision.find(attribute);
+    if (given != settings.precision.end()) {
+        return given->second;
+    }
+    if (attribute == "tangent") {
+        // Tangents that the bake made are as exact as their normals.
+        return precisionOf("normal", settings);
+    }
+    return attribute == "position" ? defaultPositionPrecision : 0;
 }
 
 formats::TableView viewOf(const Attributes& elements, const BakeSettings& settings) {
-    formats::TableView table{elements.size, {}};
+    formats::TableView table{.rows = elements.size};
     for (const auto& [name, column] : elements.columns) {
-        formats::ColumnView& view =
-            table.columns.emplace_back(formats::ColumnView{name, static_cast<formats::ColumnType>(column.type)});
-        std::ranges::transform(column.components, view.components.begin(), &Words::data);
-        if (settings.timeline) {
-            // Tangents that the bake made are as exact as their normals.
-            const std::string rule = name == "tangent" && !settings.precision.contains(name) ? "normal" : name;
-            view.precision = settings.precision.contains(rule) ? settings.precision.at(rule)
-                             : name == "position"              ? defaultPositionPrecision
-                                                               : 0;
+        formats::ColumnView columnView{.name = name, .type = static_cast<formats::ColumnType>(column.type)};
+        for (std::size_t component = 0; component < column.components.size(); ++component) {
+            columnView.components[component] = column.components[component].data();
         }
+        if (settings.timeline) {
+            columnView.precision = precisionOf(name, settings);
+        }
+        table.columns.push_back(std::move(columnView));
     }
-    std::ranges::stable_partition(table.columns, [](const formats::ColumnView& column) {
+
+    const auto goesFirst = [](const formats::ColumnView& column) {
         return column.name == "id" || column.name == "position";
-    });
+    };
+    std::stable_partition(table.columns.begin(), table.columns.end(), goesFirst);
     return table;
 }
 
 void PreparedModel::listMaterials(const Geometry& model, MaterialTable& materials) {
     for (const Geometry* shape : shapesIn(model)) {
-        const std::vector<std::uint32_t> counts =
-            shape->mesh ? trianglesPerSlot(*shape->mesh) : std::vector<std::uint32_t>();
-        for (std::size_t slot = 0; slot < counts.size(); ++slot) {
-            if (counts[slot] > 0) {
-                materials.indexOf(shape->mesh->materials[slot]);
+        if (!shape->mesh) {
+            continue;
+        }
+        const std::vector<std::uint32_t> slotTriangles = trianglesPerSlot(*shape->mesh);
+        for (std::size_t slot = 0; slot < slotTriangles.size(); ++slot) {
+            if (slotTriangles[slot] > 0) {
+                materials.add(shape->mesh->materials[slot]);
             }
         }
     }
 }
 
+void PreparedModel::prepareInstances(const Instances& instances, const ShapeIndices& indexOfShape,
+                                     const BakeSettings& settings, Shape& shape) {
+    // Ids are always stored, and `get` supplies the default ones.
+    shape.instances = keptAttributes(instances.points, settings, {"position", "rotation", "scale"});
+    shape.instances.columns["id"] = shape.instances.get("id");
+
+    shape.instanceShapes = Indices(instances.points.size);
+    std::uint32_t* instanceShapes = shape.instanceShapes.edit();
+    for (std::size_t row = 0; row < instances.shapeIndices.size(); ++row) {
+        const Geometry* inner = instances.shapes[instances.shapeIndices[row]].get();
+        instanceShapes[row] = indexOfShape.at(inner);
+    }
+}
+
 PreparedModel::PreparedModel(const Geometry& model, const BakeSettings& settings, MaterialTable& materials) {
     const std::vector<const Geometry*> sources = shapesIn(model);
-    std::map<const Geometry*, std::uint32_t> numbers;
-    for (const Geometry* source : sources) {
-        numbers.emplace(source, numbers.size());
+    ShapeIndices indexOfShape;
+    for (std::uint32_t index = 0; index < sources.size(); ++index) {
+        indexOfShape[sources[index]] = index;
     }
+
     shapes_.resize(sources.size());
     views_.resize(sources.size());
     parallelEach(sources.size(), [&](std::size_t index) {
         const Geometry& source = *sources[index];
         Shape& shape = shapes_[index];
-        std::vector<runtime::Part> parts;
         if (source.mesh && source.mesh->triangleCount() > 0) {
             shape.mesh = *source.mesh;
-            shape.mesh.vertices = keptAttributes(shape.mesh.vertices, settings, {"position"});
-            parts = groupByMaterial(shape.mesh, materials);
-            completeShading(shape.mesh);
-            orderParts(shape.mesh, parts);
+            shape.parts = prepareMeshForFile(shape.mesh, settings, materials);
         }
         if (source.instances) {
-            const Instances& instances = *source.instances;
-            shape.instances = keptAttributes(instances.points, settings, {"position", "rotation", "scale"});
-            shape.instances.columns["id"] = shape.instances.get("id");
-            shape.instanceShapes = Indices(instances.points.size);
-            std::ranges::transform(instances.shapeIndices, shape.instanceShapes.edit(),
-                                   [&](std::uint32_t inner) { return numbers.at(instances.shapes[inner].get()); });
+            prepareInstances(*source.instances, indexOfShape, settings, shape);
         }
-        views_[index] = {viewOf(shape.mesh.vertices, settings), shape.mesh.indices.span(), parts,
-                         viewOf(shape.instances, settings), shape.instanceShapes.span()};
+        views_[index] = shape.toView(settings);
     });
+}
+
+formats::ShapeView PreparedModel::Shape::toView(const BakeSettings& settings) const {
+    return {.vertices = viewOf(mesh.vertices, settings),
+            .indices = mesh.indices.span(),
+            .parts = parts,
+            .instances = viewOf(instances, settings),
+            .instanceShapes = instanceShapes.span()};
 }
 
 }  // namespace kiln

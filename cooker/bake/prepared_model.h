@@ -1,3 +1,4 @@
+// Brings attributes and meshes into the form in which the file writers take them.
 #pragma once
 
 #include "bake/materials.h"
@@ -10,14 +11,18 @@ namespace kiln {
 Attributes keptAttributes(Attributes elements, const BakeSettings& settings,
                           std::initializer_list<std::string_view> always);
 
-/// The attributes must outlive the view.
+/// The largest error that a sequence may make in an attribute. 0 is lossless.
+float precisionOf(const std::string& attribute, const BakeSettings& settings);
+
+/// The columns as the writers take them, with `id` and `position` first. The attributes must outlive the view.
 formats::TableView viewOf(const Attributes& elements, const BakeSettings& settings);
 
 /// One level of a model as files hold it: a list of shapes, with triangles grouped by material and ordered for the
 /// vertex cache, unit normals, and tangents.
 class PreparedModel {
 public:
-    /// Asks the table for each material that the model uses. That has an order, so it is done apart from the rest.
+    /// Adds each material that the model uses to the table. Call it before the constructor, whose parallel work would
+    /// otherwise add them in no fixed order.
     static void listMaterials(const Geometry& model, MaterialTable& materials);
 
     PreparedModel(const Geometry& model, const BakeSettings& settings, MaterialTable& materials);
@@ -25,11 +30,20 @@ public:
     std::span<const formats::ShapeView> shapes() const { return views_; }
 
 private:
+    /// Owns the data that one of the views points at.
     struct Shape {
         Mesh mesh;
+        std::vector<runtime::Part> parts;
         Attributes instances;
         Indices instanceShapes;
+
+        formats::ShapeView toView(const BakeSettings& settings) const;
     };
+
+    using ShapeIndices = std::map<const Geometry*, std::uint32_t>;
+
+    static void prepareInstances(const Instances& instances, const ShapeIndices& indexOfShape,
+                                 const BakeSettings& settings, Shape& shape);
 
     std::vector<Shape> shapes_;
     std::vector<formats::ShapeView> views_;

@@ -1,5 +1,8 @@
+// The settings that say how one output is baked.
 #pragma once
 
+#include <map>
+#include <optional>
 #include <set>
 
 #include "kiln/runtime/output.h"
@@ -8,12 +11,13 @@
 
 namespace kiln {
 
+/// The largest errors that a sequence may make in positions and in a volume's layers, unless the output sets its own.
 constexpr float defaultPositionPrecision = 0.0005F;
 constexpr float defaultLayerPrecision = 0.002F;
 
 struct LodSetting {
     float distance = 0;
-    std::optional<float> share;
+    std::optional<float> share;  ///< The share of level 0's triangles that an automatic level keeps.
     graphs::Location location;
 };
 
@@ -23,7 +27,7 @@ struct Timeline {
     bool loop = false;
 };
 
-/// How to bake one output, with every expression settled.
+/// How to bake one output, with every expression evaluated.
 struct BakeSettings {
     std::string name;
     graphs::Location location;
@@ -33,8 +37,8 @@ struct BakeSettings {
     std::vector<LodSetting> lods;
     std::optional<std::set<std::string>> keep;
     std::map<std::string, float> precision;
-    std::optional<Timeline> timeline;  ///< Only if the output depends on time.
-    std::optional<bool> asData;        ///< For a texture, what its place in the material needs.
+    std::optional<Timeline> timeline;  ///< Set only if the output depends on time.
+    std::optional<bool> asData;        ///< For a texture: whether its material slot holds data or colour.
 };
 
 }  // namespace kiln
