@@ -1,4 +1,13 @@
+// Checks an export request, chooses its outputs and runs its format.
+//
+// The store keeps each export as one archive: "KEXP", u32 version, and for each file its name as a text, a u64 size
+// and its bytes.
+#include "export/export.h"
+
 #include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
 
 #include "cache/records.h"
 #include "common/format_error.h"
@@ -11,177 +20,270 @@ namespace kiln::exports {
 namespace {
 
 using graphs::InputError;
+using OutputList = std::vector<const runtime::Output*>;
 
-const std::vector<Format>& formats() {
-    static const std::vector<Format> all = [] {
-        std::vector<Format> list{gltfFormat(), vatFormat(), flipbookFormat()};
-        std::ranges::move(frameFormats(), std::back_inserter(list));
-        std::ranges::move(heightmapFormats(), std::back_inserter(list));
-        return list;
-    }();
+constexpr std::string_view archiveHeader("KEXP\1\0\0\0", 8);
+
+const std::vector<Format>& allFormats() {
+    static const std::vector<Format> all{gltfFormat(), vatFormat(),   flipbookFormat(), vdbFormat(),
+                                         voxFormat(),  fgaFormat(),   vfFormat(),       plyFormat(),
+                                         r16Format(),  png16Format(), exrFormat()};
     return all;
 }
 
-const Format& formatOf(const Request& request) {
-    const auto found = std::ranges::find(formats(), request.format, &Format::name);
-    return found != formats().end()
-               ? *found
-               : throw InputError(request.location, fmt::format("there is no format `{}`", request.format),
-                                  "the formats are " + graphs::listOf(formatNames()));
-}
-
-std::string whatSuits(const runtime::Output& output) {
-    std::vector<std::string> names;
-    for (const Format& format : formats()) {
-        names.insert(names.end(), format.suits(output) && (output.animated || !format.isFilmed) ? 1 : 0, format.name);
+const Format& requestedFormat(const Request& request) {
+    for (const Format& format : allFormats()) {
+        if (format.name == request.format) {
+            return format;
+        }
     }
-    return names.empty() ? fmt::format("`kiln cook -o` writes `{}` as a PNG", output.name)
-                         : fmt::format("export `{}` as {}", output.name, graphs::listOf(names, "or"));
+    throw InputError(request.location, fmt::format("there is no format `{}`", request.format),
+                     "the formats are " + graphs::listOf(formatNames()));
 }
 
-std::vector<const runtime::Output*> chooseOutputs(const runtime::Asset& asset, const Request& request,
-                                                  graphs::Diagnostics& diagnostics) {
+/// An option that several formats share is listed once.
+std::vector<graphs::PortSpec> collectOptionPorts() {
+    std::vector<graphs::PortSpec> ports;
+    std::set<std::string> listed;
+    for (const Format& format : allFormats()) {
+        for (const graphs::PortSpec& option : format.options) {
+            if (!listed.contains(option.name)) {
+                listed.insert(option.name);
+                ports.push_back(option);
+            }
+        }
+    }
+    return ports;
+}
+
+/// Returns an empty string for null. Throws InputError if the value is not a text.
+std::string readOptionalText(const graphs::Json* value) {
+    if (value == nullptr) {
+        return "";
+    }
+    return readLiteral(*value, {value->name, graphs::PortType::Text}).text;
+}
+
+graphs::Literals readRequestOptions(const graphs::Json& json, const Format& format) {
+    std::vector<std::string> keys = graphs::namesIn(format.options);
+    keys.insert(keys.end(), {"as", "output"});
+
+    graphs::Diagnostics problems;
+    rejectUnknownKeys(json, keys, "key", "an export as " + format.name, problems);
+    graphs::Literals options = readLiterals(json, format.options, problems);
+    problems.throwIfFailed();
+    return options;
+}
+
+std::string suggestFormatsFor(const runtime::Output& output) {
+    std::vector<std::string> names;
+    for (const Format& format : allFormats()) {
+        const bool lacksMotion = format.isRendered && !output.animated;
+        if (format.suits(output) && !lacksMotion) {
+            names.push_back(format.name);
+        }
+    }
+    if (names.empty()) {
+        return fmt::format("`kiln cook -o` writes `{}` as a PNG", output.name);
+    }
+    return fmt::format("export `{}` as {}", output.name, graphs::listOf(names, "or"));
+}
+
+std::string describeUnsuitedOutput(const runtime::Asset& asset, const Format& format, const runtime::Output& output) {
+    const char* motion = output.animated ? "animated" : "still";
+    return fmt::format("`{}` does not suit the {} {} output `{}` of `{}`", format.name, motion, nameOf(output.kind),
+                       output.name, asset.name());
+}
+
+/// The output that the request names, or else all of the asset's.
+OutputList requestedOutputs(const runtime::Asset& asset, const Request& request) {
     if (!request.output.empty() && asset.output(request.output) == nullptr) {
         throw InputError(request.location, fmt::format("`{}` has no output `{}`", asset.name(), request.output),
                          graphs::suggestFrom(request.output, graphs::namesIn(asset.outputs()), "outputs"));
     }
-    std::vector<const runtime::Output*> chosen;
-    std::vector<const runtime::Output*> unsuited;
+
+    OutputList outputs;
     for (const runtime::Output& output : asset.outputs()) {
         if (request.output.empty() || output.name == request.output) {
-            (formatOf(request).suits(output) ? chosen : unsuited).push_back(&output);
+            outputs.push_back(&output);
         }
     }
-    if (formatOf(request).isFilmed && std::ranges::none_of(chosen, &runtime::Output::animated)) {
-        std::ranges::move(std::exchange(chosen, {}), std::back_inserter(unsuited));
+    return outputs;
+}
+
+/// The requested outputs that suit the format. The others get a warning each, or an error if no output suits it.
+OutputList chooseOutputs(const runtime::Asset& asset, const Request& request, graphs::Diagnostics& diagnostics) {
+    const Format& format = requestedFormat(request);
+    OutputList chosen;
+    OutputList unsuited;
+    for (const runtime::Output* output : requestedOutputs(asset, request)) {
+        if (format.suits(*output)) {
+            chosen.push_back(output);
+        } else {
+            unsuited.push_back(output);
+        }
     }
+    if (format.isRendered && std::ranges::none_of(chosen, &runtime::Output::animated)) {
+        unsuited.insert(unsuited.end(), chosen.begin(), chosen.end());
+        chosen.clear();
+    }
+
     graphs::Diagnostics problems;
     for (const runtime::Output* output : unsuited) {
-        const std::string message =
-            fmt::format("`{}` does not suit the {} {} output `{}` of `{}`", request.format,
-                        output->animated ? "animated" : "still", nameOf(output->kind), output->name, asset.name());
+        const std::string message = describeUnsuitedOutput(asset, format, *output);
         if (chosen.empty()) {
-            problems.error(request.location, message, whatSuits(*output));
+            problems.error(request.location, message, suggestFormatsFor(*output));
         } else if (output->kind != OutputKind::Image) {
-            diagnostics.warning(request.location, message + ", so it is left out", whatSuits(*output));
+            diagnostics.warning(request.location, message + ", so it is left out", suggestFormatsFor(*output));
         }
     }
     problems.throwIfFailed();
     return chosen;
 }
 
-Json describe(const Job& job) {
-    Json about{{"asset", job.asset->name()}, {"frames", 1}, {"fps", 0}, {"loop", false}, {"bounds", nullptr}};
-    Box box;
-    for (const runtime::Output* output : job.outputs) {
-        about["outputs"].push_back(output->name);
-        if (output->animated) {
-            about.update({{"frames", output->frames}, {"fps", output->fps}, {"loop", output->loop}});
-        }
-        const glm::dvec3 offset = glm::dvec3(output->origin[0], output->origin[1], output->origin[2]) -
-                                  glm::dvec3(job.output().origin[0], job.output().origin[1], job.output().origin[2]);
-        if (output->bounds) {
-            box.add(Box{toVector(output->bounds->min) + vec3(offset), toVector(output->bounds->max) + vec3(offset)});
-        }
-    }
-    about["origin"] = job.output().origin;
-    if (!box.empty()) {
-        about["bounds"] = {{"min", toJson(box.min)}, {"max", toJson(box.max)}};
-    }
-    return about;
+glm::dvec3 originOfOutput(const runtime::Output& output) {
+    return {output.origin[0], output.origin[1], output.origin[2]};
 }
 
-/// Stored as "KEXP", u32 version, and for each file its name as a text, a u64 size and its bytes.
-constexpr std::string_view archiveHeader("KEXP\1\0\0\0", 8);
+/// A box around all of the job's outputs, relative to the origin of the first.
+Box boundsOfJob(const Job& job) {
+    Box box;
+    for (const runtime::Output* output : job.outputs) {
+        if (output->bounds) {
+            const vec3 offset(originOfOutput(*output) - originOfOutput(job.output()));
+            box.add(Box{toVector(output->bounds->min) + offset, toVector(output->bounds->max) + offset});
+        }
+    }
+    return box;
+}
 
-Blob makeArchive(const Format& format, Job job, const Store& store) {
+/// The part of a sidecar that all formats share.
+Json describeTimelineAndBounds(const Job& job) {
+    Json sidecar{{"asset", job.asset->name()}, {"frames", 1}, {"fps", 0}, {"loop", false}, {"bounds", nullptr}};
+    sidecar["origin"] = job.output().origin;
+    for (const runtime::Output* output : job.outputs) {
+        sidecar["outputs"].push_back(output->name);
+        if (output->animated) {
+            sidecar["frames"] = output->frames;
+            sidecar["fps"] = output->fps;
+            sidecar["loop"] = output->loop;
+        }
+    }
+
+    const Box box = boundsOfJob(job);
+    if (!box.empty()) {
+        sidecar["bounds"] = {{"min", toJson(box.min)}, {"max", toJson(box.max)}};
+    }
+    return sidecar;
+}
+
+void appendArchivedFile(ObjectWriter& archive, const std::string& name, std::string_view bytes) {
+    runtime::ByteWriter fileHeader;
+    fileHeader.text(name);
+    fileHeader.write<std::uint64_t>(bytes.size());
+    archive.write(fileHeader.bytes());
+    archive.write(runtime::bytesOf(bytes));
+}
+
+/// Runs the format, and stores its files and their sidecar as one archive.
+Blob writeExportArchive(const Format& format, Job job, const Store& store) {
     ObjectWriter archive(store);
     archive.write(runtime::bytesOf(archiveHeader));
-    Json files;
+
+    Json digests;
     job.write = [&](const std::string& name, std::string_view bytes) {
-        runtime::ByteWriter front;
-        front.text(name);
-        front.write<std::uint64_t>(bytes.size());
-        archive.write(front.bytes());
-        archive.write(runtime::bytesOf(bytes));
-        files[name] = sha256(bytes);
+        appendArchivedFile(archive, name, bytes);
+        digests[name] = sha256(bytes);
     };
-    Json about = describe(job);
-    about.update(format.write(job));
-    about.update({{"kilnExport", 1}, {"format", format.name}, {"files", files}});
-    job.write(fmt::format("{}.{}.json", job.stem, format.name),
-              about.dump(2, ' ', false, Json::error_handler_t::replace) + "\n");
+    Json sidecar = describeTimelineAndBounds(job);
+    const Json formatDetails = format.write(job);
+
+    sidecar.update(formatDetails);
+    sidecar["kilnExport"] = 1;
+    sidecar["format"] = format.name;
+    sidecar["files"] = digests;
+    const std::string text = sidecar.dump(/*indent=*/2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+    appendArchivedFile(archive, fmt::format("{}.{}.json", job.stem, format.name), text + "\n");
     return archive.finish();
 }
 
-Exported run(const Format& format, const Job& job, const Store& store) {
-    Transcript transcript{{{std::string(archiveHeader), format.name + " " + format.version},
-                           {"asset", job.asset->name() + " " + job.asset->digest()},
-                           {"stem", job.stem}}};
-    Exported exported;
-    std::ranges::for_each(job.outputs, [&](const runtime::Output* output) {
-        transcript.add("output", exported.outputs.emplace_back(output->name));
-    });
-    for (const graphs::Literals* values : {&job.options, &job.look}) {
-        std::ranges::for_each(*values, [&](const auto& value) { transcript.add(value.first, value.second.print()); });
+std::string exportKey(const Format& format, const Job& job) {
+    Transcript transcript;
+    transcript.add(std::string(archiveHeader), format.name + " " + format.version);
+    transcript.add("asset", job.asset->name() + " " + job.asset->digest());
+    transcript.add("stem", job.stem);
+    for (const runtime::Output* output : job.outputs) {
+        transcript.add("output", output->name);
     }
-    const auto stored = findStep(store, transcript.key());
-    auto archive = stored ? std::optional(stored->file) : std::nullopt;
-    if (!archive) {
-        const Blob made = makeArchive(format, job, store);
-        recordStep(store, transcript.key(), made);
-        archive = store.require(made);
+    for (const auto& [name, value] : job.options) {
+        transcript.add(name, value.print());
     }
-    exported.storage = archive->storage;
-    for (runtime::ByteReader reader(archive->bytes.subspan(archiveHeader.size())); !reader.isDone();) {
+    for (const auto& [name, value] : job.look) {
+        transcript.add(name, value.print());
+    }
+    return transcript.key();
+}
+
+runtime::FileBytes findOrWriteExportArchive(const Format& format, const Job& job, const Store& store) {
+    const std::string key = exportKey(format, job);
+    if (const std::optional<StoredStep> stored = findStep(store, key)) {
+        return stored->file;
+    }
+    const Blob archive = writeExportArchive(format, job, store);
+    recordStep(store, key, archive);
+    return store.require(archive);
+}
+
+Exported unpackExportArchive(const runtime::FileBytes& archive, const Job& job) {
+    Exported exported{.storage = archive.storage};
+    for (const runtime::Output* output : job.outputs) {
+        exported.outputs.push_back(output->name);
+    }
+
+    runtime::ByteReader reader(archive.bytes.subspan(archiveHeader.size()));
+    while (!reader.isDone()) {
+        // Each name becomes a path, so a damaged archive must not be able to choose just any.
         const std::string name = reader.text();
-        runtime::expectIntact(name.starts_with(job.stem + ".") && name.find_first_of("/\\") == std::string::npos,
+        const bool namesFolder = name.find_first_of("/\\") != std::string::npos;
+        runtime::expectIntact(name.starts_with(job.stem + ".") && !namesFolder,
                               "an export names a file that is not its own");
-        exported.files.emplace_back(name, reader.take(reader.read<std::uint64_t>()));
+
+        const auto size = reader.read<std::uint64_t>();
+        exported.files.emplace_back(name, reader.take(size));
     }
     return exported;
 }
 
+/// Throws InputError, at `location`, if the format cannot hold the job's outputs.
+Exported runExportJob(const Format& format, const Job& job, const Store& store, const graphs::Location& location) {
+    const std::string prefix = fmt::format("cannot export `{}` as {}: ", job.stem, format.name);
+    try {
+        const runtime::FileBytes archive = findOrWriteExportArchive(format, job, store);
+        return unpackExportArchive(archive, job);
+    } catch (const CookError& error) {
+        throw InputError(location, prefix + error.what(), error.suggestion);
+    } catch (const formats::FormatError& error) {
+        throw InputError(location, prefix + error.what(), "");
+    }
+}
+
 }  // namespace
 
-Json toJson(vec3 vector) {
-    const graphs::Constant value =
-        graphs::Constant::of(graphs::Type::Vec3, std::array<double, 3>{vector.x, vector.y, vector.z});
-    return {value.decimal(0), value.decimal(1), value.decimal(2)};
-}
-
-runtime::FramePtr Job::frame(const runtime::Output& of, std::size_t index, std::size_t level) const {
-    const auto read = asset->frame(of.name, index, level);
-    return read ? *read : throw std::runtime_error(read.error().message);
-}
-
-std::string Job::nameOfFrame(std::size_t index, const std::string& ending) const {
-    return output().animated ? fmt::format("{}.{:0{}}.{}", stem, index, output().frames > 10'000 ? 5 : 4, ending)
-                             : stem + "." + ending;
-}
-
-std::vector<std::string> formatNames() { return graphs::namesIn(formats()); }
+std::vector<std::string> formatNames() { return graphs::namesIn(allFormats()); }
 
 const std::vector<graphs::PortSpec>& optionPorts() {
-    static const std::vector<graphs::PortSpec> all = [] {
-        std::vector<graphs::PortSpec> ports;
-        for (const Format& format : formats()) {
-            std::ranges::copy_if(format.options, std::back_inserter(ports), [&](const graphs::PortSpec& option) {
-                return std::ranges::count(ports, option.name, &graphs::PortSpec::name) == 0;
-            });
-        }
-        return ports;
-    }();
-    return all;
+    static const std::vector<graphs::PortSpec> ports = collectOptionPorts();
+    return ports;
 }
 
 void check(const Request& request) {
-    const std::vector<std::string> known = graphs::namesIn(formatOf(request).options);
+    const std::vector<std::string> known = graphs::namesIn(requestedFormat(request).options);
     const Job given{.options = request.options};
     for (const auto& [name, value] : request.options) {
-        if (std::ranges::count(known, name) == 0) {
+        if (std::find(known.begin(), known.end(), name) == known.end()) {
+            const std::string suggestion = known.empty() ? "it has none" : "it has " + graphs::listOf(known);
             throw InputError(request.location, fmt::format("the format `{}` has no option `{}`", request.format, name),
-                             known.empty() ? "it has none" : "it has " + graphs::listOf(known));
+                             suggestion);
         }
         if (name.ends_with("_bits") && !given.flag("quantize") && !given.flag("compress")) {
             throw InputError(request.location, fmt::format("`{}` has no effect on floats", name),
@@ -191,19 +293,14 @@ void check(const Request& request) {
 }
 
 Request readRequest(const graphs::Json& json) {
-    const auto textOf = [](const graphs::Json* text) {
-        return text != nullptr ? readLiteral(*text, {text->name, graphs::PortType::Text}).text : "";
-    };
     const bool isObject = json.is(graphs::Json::Kind::Object);
-    Request request{textOf(isObject ? json.find("as") : &json), textOf(json.find("output")), {}, json.location};
+    const graphs::Json* formatName = isObject ? json.find("as") : &json;
+
+    Request request{.location = json.location};
+    request.format = readOptionalText(formatName);
+    request.output = readOptionalText(json.find("output"));
     if (isObject) {
-        const auto& ports = formatOf(request).options;
-        std::vector<std::string> keys = graphs::namesIn(ports);
-        keys.insert(keys.end(), {"as", "output"});
-        graphs::Diagnostics problems;
-        rejectUnknownKeys(json, keys, "key", "an export as " + request.format, problems);
-        request.options = readLiterals(json, ports, problems);
-        problems.throwIfFailed();
+        request.options = readRequestOptions(json, requestedFormat(request));
     }
     check(request);
     return request;
@@ -211,38 +308,44 @@ Request readRequest(const graphs::Json& json) {
 
 std::vector<Exported> exportAsset(const runtime::Asset& asset, const Request& request, const graphs::Literals& look,
                                   const Store& store, graphs::Diagnostics& diagnostics) {
-    const Format& format = formatOf(request);
-    Job job{&asset, {}, "", request.options, format.isFilmed ? look : graphs::Literals()};
-    job.options.merge(readLiterals({}, format.options, diagnostics));
-    const std::vector<const runtime::Output*> outputs = chooseOutputs(asset, request, diagnostics);
-    std::vector<Exported> all;
-    for (const runtime::Output* output : std::span(outputs).first(format.joinsOutputs ? 1 : outputs.size())) {
-        job.outputs = format.joinsOutputs ? outputs : std::vector{output};
-        job.stem = format.joinsOutputs && request.output.empty() ? asset.name() : output->name;
-        const auto failure = [&](const char* problem, const std::string& suggestion) {
-            return InputError(request.location,
-                              fmt::format("cannot export `{}` as {}: {}", job.stem, format.name, problem), suggestion);
-        };
-        try {
-            all.push_back(run(format, job, store));
-        } catch (const CookError& error) {
-            throw failure(error.what(), error.suggestion);
-        } catch (const formats::FormatError& error) {
-            throw failure(error.what(), "");
-        }
+    const Format& format = requestedFormat(request);
+    Job job{.asset = &asset, .options = request.options};
+    if (format.isRendered) {
+        job.look = look;
     }
-    return all;
+
+    // Reading no JSON gives each option's default, and `merge` adds only those that the request lacks.
+    graphs::Literals defaults = readLiterals({}, format.options, diagnostics);
+    job.options.merge(defaults);
+
+    const OutputList outputs = chooseOutputs(asset, request, diagnostics);
+    if (format.joinsOutputs) {
+        job.outputs = outputs;
+        job.stem = request.output.empty() ? asset.name() : request.output;
+        return {runExportJob(format, job, store, request.location)};
+    }
+
+    std::vector<Exported> results;
+    for (const runtime::Output* output : outputs) {
+        job.outputs = {output};
+        job.stem = output->name;
+        results.push_back(runExportJob(format, job, store, request.location));
+    }
+    return results;
 }
 
 std::map<std::string, std::string> filesListedIn(std::string_view sidecar) {
-    const Json about = Json::parse(sidecar, nullptr, false);
-    std::map<std::string, std::string> files;
-    if (about.is_object() && about.contains("kilnExport") && about.contains("files")) {
-        for (const auto& file : about["files"].items()) {
-            files[file.key()] = file.value().is_string() ? file.value().get<std::string>() : "";
-        }
+    const Json json = Json::parse(sidecar, /*cb=*/nullptr, /*allow_exceptions=*/false);
+    if (!json.is_object() || !json.contains("kilnExport") || !json.contains("files")) {
+        return {};
     }
-    return files;
+
+    std::map<std::string, std::string> digests;
+    for (const auto& file : json["files"].items()) {
+        const Json& digest = file.value();
+        digests[file.key()] = digest.is_string() ? digest.get<std::string>() : "";
+    }
+    return digests;
 }
 
 }  // namespace kiln::exports

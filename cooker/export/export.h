@@ -9,7 +9,7 @@ namespace kiln::exports {
 
 struct Request {
     std::string format;
-    std::string output;  ///< Empty for all that suit the format.
+    std::string output;  ///< If empty, every output that suits the format is exported.
     graphs::Literals options;
     graphs::Location location;
 };
@@ -20,22 +20,23 @@ const std::vector<graphs::PortSpec>& optionPorts();
 
 /// Throws InputError for an unknown format, or an option that it does not have.
 void check(const Request& request);
-/// A format's name, or an object with `as`, `output` and options. Throws InputError.
+/// Reads a format's name, or an object with `as`, `output` and options. Throws InputError.
 Request readRequest(const graphs::Json& json);
 
 /// The files for one output, or for a whole asset.
 struct Exported {
     std::vector<std::string> outputs;
-    std::vector<std::pair<std::string, std::span<const std::byte>>> files;  ///< The last is the JSON about the others.
-    std::shared_ptr<const void> storage;
+    /// The name and bytes of each file. The last file is the JSON sidecar that describes the others.
+    std::vector<std::pair<std::string, std::span<const std::byte>>> files;
+    std::shared_ptr<const void> storage;  ///< Keeps the bytes of the files alive.
 };
 
-/// Takes them from the store if they are there. `look` is the graph's `preview` block. Warns of outputs that are left
-/// out, and throws InputError if all are.
+/// Exports an asset, or takes the files from the store if they are there. `look` is the graph's `preview` block. Warns
+/// of outputs that do not suit the format, and throws InputError if none does.
 std::vector<Exported> exportAsset(const runtime::Asset& asset, const Request& request, const graphs::Literals& look,
                                   const Store& store, graphs::Diagnostics& diagnostics);
 
-/// The SHA-256 of each file that an export's JSON lists, by name. Nothing if it is no such JSON.
+/// The SHA-256 of each file that an export's sidecar lists, by name. Empty if the text is not such a sidecar.
 std::map<std::string, std::string> filesListedIn(std::string_view sidecar);
 
 }  // namespace kiln::exports

@@ -1,3 +1,6 @@
+// The `flipbook` format: rendered frames as the cells of one sheet, and a second sheet with their motion vectors.
+#include <algorithm>
+#include <cmath>
 #include <glm/trigonometric.hpp>
 
 #include "export/flow.h"
@@ -9,132 +12,247 @@
 namespace kiln::exports {
 namespace {
 
-using formats::Pixels8;
-
-/// The side and the light of the graph's own pictures, from far off and with nothing around it.
-preview::Settings settingsFor(const Job& job) {
-    graphs::Literals values = job.options;
-    values.merge(graphs::Literals(job.look));
-    preview::Settings settings(values);
-    if (const vec3 back = settings.camera.value_or(vec3(0)) - settings.target.value_or(vec3(0)); settings.camera) {
-        settings.yaw = job.options.contains("yaw") ? settings.yaw : glm::degrees(std::atan2(back.x, back.z));
-        settings.pitch = job.options.contains("pitch")
-                             ? settings.pitch
-                             : glm::degrees(std::atan2(back.y, glm::length(vec2(back.x, back.z))));
+/// Turns the place of the graph's own camera into a yaw and a pitch, except where the export's options give those.
+void aimLikeGraphCamera(const Job& job, preview::Settings& settings) {
+    if (!settings.camera) {
+        return;
     }
-    settings.output = job.stem == job.output().name && job.outputs.size() == 1 ? job.stem : "";
-    settings.camera = settings.target = std::nullopt;
+    const vec3 toCamera = *settings.camera - settings.target.value_or(vec3(0));
+    if (!job.options.contains("yaw")) {
+        settings.yaw = glm::degrees(std::atan2(toCamera.x, toCamera.z));
+    }
+    if (!job.options.contains("pitch")) {
+        const float groundDistance = glm::length(vec2(toCamera.x, toCamera.z));
+        settings.pitch = glm::degrees(std::atan2(toCamera.y, groundDistance));
+    }
+}
+
+/// A flipbook has the viewing direction and the light of the graph's previews, but is seen from far off, without
+/// ground or lens effects.
+preview::Settings flipbookRenderSettings(const Job& job) {
+    graphs::Literals values = job.options;
+    values.insert(job.look.begin(), job.look.end());
+    preview::Settings settings(values);
+    aimLikeGraphCamera(job, settings);
+
+    const bool showsOneOutput = job.outputs.size() == 1 && job.stem == job.output().name;
+    settings.output = showsOneOutput ? job.stem : "";
     settings.frame.reset();
     settings.view = "shaded";
-    settings.ground = false;
     settings.samples = 2;
+
+    settings.camera.reset();
+    settings.target.reset();
     settings.fov = 5;
     settings.zoom = 1.08F;
-    settings.bloom = settings.fog = settings.vignette = settings.scanlines = settings.aberration = 0;
+
+    settings.ground = false;
+    settings.bloom = 0;
+    settings.fog = 0;
+    settings.vignette = 0;
+    settings.scanlines = 0;
+    settings.aberration = 0;
     return settings;
 }
 
-/// Clear texels take the colours next to them, or filtering would darken every edge.
-void bleed(Pixels8& sheet) {
-    std::vector<bool> isSet(sheet.width * sheet.height);
-    std::generate(isSet.begin(), isSet.end(),
-                  [&, at = std::size_t{0}]() mutable { return sheet.rgba[4 * at++ + 3] > 0; });
-    for (int round = 0; round < 4; ++round) {
-        const std::vector<bool> before = isSet;
-        for (std::size_t at = 0; at < before.size(); ++at) {
-            for (const std::size_t next : {at - 1, at + 1, at - sheet.width, at + sheet.width}) {
-                if (!isSet[at] && next < before.size() && before[next]) {
-                    std::copy_n(&sheet.rgba[next * 4], 3, &sheet.rgba[at * 4]);
-                    isSet[at] = true;
-                }
+/// Which frames a flipbook shows, and where they stand on its sheets.
+struct FlipbookLayout {
+    std::size_t cellCount = 0;
+    std::size_t coveredFrames = 0;  ///< The length of the timeline over which the cells are spread evenly.
+    bool loops = false;
+    std::size_t columns = 0;
+    std::size_t rows = 0;
+    std::size_t cellSide = 0;  ///< In pixels, with the padding.
+    std::size_t padding = 0;
+
+    std::size_t pictureSide() const { return cellSide - 2 * padding; }
+    std::size_t sheetWidth() const { return columns * cellSide; }
+    std::size_t sheetHeight() const { return rows * cellSide; }
+    std::size_t frameOf(std::size_t cell) const { return coveredFrames * cell / cellCount; }
+
+    /// The last cell is followed by the first in a loop, and otherwise by itself.
+    std::size_t cellAfter(std::size_t cell) const {
+        if (cell + 1 < cellCount) {
+            return cell + 1;
+        }
+        return loops ? 0 : cell;
+    }
+
+    /// The index on a sheet of one pixel of a cell's picture.
+    std::size_t texelOf(std::size_t cell, std::size_t pixel) const {
+        const std::size_t left = cell % columns * cellSide + padding;
+        const std::size_t top = cell / columns * cellSide + padding;
+        const std::size_t x = left + pixel % pictureSide();
+        const std::size_t y = top + pixel / pictureSide();
+        return y * sheetWidth() + x;
+    }
+};
+
+FlipbookLayout layOutFlipbook(const Job& job, std::size_t frameCount) {
+    const std::size_t maxCells = job.number("cells");
+    const std::size_t framesPerCell = (frameCount + maxCells - 1) / maxCells;
+
+    FlipbookLayout layout;
+    layout.cellCount = (frameCount + framesPerCell - 1) / framesPerCell;
+    layout.loops = std::ranges::any_of(job.outputs, &runtime::Output::loop);
+    // A loop must keep its period, even if its cells are then not a whole number of frames apart.
+    layout.coveredFrames = layout.loops ? frameCount : framesPerCell * layout.cellCount;
+
+    layout.columns = static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(layout.cellCount))));
+    layout.rows = (layout.cellCount + layout.columns - 1) / layout.columns;
+    layout.cellSide = job.number("cell");
+    layout.padding = job.number("padding");
+
+    constexpr std::size_t minPictureSide = 8;
+    if (layout.cellSide < 2 * layout.padding + minPictureSide) {
+        throw CookError("the padding leaves less than 8 pixels of a cell");
+    }
+    return layout;
+}
+
+struct FlipbookSheets {
+    formats::Pixels8 colors;
+    std::vector<vec2> motion;   ///< How far each texel moves until the next cell, as a share of a cell's side.
+    float motionRange = 1e-3F;  ///< The largest motion along either axis among the visible texels.
+};
+
+FlipbookSheets assembleFlipbookSheets(const std::vector<formats::Pixels8>& pictures, const FlipbookLayout& layout) {
+    constexpr int maxInvisibleAlpha = 8;
+    const std::size_t texelCount = layout.sheetWidth() * layout.sheetHeight();
+    const std::size_t pixelsPerPicture = layout.pictureSide() * layout.pictureSide();
+
+    FlipbookSheets sheets;
+    sheets.colors = {layout.sheetWidth(), layout.sheetHeight(), {}};
+    sheets.colors.rgba.resize(texelCount * 4);
+    sheets.motion.resize(texelCount, vec2(0));
+
+    for (std::size_t cell = 0; cell < layout.cellCount; ++cell) {
+        const formats::Pixels8& picture = pictures[cell];
+        const preview::Grid<vec2> flow = opticalFlow(picture, pictures[layout.cellAfter(cell)]);
+        for (std::size_t pixel = 0; pixel < pixelsPerPicture; ++pixel) {
+            const std::size_t texel = layout.texelOf(cell, pixel);
+            const std::uint8_t* rgba = &picture.rgba[pixel * 4];
+            std::copy_n(rgba, 4, &sheets.colors.rgba[texel * 4]);
+
+            const vec2 motion = flow.pixels[pixel] / static_cast<float>(layout.cellSide);
+            sheets.motion[texel] = motion;
+            if (rgba[3] > maxInvisibleAlpha) {
+                sheets.motionRange = std::max({sheets.motionRange, std::abs(motion.x), std::abs(motion.y)});
+            }
+        }
+    }
+    return sheets;
+}
+
+/// Gives each texel that has no colour that of its first neighbour that has one.
+void bleedColorsByOneTexel(formats::Pixels8& sheet, std::vector<bool>& hasColor) {
+    const std::vector<bool> hadColor = hasColor;
+    for (std::size_t texel = 0; texel < hadColor.size(); ++texel) {
+        if (hadColor[texel]) {
+            continue;
+        }
+        // An index before the sheet's start wraps around, and so fails the same test as one past its end.
+        for (const std::size_t neighbour : {texel - 1, texel + 1, texel - sheet.width, texel + sheet.width}) {
+            if (neighbour < hadColor.size() && hadColor[neighbour]) {
+                std::copy_n(&sheet.rgba[neighbour * 4], 3, &sheet.rgba[texel * 4]);
+                hasColor[texel] = true;
+                break;
             }
         }
     }
 }
 
-Json write(const Job& job) {
-    const preview::Settings settings = settingsFor(job);
-    const preview::Subject subject({job.asset, 1}, settings);
-
-    const std::size_t stride = (subject.frames() + job.number("cells") - 1) / job.number("cells");
-    const std::size_t count = (subject.frames() + stride - 1) / stride;
-    const auto columns = static_cast<std::size_t>(std::ceil(std::sqrt(static_cast<double>(count))));
-    const std::size_t cell = job.number("cell");
-    const std::size_t padding = job.number("padding");
-    if (cell < 2 * padding + 8) {
-        throw CookError("the padding leaves less than 8 pixels of a cell");
+/// Clear texels take the colours next to them, or filtering would darken every edge.
+void bleedColors(formats::Pixels8& sheet) {
+    std::vector<bool> hasColor(sheet.width * sheet.height);
+    for (std::size_t texel = 0; texel < hasColor.size(); ++texel) {
+        const std::uint8_t alpha = sheet.rgba[texel * 4 + 3];
+        hasColor[texel] = alpha > 0;
     }
-    const std::size_t inner = cell - 2 * padding;
-    Pixels8 colors{columns * cell, (count + columns - 1) / columns * cell, {}};
-    expectMemory(static_cast<double>(colors.width * colors.height) * 32);
-    colors.rgba.resize(colors.width * colors.height * 4);
 
-    preview::Studio studio(subject, settings, inner, inner, false);
-    std::vector<Pixels8> pictures(count);
-    const bool loops = std::ranges::any_of(job.outputs, &runtime::Output::loop);
-    const std::size_t span = loops ? subject.frames() : stride * count;  // A loop keeps its period.
-    std::ranges::generate(pictures, [&, at = std::size_t{0}]() mutable {
-        return studio.cutOut({span * at++ / count, settings.level, 0, ""});
-    });
-    std::vector<vec2> motion(colors.width * colors.height, vec2(0));
-    float range = 1e-3F;
-    for (std::size_t index = 0; index < count; ++index) {
-        const auto flow = opticalFlow(pictures[index], pictures[index + 1 < count ? index + 1 : loops ? 0 : index]);
-        for (std::size_t at = 0; at < inner * inner; ++at) {
-            const std::size_t place = (index / columns * cell + padding + at / inner) * colors.width +
-                                      index % columns * cell + padding + at % inner;
-            std::copy_n(&pictures[index].rgba[at * 4], 4, &colors.rgba[place * 4]);
-            motion[place] = flow.pixels[at] / static_cast<float>(cell);
-            range = colors.rgba[place * 4 + 3] > 8
-                        ? std::max({range, std::abs(motion[place].x), std::abs(motion[place].y)})
-                        : range;
-        }
+    constexpr int bleedDistance = 4;
+    for (int pass = 0; pass < bleedDistance; ++pass) {
+        bleedColorsByOneTexel(sheet, hasColor);
     }
-    bleed(colors);
-    Pixels8 vectors{colors.width, colors.height, {}};
-    for (const vec2 move : motion) {
-        const glm::ivec2 code = glm::round(glm::clamp(move / range, -1.0F, 1.0F) * 127.0F + 128.0F);
-        vectors.rgba.insert(vectors.rgba.end(),
-                            {static_cast<std::uint8_t>(code.x), static_cast<std::uint8_t>(code.y), 0, UINT8_MAX});
-    }
-    job.write(job.stem + ".flipbook.png", formats::encodePng(colors));
-    job.write(job.stem + ".motion.png", formats::encodePng(vectors));
+}
 
+/// Red and green hold the motion along X and Y: 128 is none, and 1 and 255 are the ends of the range.
+formats::Pixels8 encodeMotionSheet(const FlipbookSheets& sheets) {
+    formats::Pixels8 encoded{sheets.colors.width, sheets.colors.height, {}};
+    for (const vec2 motion : sheets.motion) {
+        const vec2 share = glm::clamp(motion / sheets.motionRange, -1.0F, 1.0F);
+        const glm::ivec2 code = glm::round(share * 127.0F + 128.0F);
+        const auto red = static_cast<std::uint8_t>(code.x);
+        const auto green = static_cast<std::uint8_t>(code.y);
+        encoded.rgba.insert(encoded.rgba.end(), {red, green, 0, UINT8_MAX});
+    }
+    return encoded;
+}
+
+/// Where a quad must stand in the asset's space, and how large it must be, to match what the cells show.
+Json describeFlipbookQuad(const preview::Studio& studio, const FlipbookLayout& layout, std::size_t samplesPerPixel) {
     const preview::Camera& camera = studio.camera();
     const float depth = camera.depthOf(studio.centre());
-    return {{"frames", count},
-            {"fps", subject.fps() * static_cast<double>(count) / static_cast<double>(span)},
-            {"columns", columns},
-            {"rows", colors.height / cell},
-            {"cell", cell},
-            {"padding", padding},
-            {"alpha", "straight"},
-            {"color", job.stem + ".flipbook.png"},
-            {"motion", job.stem + ".motion.png"},
-            {"motionRange", toJson(vec3(range))[0]},
-            {"center", toJson(camera.eye + camera.forward * depth)},
+    const float size = static_cast<float>(layout.cellSide * samplesPerPixel) * depth / camera.focal;
+    return {{"center", toJson(camera.eye + camera.forward * depth)},
             {"right", toJson(camera.right)},
             {"up", toJson(camera.up)},
-            {"size", toJson(vec3(static_cast<float>(cell * settings.samples) * depth / camera.focal))[0]}};
+            {"size", toJson(size)}};
+}
+
+Json writeFlipbook(const Job& job) {
+    const preview::Settings settings = flipbookRenderSettings(job);
+    const preview::Subject subject(std::span(job.asset, 1), settings);
+    const FlipbookLayout layout = layOutFlipbook(job, subject.frames());
+
+    constexpr double workingBytesPerTexel = 32;
+    expectMemory(static_cast<double>(layout.sheetWidth() * layout.sheetHeight()) * workingBytesPerTexel);
+
+    preview::Studio studio(subject, settings, layout.pictureSide(), layout.pictureSide(), /*turns=*/false);
+    std::vector<formats::Pixels8> pictures(layout.cellCount);
+    for (std::size_t cell = 0; cell < layout.cellCount; ++cell) {
+        pictures[cell] = studio.cutOut({.frame = layout.frameOf(cell), .level = settings.level});
+    }
+
+    FlipbookSheets sheets = assembleFlipbookSheets(pictures, layout);
+    bleedColors(sheets.colors);
+
+    const std::string colorFile = job.stem + ".flipbook.png";
+    const std::string motionFile = job.stem + ".motion.png";
+    job.write(colorFile, formats::encodePng(sheets.colors));
+    job.write(motionFile, formats::encodePng(encodeMotionSheet(sheets)));
+
+    const double fps =
+        subject.fps() * static_cast<double>(layout.cellCount) / static_cast<double>(layout.coveredFrames);
+    Json sidecar{{"frames", layout.cellCount}, {"fps", fps},
+                 {"columns", layout.columns},  {"rows", layout.rows},
+                 {"cell", layout.cellSide},    {"padding", layout.padding},
+                 {"alpha", "straight"},        {"color", colorFile},
+                 {"motion", motionFile},       {"motionRange", toJson(sheets.motionRange)}};
+    sidecar.update(describeFlipbookQuad(studio, layout, settings.samples));
+    return sidecar;
 }
 
 }  // namespace
 
 Format flipbookFormat() {
     namespace port = graphs::port;
-    return {"flipbook",
-            [](const runtime::Output& output) { return output.kind != OutputKind::Image; },
-            write,
-            {port::integer("cells", "flipbook: at most; a longer timeline is thinned.").byDefault(64).within(2, 4096),
-             port::integer("cell", "flipbook: the pixels on each side of a cell, with its padding.")
-                 .byDefault(128)
-                 .within(16, 2048),
-             port::integer("padding", "flipbook: clear pixels inside each edge of a cell.").byDefault(2).within(0, 256),
-             port::real("yaw", "flipbook: where the camera stands; default as in previews.").optional(),
-             port::real("pitch", "flipbook: how far it looks down.").within(-90, 90).optional()},
-            "1 " + formats::pngCodec(),
-            true,
-            true};
+    Format format;
+    format.name = "flipbook";
+    format.suits = [](const runtime::Output& output) { return output.kind != OutputKind::Image; };
+    format.write = writeFlipbook;
+    format.options = {
+        port::integer("cells", "flipbook: at most; a longer timeline is thinned.").byDefault(64).within(2, 4096),
+        port::integer("cell", "flipbook: the pixels on each side of a cell, with its padding.")
+            .byDefault(128)
+            .within(16, 2048),
+        port::integer("padding", "flipbook: clear pixels inside each edge of a cell.").byDefault(2).within(0, 256),
+        port::real("yaw", "flipbook: where the camera stands; default as in previews.").optional(),
+        port::real("pitch", "flipbook: how far it looks down.").within(-90, 90).optional()};
+    format.version = "1 " + formats::pngCodec();
+    format.joinsOutputs = true;
+    format.isRendered = true;
+    return format;
 }
 
 }  // namespace kiln::exports

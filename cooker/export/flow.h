@@ -1,11 +1,12 @@
+// Optical flow between two pictures, by Lucas and Kanade's method, from coarse to fine.
 #pragma once
 
 #include "preview/film.h"
 
 namespace kiln::exports {
 
-/// How far what each pixel of `from` shows has moved in `to`, in pixels. It is judged from the pictures alone, so it
-/// works for smoke as for anything else.
+/// For each pixel of `from`, the offset in pixels at which its content appears in `to`. The motion is estimated from
+/// the pictures alone, so it works for smoke as well as for solid things.
 preview::Grid<vec2> opticalFlow(const formats::Pixels8& from, const formats::Pixels8& to);
 
 }  // namespace kiln::exports

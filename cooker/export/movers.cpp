@@ -1,5 +1,7 @@
 #include "export/movers.h"
 
+#include <algorithm>
+
 #include "common/imported_model.h"
 #include "ops/terrain/grid.h"
 #include "ops/voxels/faces.h"
@@ -9,110 +11,231 @@
 namespace kiln::exports {
 namespace {
 
-std::vector<MaterialRef> materialsOf(const runtime::Output& output) {
+/// Each material's index is its identity, which keeps materials of the same name apart.
+std::vector<MaterialRef> materialRefsOf(const runtime::Output& output) {
     std::vector<MaterialRef> materials;
     materials.reserve(output.materials.size());
-    for (const runtime::Material& material : output.materials) {
-        materials.push_back({material.name, "",
-                             std::make_shared<const formats::ImportedMaterial>(
-                                 formats::ImportedMaterial{material, {}, true, std::to_string(materials.size())})});
+    for (std::size_t index = 0; index < output.materials.size(); ++index) {
+        const runtime::Material& material = output.materials[index];
+        const formats::ImportedMaterial imported{.values = material, .identity = std::to_string(index)};
+        materials.push_back(
+            {.name = material.name, .imported = std::make_shared<const formats::ImportedMaterial>(imported)});
     }
     return materials;
 }
 
-Mesh meshIn(const runtime::Mesh& stored, const std::vector<MaterialRef>& materials) {
-    Mesh mesh{attributesIn(stored.vertices), Indices(stored.indexCount()), materials,
-              Array<std::uint16_t>(stored.indexCount() / 3)};
-    std::generate_n(mesh.indices.edit(), mesh.indices.size(),
-                    [&, at = std::size_t{0}]() mutable { return stored.index(at++); });
+Mesh meshFromStored(const runtime::Mesh& stored, const std::vector<MaterialRef>& materials) {
+    const std::size_t indexCount = stored.indexCount();
+    Mesh mesh{.vertices = attributesIn(stored.vertices),
+              .indices = Indices(indexCount),
+              .materials = materials,
+              .triangleMaterials = Array<std::uint16_t>(indexCount / 3)};
+
+    std::uint32_t* indices = mesh.indices.edit();
+    for (std::size_t corner = 0; corner < indexCount; ++corner) {
+        indices[corner] = stored.index(corner);
+    }
+
+    std::uint16_t* triangleMaterials = mesh.triangleMaterials.edit();
     for (const runtime::Part& part : stored.parts) {
-        std::fill_n(mesh.triangleMaterials.edit() + part.firstIndex / 3, part.indexCount / 3,
-                    static_cast<std::uint16_t>(part.material));
+        const auto slot = static_cast<std::uint16_t>(part.material);
+        std::fill_n(triangleMaterials + part.firstIndex / 3, part.indexCount / 3, slot);
     }
     return mesh;
 }
 
-template <class T>
-std::string hashOf(const Array<T>& array) {
-    return runtime::fingerprint(std::as_bytes(array.span()));
+/// `frameShapes` must already hold every shape that `stored` instances.
+Instances instancesFromStored(const runtime::Shape& stored, const std::vector<GeometryPtr>& frameShapes) {
+    Instances instances{.points = attributesIn(stored.instances), .shapeIndices = Indices(stored.instances.rows)};
+    std::uint32_t* shapeIndices = instances.shapeIndices.edit();
+
+    // The instances list only the shapes that they use, in the order of their first use.
+    std::map<std::size_t, std::uint32_t> listedIndexOf;
+    for (std::size_t row = 0; row < stored.instanceShapes.size(); ++row) {
+        const auto frameShape = static_cast<std::size_t>(stored.instanceShapes[row]);
+        const auto nextIndex = static_cast<std::uint32_t>(instances.shapes.size());
+        const auto [listed, isNew] = listedIndexOf.try_emplace(frameShape, nextIndex);
+        if (isNew) {
+            instances.shapes.push_back(frameShapes[frameShape]);
+        }
+        shapeIndices[row] = listed->second;
+    }
+    return instances;
 }
 
-std::string hashOf(const Attributes& vertices, std::initializer_list<const char*> names) {
-    std::string hashes;
-    for (const char* name : names) {
-        for (std::size_t component = 0; vertices.has(name) && component < vertices.at(name).width(); ++component) {
-            hashes += hashOf(vertices.at(name).components[component]);
+Geometry modelFromStored(const runtime::Frame& frame, const std::vector<MaterialRef>& materials) {
+    if (frame.shapes.empty()) {
+        return {};
+    }
+
+    // A shape instances only later shapes, so they are converted from the last to the first.
+    std::vector<GeometryPtr> shapes(frame.shapes.size());
+    for (std::size_t remaining = shapes.size(); remaining > 0; --remaining) {
+        const std::size_t index = remaining - 1;
+        const runtime::Shape& stored = frame.shapes[index];
+        Geometry geometry;
+        if (stored.mesh.indexCount() > 0) {
+            geometry.mesh = meshFromStored(stored.mesh, materials);
         }
+        if (stored.instances.rows > 0) {
+            geometry.instances = instancesFromStored(stored, shapes);
+        }
+        shapes[index] = std::make_shared<const Geometry>(std::move(geometry));
+    }
+    return *shapes[0];
+}
+
+/// Returns an empty string if the vertices lack the attribute.
+std::string hashOfVertexAttribute(const Mesh& mesh, const char* name) {
+    if (!mesh.vertices.has(name)) {
+        return "";
+    }
+    const Column& column = mesh.vertices.at(name);
+    std::string hashes;
+    for (std::size_t component = 0; component < column.width(); ++component) {
+        hashes += runtime::fingerprint(std::as_bytes(column.components[component].span()));
     }
     return hashes;
 }
 
+/// A hash of all that the forms of one piece must share: triangles, materials, colours and the number of vertices.
+std::string hashOfTopology(const Mesh& mesh) {
+    std::string hash = runtime::fingerprint(std::as_bytes(mesh.indices.span()));
+    hash += runtime::fingerprint(std::as_bytes(mesh.triangleMaterials.span()));
+    hash += hashOfVertexAttribute(mesh, "color");
+    hash += std::to_string(mesh.vertices.size);
+    for (const MaterialRef& material : mesh.materials) {
+        hash += material.name;
+    }
+    return hash;
+}
+
+/// Builds the movers of a model from its frames, which must be added in order.
 class MoverFinder {
 public:
-    void add(const Geometry& model, std::size_t frame) {
-        constexpr double bytesForKey = 400;
-        expectMemory(static_cast<double>(keys_) * bytesForKey + static_cast<double>(movers.size()) * 10 * bytesForKey);
-        seen_.clear();
-        visit(model, 0, Pose(), frame);
+    MoverFinder() { addMover(Mover()); }
+
+    void addFrame(const Geometry& model, std::size_t frame) {
+        constexpr double bytesPerPose = 400;
+        constexpr double bytesPerMover = 4000;
+        expectMemory(static_cast<double>(poseCount_) * bytesPerPose +
+                     static_cast<double>(movers_.size()) * bytesPerMover);
+
+        meshesOfFrame_.clear();
+        addShape(model, /*mover=*/0, Pose(), frame);
     }
 
-    std::vector<Mover> movers{1};
+    std::vector<Mover> takeMovers() { return std::move(movers_); }
 
 private:
-    void visit(const Geometry& shape, std::size_t mover, const Pose& pose, std::size_t frame) {
-        ++keys_;
-        movers[mover].poses[frame] = pose;
+    /// The distinct meshes of one topology, by the hash of their positions, normals and UVs.
+    using FormPool = std::map<std::string, MeshPtr>;
+
+    struct IdentifiedMesh {
+        const FormPool* topology = nullptr;  ///< Meshes have the same topology if they have the same pool.
+        std::string formHash;                ///< The hash of the positions and normals.
+        MeshPtr form;
+    };
+
+    struct PieceLookup {
+        std::size_t piece = 0;
+        std::map<std::string, std::size_t> formByHash;
+    };
+
+    /// Finds the children and pieces of one mover again in later frames.
+    struct MoverLookup {
+        std::map<std::uint32_t, std::size_t> childById;
+        std::map<const FormPool*, PieceLookup> pieceByTopology;
+    };
+
+    void addMover(Mover mover) {
+        movers_.push_back(std::move(mover));
+        lookups_.emplace_back();
+    }
+
+    void addShape(const Geometry& shape, std::size_t mover, const Pose& pose, std::size_t frame) {
+        ++poseCount_;
+        movers_[mover].poses[frame] = pose;
         if (shape.mesh && shape.mesh->triangleCount() > 0) {
-            show(*shape.mesh, mover, frame);
+            addMesh(*shape.mesh, mover, frame);
         }
-        if (!shape.instances) {
-            return;
-        }
-        const Attributes& points = shape.instances->points;
-        const Poses poses(points);
-        const Column ids = points.get("id");
-        const Column colors = points.get("color");
-        for (std::size_t row = 0; row < points.size; ++row) {
-            // A still may repeat an id.
-            auto known = children_.emplace(std::pair(mover, ids.components[0][row]), movers.size()).first;
-            if (known->second == movers.size() || movers[known->second].poses.contains(frame)) {
-                movers[mover].children.push_back(known->second = movers.size());
-                movers.push_back({mover, static_cast<std::int32_t>(ids.components[0][row]), view<4>(colors)[row]});
-            }
-            Pose inner = poses[row];
-            inner.rotation = glm::length(inner.rotation) > 0 ? glm::normalize(inner.rotation) : noRotation;
-            visit(*shape.instances->shapes[shape.instances->shapeIndices[row]], known->second, inner, frame);
+        if (shape.instances) {
+            addInstances(*shape.instances, mover, frame);
         }
     }
 
-    void show(const Mesh& mesh, std::size_t mover, std::size_t frame) {
-        auto& [topology, shape, form] = seen_[&mesh];
-        if (!form) {
-            std::string fixed = hashOf(mesh.indices) + hashOf(mesh.triangleMaterials) +
-                                hashOf(mesh.vertices, {"color"}) + std::to_string(mesh.vertices.size);
-            std::ranges::for_each(mesh.materials, [&](const MaterialRef& material) { fixed += material.name; });
-            topology = topologies_.emplace(fixed, topologies_.size()).first->second;
-            shape = hashOf(mesh.vertices, {"position", "normal"});
-            MeshPtr& shared = forms_[{topology, shape + hashOf(mesh.vertices, {"uv"})}];
-            form = shared = shared ? shared : std::make_shared<const Mesh>(mesh);
+    void addInstances(const Instances& instances, std::size_t parent, std::size_t frame) {
+        const Poses poses(instances.points);
+        const Column ids = instances.points.get("id");
+        const Column colors = instances.points.get("color");
+        for (std::size_t row = 0; row < instances.points.size; ++row) {
+            const std::size_t child = findOrAddChild(parent, ids.components[0][row], view<4>(colors)[row], frame);
+
+            Pose pose = poses[row];
+            pose.rotation = glm::length(pose.rotation) > 0 ? glm::normalize(pose.rotation) : noRotation;
+            const Geometry& shape = *instances.shapes[instances.shapeIndices[row]];
+            addShape(shape, child, pose, frame);
         }
-        std::vector<Piece>& pieces = movers[mover].pieces;
-        const std::size_t place = pieces_.emplace(std::pair(mover, topology), pieces.size()).first->second;
-        pieces.resize(std::max(pieces.size(), place + 1));
-        Piece& piece = pieces[place];
-        const std::size_t index =
-            formsOfPieces_.emplace(std::tuple(mover, topology, shape), piece.forms.size()).first->second;
-        piece.forms.insert(piece.forms.end(), index == piece.forms.size() ? 1 : 0, form);
-        piece.shown[frame] = index;
     }
 
-    std::map<std::pair<std::size_t, std::uint32_t>, std::size_t> children_;
-    std::map<std::string, std::size_t> topologies_;
-    std::map<std::pair<std::size_t, std::string>, MeshPtr> forms_;
-    std::map<std::pair<std::size_t, std::size_t>, std::size_t> pieces_;
-    std::map<std::tuple<std::size_t, std::size_t, std::string>, std::size_t> formsOfPieces_;
-    std::map<const Mesh*, std::tuple<std::size_t, std::string, MeshPtr>> seen_;  ///< In this frame.
-    std::size_t keys_ = 0;
+    std::size_t findOrAddChild(std::size_t parent, std::uint32_t id, vec4 color, std::size_t frame) {
+        // A still may repeat an id. A child that this frame has used already is therefore not used again.
+        std::map<std::uint32_t, std::size_t>& childById = lookups_[parent].childById;
+        const auto known = childById.find(id);
+        if (known != childById.end() && !movers_[known->second].poses.contains(frame)) {
+            return known->second;
+        }
+
+        const std::size_t child = movers_.size();
+        childById[id] = child;
+        movers_[parent].children.push_back(child);
+        addMover({.parent = parent, .id = static_cast<std::int32_t>(id), .color = color});
+        return child;
+    }
+
+    /// Hashes a mesh only once in each frame, however often it is instanced.
+    const IdentifiedMesh& identify(const Mesh& mesh) {
+        IdentifiedMesh& identified = meshesOfFrame_[&mesh];
+        if (identified.form) {
+            return identified;
+        }
+
+        FormPool& pool = poolByTopology_[hashOfTopology(mesh)];
+        identified.topology = &pool;
+        identified.formHash = hashOfVertexAttribute(mesh, "position") + hashOfVertexAttribute(mesh, "normal");
+
+        MeshPtr& pooled = pool[identified.formHash + hashOfVertexAttribute(mesh, "uv")];
+        if (!pooled) {
+            pooled = std::make_shared<const Mesh>(mesh);
+        }
+        identified.form = pooled;
+        return identified;
+    }
+
+    void addMesh(const Mesh& mesh, std::size_t mover, std::size_t frame) {
+        const IdentifiedMesh& identified = identify(mesh);
+
+        std::vector<Piece>& pieces = movers_[mover].pieces;
+        const auto [pieceEntry, isNewPiece] = lookups_[mover].pieceByTopology.try_emplace(identified.topology);
+        PieceLookup& lookup = pieceEntry->second;
+        if (isNewPiece) {
+            lookup.piece = pieces.size();
+            pieces.emplace_back();
+        }
+
+        Piece& piece = pieces[lookup.piece];
+        const auto [formEntry, isNewForm] = lookup.formByHash.try_emplace(identified.formHash, piece.forms.size());
+        if (isNewForm) {
+            piece.forms.push_back(identified.form);
+        }
+        piece.formByFrame[frame] = formEntry->second;
+    }
+
+    std::vector<Mover> movers_;
+    std::vector<MoverLookup> lookups_;  ///< One for each mover.
+    std::map<std::string, FormPool> poolByTopology_;
+    std::map<const Mesh*, IdentifiedMesh> meshesOfFrame_;
+    std::size_t poseCount_ = 0;
 };
 
 }  // namespace
@@ -122,44 +245,34 @@ Geometry modelAt(const Job& job, const runtime::Output& output, std::size_t fram
     if (output.kind == OutputKind::Voxels) {
         return meshOf(voxelsIn(output, *stored));
     }
-    const std::vector<MaterialRef> materials = materialsOf(output);
+
+    const std::vector<MaterialRef> materials = materialRefsOf(output);
     if (output.kind == OutputKind::Terrain) {
         Mesh mesh = meshOf(terrainIn(output, *stored));
         mesh.materials = materials;
         return mesh;
     }
-    std::vector<GeometryPtr> shapes(stored->shapes.size());
-    for (std::size_t index = shapes.size(); index-- > 0;) {
-        const runtime::Shape& shape = stored->shapes[index];
-        Geometry geometry = shape.mesh.indexCount() > 0 ? meshIn(shape.mesh, materials) : Geometry();
-        if (shape.instances.rows > 0) {
-            Instances& instances =
-                geometry.instances.emplace(Instances{attributesIn(shape.instances), Indices(shape.instances.rows), {}});
-            std::map<std::int32_t, std::uint32_t> used;
-            std::ranges::transform(shape.instanceShapes, instances.shapeIndices.edit(), [&](std::int32_t inner) {
-                const auto [known, isNew] = used.emplace(inner, instances.shapes.size());
-                instances.shapes.insert(instances.shapes.end(), isNew ? 1 : 0, shapes[static_cast<std::size_t>(inner)]);
-                return known->second;
-            });
-        }
-        shapes[index] = std::make_shared<const Geometry>(std::move(geometry));
-    }
-    return shapes.empty() ? Geometry() : *shapes[0];
+    return modelFromStored(*stored, materials);
 }
 
 std::vector<Mover> moversOf(const Job& job, const runtime::Output& output, std::size_t level) {
     MoverFinder finder;
     for (std::size_t frame = 0; frame < output.frames; ++frame) {
-        finder.add(modelAt(job, output, frame, level), frame);
+        finder.addFrame(modelAt(job, output, frame, level), frame);
     }
-    return std::move(finder.movers);
+    return finder.takeMovers();
 }
 
 Pose composed(const Pose& outer, const Pose& inner) {
-    return {outer.affine().point(inner.translation),
-            inner.rotation == noRotation ? outer.rotation
-                                         : composeRotations(outer.rotation, reflected(inner.rotation, outer.scale)),
-            outer.scale * inner.scale};
+    Pose pose;
+    pose.translation = outer.affine().point(inner.translation);
+    pose.scale = outer.scale * inner.scale;
+    if (inner.rotation == noRotation) {
+        pose.rotation = outer.rotation;
+    } else {
+        pose.rotation = composeRotations(outer.rotation, reflected(inner.rotation, outer.scale));
+    }
+    return pose;
 }
 
 }  // namespace kiln::exports

@@ -1,5 +1,7 @@
-// A model's frames, taken apart into what moves.
+// Takes the frames of a model apart into the things that move: instances, and meshes that deform.
 #pragma once
+
+#include <map>
 
 #include "export/format.h"
 #include "values/geometry.h"
@@ -8,29 +10,32 @@ namespace kiln::exports {
 
 using MeshPtr = std::shared_ptr<const Mesh>;
 
-/// One frame of a model, a terrain or voxels. Each material has its values as `imported`.
+/// One frame of a model, a terrain or voxels, as geometry. Each material carries its values in `imported`.
 Geometry modelAt(const Job& job, const runtime::Output& output, std::size_t frame, std::size_t level);
 
-/// Triangles whose vertices may move, but stay the same ones.
+/// The pose of something in each frame in which it exists.
+using PosesByFrame = std::map<std::size_t, Pose>;
+
+/// A mesh whose triangles stay the same while its vertices may move. Each arrangement of the vertices is a form.
 struct Piece {
-    std::vector<MeshPtr> forms;                ///< Equal meshes are one object throughout.
-    std::map<std::size_t, std::size_t> shown;  ///< The form in each frame that has it.
+    std::vector<MeshPtr> forms;                      ///< Equal meshes are one object, even across pieces.
+    std::map<std::size_t, std::size_t> formByFrame;  ///< An index into `forms`, for each frame that shows the piece.
 };
 
-/// The root of a model, or an instance, which its id tells from frame to frame.
+/// The root of a model, or an instance that is followed from frame to frame by its id.
 struct Mover {
     std::size_t parent = 0;
     std::int32_t id = 0;
     vec4 color{1};
-    std::map<std::size_t, Pose> poses;  ///< Within its parent, in each frame that has it.
+    PosesByFrame poses;  ///< Relative to the parent.
     std::vector<Piece> pieces;
     std::vector<std::size_t> children;
 };
 
-/// The first is the root, and each stands after its parent.
+/// The first mover is the root, and each stands after its parent.
 std::vector<Mover> moversOf(const Job& job, const runtime::Output& output, std::size_t level);
 
-/// `inner` and then `outer`. It is exact unless that would shear.
+/// The pose that applies `inner` and then `outer`. It is exact unless the two together would shear.
 Pose composed(const Pose& outer, const Pose& inner);
 
 }  // namespace kiln::exports

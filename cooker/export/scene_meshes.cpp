@@ -2,7 +2,9 @@
 
 #include <meshoptimizer.h>
 
-#include <numeric>
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
 
 #include "common/imported_model.h"
 #include "ops/mesh/select.h"
@@ -10,125 +12,226 @@
 namespace kiln::exports {
 namespace {
 
-using formats::ScenePrimitive;
-using formats::widthOfAttribute;
-
-std::vector<float> interleaved(const Column& column) {
-    std::vector<float> values(column.size() * column.width());
-    for (std::size_t component = 0; component < column.width(); ++component) {
-        for (std::size_t at = component; const float value : column.floats(component)) {
-            values[std::exchange(at, at + column.width())] = value;
+/// The column's components side by side, row after row.
+std::vector<float> interleavedFloats(const Column& column) {
+    const std::size_t width = column.width();
+    std::vector<float> values(column.size() * width);
+    for (std::size_t component = 0; component < width; ++component) {
+        const std::span<const float> source = column.floats(component);
+        for (std::size_t row = 0; row < source.size(); ++row) {
+            values[row * width + component] = source[row];
         }
     }
     return values;
 }
 
-/// Vectors that a sequence has rounded must have unit length again.
-std::vector<float> directionsOf(const Column& column) {
-    std::vector<float> values = interleaved(column);
-    for (std::size_t at = 0; at < values.size(); at += column.width()) {
-        const vec3 unit = normalizeOr({values[at], values[at + 1], values[at + 2]}, {0, 1, 0});
-        std::copy_n(&unit.x, 3, &values[at]);
-        std::for_each(&values[at] + 3, &values[at] + column.width(), [](float& sign) { sign = sign < 0 ? -1 : 1; });
+/// Normals or tangents. A sequence rounds them, so they get unit length again, and a tangent's sign becomes 1 or -1.
+std::vector<float> interleavedDirections(const Column& column) {
+    const std::size_t width = column.width();
+    std::vector<float> values = interleavedFloats(column);
+    for (std::size_t first = 0; first < values.size(); first += width) {
+        float* vector = &values[first];
+        const vec3 unit = normalizeOr({vector[0], vector[1], vector[2]}, {0, 1, 0});
+        vector[0] = unit.x;
+        vector[1] = unit.y;
+        vector[2] = unit.z;
+        if (width == 4) {
+            vector[3] = vector[3] < 0 ? -1.0F : 1.0F;
+        }
     }
     return values;
 }
 
-/// The triangles of each material, over only their own vertices.
-std::map<std::uint16_t, Mesh> byMaterial(const Mesh& mesh) {
-    std::map<std::uint16_t, std::vector<std::uint32_t>> triangles;
-    for (std::uint32_t triangle = 0; triangle < mesh.triangleCount(); ++triangle) {
-        triangles[mesh.materialOf(triangle)].push_back(triangle);
+/// glTF allows vertex colours only from 0 to 1.
+std::vector<float> interleavedColors(const Column& column) {
+    std::vector<float> values = interleavedFloats(column);
+    for (float& value : values) {
+        value = std::clamp(value, 0.0F, 1.0F);
     }
+    return values;
+}
+
+/// The triangles of each material slot, over only their own vertices.
+std::map<std::uint16_t, Mesh> splitByMaterialSlot(const Mesh& mesh) {
+    std::map<std::uint16_t, std::vector<std::uint32_t>> trianglesBySlot;
+    for (std::uint32_t triangle = 0; triangle < mesh.triangleCount(); ++triangle) {
+        trianglesBySlot[mesh.materialOf(triangle)].push_back(triangle);
+    }
+
     std::map<std::uint16_t, Mesh> parts;
-    std::ranges::for_each(triangles, [&](const auto& part) {
-        parts[part.first] = withoutUnusedVertices(withTriangles(mesh, part.second));
-    });
+    for (const auto& [slot, triangles] : trianglesBySlot) {
+        parts[slot] = withoutUnusedVertices(withTriangles(mesh, triangles));
+    }
     return parts;
 }
 
-runtime::Material valuesOf(const MaterialRef& material) {
+runtime::Material materialValuesOf(const MaterialRef& material) {
     return material.imported ? material.imported->values : runtime::Material();
 }
 
-bool isTextured(const runtime::Material& material) {
+bool usesAnyTexture(const runtime::Material& material) {
     return material.colorTexture || material.metallicRoughnessTexture || material.normalTexture ||
            material.occlusionTexture || material.emissionTexture;
 }
 
-/// A lean mesh has no UVs or tangents that its material does not use.
-formats::SceneAttributes attributesOf(const Mesh& mesh, const runtime::Material& material, bool isLean) {
-    const Attributes& vertices = mesh.vertices;
-    formats::SceneAttributes attributes{{"POSITION", interleaved(vertices.at("position"))}};
+/// The attributes that a morph target can change.
+formats::SceneAttributes morphableAttributes(const Attributes& vertices) {
+    formats::SceneAttributes attributes;
+    attributes["POSITION"] = interleavedFloats(vertices.at("position"));
     if (vertices.has("normal")) {
-        attributes["NORMAL"] = directionsOf(vertices.at("normal"));
-    }
-    if (vertices.has("normal") && vertices.has("tangent") && vertices.at("tangent").type == Type::Vec4 &&
-        (!isLean || material.normalTexture)) {
-        attributes["TANGENT"] = directionsOf(vertices.at("tangent"));
-    }
-    if (isTextured(material) || (vertices.has("uv") && !isLean) || vertices.has("second uv")) {
-        attributes["TEXCOORD_0"] = interleaved(vertices.get("uv"));
-    }
-    if (vertices.has("second uv")) {
-        attributes["TEXCOORD_1"] = interleaved(vertices.at("second uv"));
-    }
-    if (vertices.has("color")) {
-        std::ranges::for_each(attributes["COLOR_0"] = interleaved(vertices.at("color")),
-                              [](float& value) { value = std::clamp(value, 0.0F, 1.0F); });
+        attributes["NORMAL"] = interleavedDirections(vertices.at("normal"));
     }
     return attributes;
 }
 
-/// Joins the vertices that rounding has made equal, and puts all in the order that compresses best.
-void compact(ScenePrimitive& mesh) {
-    std::vector<std::pair<std::vector<float>*, std::size_t>> arrays;
-    for (auto& [name, values] : mesh.attributes) {
-        arrays.emplace_back(&values, widthOfAttribute(name));
+/// With `dropUnused`, the UVs and tangents that the material does not use are left out.
+formats::SceneAttributes gltfAttributes(const Attributes& vertices, const runtime::Material& material,
+                                        bool dropUnused) {
+    formats::SceneAttributes attributes = morphableAttributes(vertices);
+
+    const bool hasTangents =
+        vertices.has("normal") && vertices.has("tangent") && vertices.at("tangent").type == Type::Vec4;
+    const bool wantsTangents = !dropUnused || material.normalTexture.has_value();
+    if (hasTangents && wantsTangents) {
+        attributes["TANGENT"] = interleavedDirections(vertices.at("tangent"));
     }
-    const std::size_t own = arrays.size();
-    for (formats::SceneAttributes& target : mesh.targets) {
-        std::ranges::for_each(target, [&](auto& attribute) { arrays.emplace_back(&attribute.second, 3); });
+
+    // glTF allows a second set of UVs only beside a first.
+    const bool hasSecondUvs = vertices.has("second uv");
+    const bool needsUvs = usesAnyTexture(material) || hasSecondUvs;
+    const bool keepsUnusedUvs = vertices.has("uv") && !dropUnused;
+    if (needsUvs || keepsUnusedUvs) {
+        attributes["TEXCOORD_0"] = interleavedFloats(vertices.get("uv"));
     }
-    std::vector<std::uint32_t> numbers(arrays[0].first->size() / arrays[0].second);
-    const auto renumber = [&](std::size_t count) {
-        meshopt_remapIndexBuffer(mesh.indices.data(), mesh.indices.data(), mesh.indices.size(), numbers.data());
-        for (const auto& [values, width] : arrays) {
-            meshopt_remapVertexBuffer(values->data(), values->data(), numbers.size(), width * sizeof(float),
-                                      numbers.data());
-            values->resize(count * width);
-        }
-        numbers.resize(count);
-    };
-    if (mesh.targets.empty()) {
-        std::vector<std::vector<float>> rounded(own);
-        std::vector<meshopt_Stream> streams;
-        for (const auto& [name, values] : mesh.attributes) {
-            const float steps = name == "COLOR_0" ? 255.0F : name == "NORMAL" || name == "TANGENT" ? 127.0F : 1.0F;
-            std::vector<float>& key = rounded[streams.size()];
-            std::ranges::transform(values, std::back_inserter(key),
-                                   [&](float value) { return std::round(value * steps) + 0.0F; });
-            streams.push_back(
-                {key.data(), widthOfAttribute(name) * sizeof(float), widthOfAttribute(name) * sizeof(float)});
-        }
-        renumber(meshopt_generateVertexRemapMulti(numbers.data(), mesh.indices.data(), mesh.indices.size(),
-                                                  numbers.size(), streams.data(), streams.size()));
+    if (hasSecondUvs) {
+        attributes["TEXCOORD_1"] = interleavedFloats(vertices.at("second uv"));
     }
-    meshopt_optimizeVertexCacheStrip(mesh.indices.data(), mesh.indices.data(), mesh.indices.size(), numbers.size());
-    renumber(
-        meshopt_optimizeVertexFetchRemap(numbers.data(), mesh.indices.data(), mesh.indices.size(), numbers.size()));
+
+    if (vertices.has("color")) {
+        attributes["COLOR_0"] = interleavedColors(vertices.at("color"));
+    }
+    return attributes;
 }
 
-float stepsIn(std::size_t bits) { return static_cast<float>((1U << bits) - 1); }
+/// Adds a form to each primitive as a morph target, which holds the differences from the primitive's own values.
+void addMorphTargets(formats::SceneMesh& primitives, const Mesh& form) {
+    std::size_t primitiveIndex = 0;
+    for (const auto& [slot, part] : splitByMaterialSlot(form)) {
+        formats::ScenePrimitive& primitive = primitives[primitiveIndex];
+        formats::SceneAttributes target = morphableAttributes(part.vertices);
+        for (auto& [name, values] : target) {
+            const std::vector<float>& base = primitive.attributes.at(name);
+            for (std::size_t index = 0; index < values.size(); ++index) {
+                values[index] -= base[index];
+            }
+        }
+        primitive.targets.push_back(std::move(target));
+        ++primitiveIndex;
+    }
+}
+
+std::size_t primitiveVertexCount(const formats::ScenePrimitive& primitive) {
+    return primitive.attributes.at("POSITION").size() / 3;
+}
+
+void remapVertexValues(std::vector<float>& values, std::size_t width, const std::vector<std::uint32_t>& remap,
+                       std::size_t newCount) {
+    meshopt_remapVertexBuffer(values.data(), values.data(), remap.size(), width * sizeof(float), remap.data());
+    values.resize(newCount * width);
+}
+
+/// Moves each vertex to the index that `remap` gives it, which leaves `newCount` vertices.
+void remapPrimitive(formats::ScenePrimitive& primitive, const std::vector<std::uint32_t>& remap, std::size_t newCount) {
+    std::vector<std::uint32_t>& indices = primitive.indices;
+    meshopt_remapIndexBuffer(indices.data(), indices.data(), indices.size(), remap.data());
+    for (auto& [name, values] : primitive.attributes) {
+        remapVertexValues(values, formats::widthOfAttribute(name), remap, newCount);
+    }
+    for (formats::SceneAttributes& target : primitive.targets) {
+        for (auto& [name, values] : target) {
+            remapVertexValues(values, /*width=*/3, remap, newCount);
+        }
+    }
+}
+
+/// The whole numbers that a quantized file stores for an attribute. Positions and UVs are whole numbers already.
+std::vector<float> asStoredIntegers(const std::string& attribute, std::vector<float> values) {
+    float stepsPerUnit = 1;
+    if (attribute == "COLOR_0") {
+        stepsPerUnit = UINT8_MAX;
+    } else if (attribute == "NORMAL" || attribute == "TANGENT") {
+        stepsPerUnit = INT8_MAX;
+    }
+
+    // Adding zero turns -0 into 0, so that equal numbers have equal bytes.
+    for (float& value : values) {
+        value = std::round(value * stepsPerUnit) + 0.0F;
+    }
+    return values;
+}
+
+/// Joins the vertices that are equal once they are quantized.
+void weldQuantizedVertices(formats::ScenePrimitive& primitive) {
+    std::vector<std::vector<float>> storedValues;
+    storedValues.reserve(primitive.attributes.size());
+    std::vector<meshopt_Stream> streams;
+    for (const auto& [name, values] : primitive.attributes) {
+        storedValues.push_back(asStoredIntegers(name, values));
+        const std::size_t vertexBytes = formats::widthOfAttribute(name) * sizeof(float);
+        streams.push_back({.data = storedValues.back().data(), .size = vertexBytes, .stride = vertexBytes});
+    }
+
+    const std::vector<std::uint32_t>& indices = primitive.indices;
+    std::vector<std::uint32_t> remap(primitiveVertexCount(primitive));
+    const std::size_t weldedCount = meshopt_generateVertexRemapMulti(remap.data(), indices.data(), indices.size(),
+                                                                     remap.size(), streams.data(), streams.size());
+    remapPrimitive(primitive, remap, weldedCount);
+}
+
+/// Puts the triangles and vertices into the order that compresses best.
+void orderForCompression(formats::ScenePrimitive& primitive) {
+    std::vector<std::uint32_t>& indices = primitive.indices;
+    const std::size_t vertexCount = primitiveVertexCount(primitive);
+    meshopt_optimizeVertexCacheStrip(indices.data(), indices.data(), indices.size(), vertexCount);
+
+    std::vector<std::uint32_t> remap(vertexCount);
+    const std::size_t usedCount =
+        meshopt_optimizeVertexFetchRemap(remap.data(), indices.data(), indices.size(), vertexCount);
+    remapPrimitive(primitive, remap, usedCount);
+}
+
+/// Replaces each vector of `width` components with its whole number of steps from `origin`.
+void snapToSteps(std::vector<float>& values, int width, vec3 origin, vec3 step) {
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        const auto axis = static_cast<int>(index % static_cast<std::size_t>(width));
+        const float steps = (values[index] - origin[axis]) / step[axis];
+        // Adding zero turns -0 into 0.
+        values[index] = std::round(steps) + 0.0F;
+    }
+}
+
+float largestCodeOf(std::size_t bits) { return static_cast<float>((1U << bits) - 1); }
+
+/// Reads an asset's textures for a scene, and keeps their bytes valid for as long as the scene lives.
+struct SceneTextureReader {
+    runtime::Asset asset;
+    std::vector<runtime::FileBytes> openFiles;
+
+    std::span<const std::byte> operator()(const runtime::Blob& blob) {
+        const auto file = asset.file(blob);
+        if (!file) {
+            throw std::runtime_error(file.error().message);
+        }
+        openFiles.push_back(*file);
+        return openFiles.back().bytes;
+    }
+};
 
 }  // namespace
 
 formats::Scene sceneFor(const Job& job) {
     formats::Scene scene;
-    scene.texture = [asset = *job.asset, held = std::vector<runtime::FileBytes>()](const runtime::Blob& blob) mutable {
-        const auto file = asset.file(blob);
-        return held.emplace_back(file ? *file : throw std::runtime_error(file.error().message)).bytes;
-    };
+    scene.texture = SceneTextureReader{.asset = *job.asset};
     scene.isCompressed = job.flag("compress");
     scene.isQuantized = scene.isCompressed || job.flag("quantize");
     return scene;
@@ -136,93 +239,124 @@ formats::Scene sceneFor(const Job& job) {
 
 SceneMeshes::SceneMeshes(formats::Scene& scene, const Job& job) : scene_(&scene), job_(&job) {}
 
-void SceneMeshes::expect(const Mesh& mesh) {
-    const Column uvs = mesh.vertices.get("uv");
-    std::vector<bool> hasTexture;
-    std::ranges::transform(mesh.materials, std::back_inserter(hasTexture),
-                           [](const MaterialRef& material) { return isTextured(valuesOf(material)); });
-    for (std::size_t corner = 0; scene_->isQuantized && corner < mesh.indices.size(); ++corner) {
-        if (hasTexture[mesh.materialOf(corner / 3)]) {
-            uvRange_.add(vec3(view<2>(uvs)[mesh.indices[corner]], 0));
+void SceneMeshes::includeInUvRange(const Mesh& mesh) {
+    if (!scene_->isQuantized) {
+        return;
+    }
+
+    std::vector<bool> slotIsTextured;
+    slotIsTextured.reserve(mesh.materials.size());
+    for (const MaterialRef& material : mesh.materials) {
+        slotIsTextured.push_back(usesAnyTexture(materialValuesOf(material)));
+    }
+
+    const Column uvColumn = mesh.vertices.get("uv");
+    const auto uvs = view<2>(uvColumn);
+    for (std::size_t corner = 0; corner < mesh.indices.size(); ++corner) {
+        if (slotIsTextured[mesh.materialOf(corner / 3)]) {
+            const vec2 uv = uvs[mesh.indices[corner]];
+            uvRange_.add(vec3(uv, 0));
         }
     }
 }
 
-std::array<float, 4> SceneMeshes::uvTransform() const {
-    const vec3 step = glm::max(uvRange_.size(), 1e-6F) / stepsIn(std::max<std::size_t>(job_->number("uv_bits"), 1));
-    return {uvRange_.min.x, uvRange_.min.y, step.x, step.y};
+vec3 SceneMeshes::uvStep() const {
+    // A format that does not quantize has no `uv_bits`, which then reads as 0.
+    const std::size_t bits = std::max<std::size_t>(job_->number("uv_bits"), 1);
+    constexpr float minExtent = 1e-6F;
+    return glm::max(uvRange_.size(), minExtent) / largestCodeOf(bits);
 }
 
 std::optional<std::uint32_t> SceneMeshes::materialFor(const MaterialRef& material) {
     if (!material.imported) {
         return std::nullopt;
     }
-    const auto [known, isNew] =
-        materials_.emplace(material.name + "/" + material.imported->identity, scene_->materials.size());
-    if (isNew) {
+
+    const std::string key = material.name + "/" + material.imported->identity;
+    if (!materialIndices_.contains(key)) {
+        materialIndices_[key] = static_cast<std::uint32_t>(scene_->materials.size());
         scene_->materials.push_back(material.imported->values);
         scene_->materials.back().name = material.name.empty() ? "default" : material.name;
-        scene_->uvTransforms.push_back(uvTransform());
+
+        const vec3 step = uvStep();
+        scene_->uvTransforms.push_back({uvRange_.min.x, uvRange_.min.y, step.x, step.y});
     }
-    return known->second;
+    return materialIndices_.at(key);
 }
 
 Pose SceneMeshes::unpackingOf(const std::vector<MeshPtr>& forms) const {
     Box box;
-    std::ranges::for_each(forms, [&](const MeshPtr& form) { box.add(boundsOf(form->vertices.at("position"))); });
+    for (const MeshPtr& form : forms) {
+        box.add(boundsOf(form->vertices.at("position")));
+    }
+    constexpr float minExtent = 1e-6F;
+    const vec3 size = box.size();
+    const float extent = std::max({size.x, size.y, size.z, minExtent});
+
     // A morph target's offsets need a bit for their sign.
-    const std::size_t bits = std::min<std::size_t>(job_->number("position_bits"), forms.size() > 1 ? 15 : 16);
-    return {box.min, noRotation, vec3(std::max({box.size().x, box.size().y, box.size().z, 1e-6F}) / stepsIn(bits))};
+    const std::size_t maxBits = forms.size() > 1 ? 15 : 16;
+    const std::size_t bits = std::min(job_->number("position_bits"), maxBits);
+    return {.translation = box.min, .scale = vec3(extent / largestCodeOf(bits))};
 }
 
-void SceneMeshes::quantize(ScenePrimitive& mesh, const Pose& unpack) const {
-    const float step = unpack.scale.x;
-    const auto snap = [](std::vector<float>& values, std::span<const float> lows, std::span<const float> steps) {
-        for (std::size_t at = 0; at < values.size(); ++at) {
-            values[at] = std::round((values[at] - lows[at % lows.size()]) / steps[at % steps.size()]) + 0.0F;
-        }
-    };
-    snap(mesh.attributes.at("POSITION"), {&unpack.translation.x, 3}, {&step, 1});
-    std::ranges::for_each(mesh.targets, [&](formats::SceneAttributes& target) {
-        snap(target.at("POSITION"), std::array{0.0F}, {&step, 1});
-    });
-    if (const auto uv = uvTransform(); mesh.attributes.contains("TEXCOORD_0")) {
-        snap(mesh.attributes.at("TEXCOORD_0"), std::span(uv).first(2), std::span(uv).last(2));
+void SceneMeshes::quantize(formats::ScenePrimitive& primitive, const Pose& unpack) const {
+    snapToSteps(primitive.attributes.at("POSITION"), /*width=*/3, unpack.translation, unpack.scale);
+    for (formats::SceneAttributes& target : primitive.targets) {
+        snapToSteps(target.at("POSITION"), /*width=*/3, /*origin=*/vec3(0), unpack.scale);
     }
-    compact(mesh);
+    if (primitive.attributes.contains("TEXCOORD_0")) {
+        snapToSteps(primitive.attributes.at("TEXCOORD_0"), /*width=*/2, uvRange_.min, uvStep());
+    }
+
+    // Vertices that are equal at rest may move apart in a morph target.
+    if (primitive.targets.empty()) {
+        weldQuantizedVertices(primitive);
+    }
+    orderForCompression(primitive);
+}
+
+formats::SceneMesh SceneMeshes::primitivesOf(const Mesh& mesh) {
+    formats::SceneMesh primitives;
+    for (const auto& [slot, part] : splitByMaterialSlot(mesh)) {
+        const MaterialRef& material = part.materials[slot];
+        formats::ScenePrimitive primitive;
+        primitive.attributes =
+            gltfAttributes(part.vertices, materialValuesOf(material), /*dropUnused=*/scene_->isQuantized);
+        primitive.indices.assign(part.indices.begin(), part.indices.end());
+        primitive.material = materialFor(material);
+        primitives.push_back(std::move(primitive));
+    }
+    return primitives;
 }
 
 const SceneMeshes::Added& SceneMeshes::add(const std::vector<MeshPtr>& forms) {
-    if (added_.contains(forms)) {
-        return added_.at(forms);
+    const auto known = added_.find(forms);
+    if (known != added_.end()) {
+        return known->second;
     }
-    expectMemory(static_cast<double>(forms.size()) *
-                 (100.0 * static_cast<double>(forms[0]->vertices.size) + 16.0 * static_cast<double>(forms.size())));
-    const Pose unpack = scene_->isQuantized ? unpackingOf(forms) : Pose();
-    formats::SceneMesh mesh;
-    for (const auto& [slot, part] : byMaterial(*forms[0])) {
-        const MaterialRef& material = part.materials[slot];
-        mesh.push_back({attributesOf(part, valuesOf(material), scene_->isQuantized),
-                        {part.indices.begin(), part.indices.end()},
-                        materialFor(material),
-                        {}});
+
+    // Each form has its own vertices, and its animation key has a weight for every form.
+    constexpr double bytesPerVertex = 100;
+    constexpr double bytesPerWeight = 16;
+    const auto formCount = static_cast<double>(forms.size());
+    const auto vertexCount = static_cast<double>(forms[0]->vertices.size);
+    expectMemory(formCount * (bytesPerVertex * vertexCount + bytesPerWeight * formCount));
+
+    formats::SceneMesh primitives = primitivesOf(*forms[0]);
+    for (std::size_t form = 1; form < forms.size(); ++form) {
+        addMorphTargets(primitives, *forms[form]);
     }
-    for (const MeshPtr& form : std::span(forms).subspan(1)) {
-        for (auto primitive = mesh.begin(); const auto& [slot, part] : byMaterial(*form)) {
-            formats::SceneAttributes& target = primitive->targets.emplace_back(attributesOf(part, {}, true));
-            std::erase_if(target, [](const auto& attribute) {
-                return attribute.first != "POSITION" && attribute.first != "NORMAL";
-            });
-            for (auto& [name, values] : target) {
-                std::ranges::transform(values, primitive->attributes.at(name), values.begin(), std::minus());
-            }
-            ++primitive;
+
+    Added added{.index = scene_->meshes.size()};
+    if (scene_->isQuantized) {
+        added.unpack = unpackingOf(forms);
+        for (formats::ScenePrimitive& primitive : primitives) {
+            quantize(primitive, added.unpack);
         }
     }
-    std::ranges::for_each(
-        mesh, [&](ScenePrimitive& primitive) { scene_->isQuantized ? quantize(primitive, unpack) : void(); });
-    scene_->meshes.push_back(std::move(mesh));
-    return added_[forms] = {scene_->meshes.size() - 1, unpack};
+    scene_->meshes.push_back(std::move(primitives));
+    added_[forms] = added;
+    return added_.at(forms);
 }
 
 }  // namespace kiln::exports

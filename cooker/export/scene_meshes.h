@@ -1,3 +1,4 @@
+// Turns Kiln's meshes into glTF primitives, with morph targets and quantization.
 #pragma once
 
 #include "export/movers.h"
@@ -10,26 +11,28 @@ class SceneMeshes {
 public:
     struct Added {
         std::size_t index = 0;
-        Pose unpack;  ///< From quantized positions back to metres.
+        Pose unpack;  ///< Takes quantized positions back to metres.
     };
 
     SceneMeshes(formats::Scene& scene, const Job& job);
 
-    /// Call these for all meshes first, since those of one material share the range of their quantized UVs.
-    void expect(const Mesh& mesh);
+    /// Call this for every mesh before the first `add`, because all meshes share the range of their quantized UVs.
+    void includeInUvRange(const Mesh& mesh);
     /// The first form is the mesh, and any others are its morph targets.
     const Added& add(const std::vector<MeshPtr>& forms);
 
 private:
+    formats::SceneMesh primitivesOf(const Mesh& mesh);
     std::optional<std::uint32_t> materialFor(const MaterialRef& material);
     Pose unpackingOf(const std::vector<MeshPtr>& forms) const;
     void quantize(formats::ScenePrimitive& primitive, const Pose& unpack) const;
-    std::array<float, 4> uvTransform() const;
+    /// The step between quantized UVs in X and Y.
+    vec3 uvStep() const;
 
     formats::Scene* scene_;
     const Job* job_;
     Box uvRange_;
-    std::map<std::string, std::uint32_t> materials_;
+    std::map<std::string, std::uint32_t> materialIndices_;
     std::map<std::vector<MeshPtr>, Added> added_;
 };
 

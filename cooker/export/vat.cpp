@@ -1,261 +1,345 @@
-// Vertex animation textures. vat.glsl says how they are read.
+// The `vat` format: a still mesh with vertex animation textures. vat.glsl says how they are read.
 #include <fmt/core.h>
 
-#include <deque>
+#include <algorithm>
+#include <map>
 
 #include "common/imported_model.h"
 #include "export/scene_meshes.h"
+#include "export/vat_textures.h"
 #include "gltf/glb_writer.h"
-#include "image/data_image.h"
 #include "image/image_file.h"
 #include "ops/geo/merge.h"
 #include "ops/geo/transform.h"
 #include "ops/mesh/shapes.h"
-#include "values/cook_error.h"
 #include "values/loaded.h"
 
 namespace kiln::exports {
 namespace {
 
-constexpr std::string_view shader =
+constexpr std::string_view vatShader =
 #include "vat_shader.inc"
     ;
 
-/// A value for each element in each frame.
-class Textures {
-public:
-    Textures(const Job& job, std::size_t elements, std::initializer_list<const char*> names)
-        : job_(&job),
-          width_(std::clamp<std::size_t>(elements, 1, job.number("width"))),
-          rows_((std::max<std::size_t>(elements, 1) + width_ - 1) / width_) {
-        constexpr std::size_t tallest = 16384;
-        if (height() > tallest) {
-            throw CookError(fmt::format("{} elements in {} frames need a texture {} high, and GPUs stop at {}",
-                                        elements, job.output().frames, height(), tallest),
-                            "raise `width`, or bake fewer frames");
-        }
-        expectMemory(static_cast<double>(width_ * height() * (names.size() + 2) * sizeof(vec4)));
-        std::ranges::for_each(names, [&](const char* name) { texels_[name].resize(width_ * height()); });
-    }
-
-    void set(const char* name, std::size_t element, std::size_t frame, vec4 value) {
-        texels_.at(name)[frame * rows_ * width_ + element] = value;
-        auto& [low, high] = ranges_.try_emplace(name, value, value).first->second;
-        low = glm::min(low, value);
-        high = glm::max(high, value);
-    }
-    vec2 uvOf(std::size_t element) const {
-        return (vec2(glm::uvec2(element % width_, element / width_)) + 0.5F) / vec2(width_, height());
-    }
-
-    Json write(const char* mode, Mesh mesh) {
-        Json about{{"mode", mode},
-                   {"width", width_},
-                   {"height", height()},
-                   {"rowsPerFrame", rows_},
-                   {"mesh", job_->stem + ".vat.glb"},
-                   {"shader", job_->stem + ".vat.glsl"}};
-        for (auto& [name, texels] : texels_) {
-            auto [low, high] = ranges_.try_emplace(name, vec4(0), vec4(0)).first->second;
-            low.w = name == "position" ? 0 : low.w;  // Where nothing is there.
-            high = glm::mix(high, low + 1.0F, glm::equal(high, low));
-            for (vec4& texel : texels) {
-                texel = glm::clamp((texel - low) / (high - low), 0.0F, 1.0F);
-            }
-            const std::string file = fmt::format("{}.vat.{}.exr", job_->stem, name);
-            job_->write(file, formats::encodeExr(width_, 4, {&texels[0].x, texels.size() * 4}, !job_->flag("float32")));
-            about["textures"][name] = {
-                {"file", file}, {"min", {low.x, low.y, low.z, low.w}}, {"max", {high.x, high.y, high.z, high.w}}};
-        }
-        formats::Scene scene = sceneFor(*job_);
-        scene.nodes.push_back({job_->stem});
-        scene.roots = {0};
-        if (mesh.triangleCount() > 0) {
-            scene.nodes[0].mesh = SceneMeshes(scene, *job_).add({std::make_shared<const Mesh>(std::move(mesh))}).index;
-        }
-        job_->write(about["mesh"], formats::writeScene(scene));
-        job_->write(about["shader"],
-                    fmt::format("#define KILN_VAT_{}\n{}",
-                                std::map<std::string, const char*>{
-                                    {"deform", "DEFORM"}, {"rigid", "RIGID"}, {"particles", "PARTICLES"}}
-                                    .at(mode),
-                                shader));
-        return about;
-    }
-
-private:
-    std::size_t height() const { return rows_ * job_->output().frames; }
-
-    const Job* job_;
-    std::size_t width_;
-    std::size_t rows_;
-    std::map<std::string, std::vector<vec4>> texels_;
-    std::map<std::string, std::pair<vec4, vec4>> ranges_;  ///< Of the texels that were set.
+/// One of the three ways in which the shader reads the textures.
+struct VatMode {
+    const char* name;
+    const char* shaderMacro;
 };
 
-/// The frames in which something is there.
-struct Stay {
-    std::size_t first = 0;
-    std::size_t last = 0;
+constexpr VatMode deformVatMode{"deform", "KILN_VAT_DEFORM"};
+constexpr VatMode rigidVatMode{"rigid", "KILN_VAT_RIGID"};
+constexpr VatMode particlesVatMode{"particles", "KILN_VAT_PARTICLES"};
+
+std::string encodeVatMesh(const Job& job, Mesh mesh) {
+    formats::Scene scene = sceneFor(job);
+    formats::SceneNode node{.name = job.stem};
+    if (mesh.triangleCount() > 0) {
+        const std::vector<MeshPtr> forms{std::make_shared<const Mesh>(std::move(mesh))};
+        SceneMeshes meshes(scene, job);
+        node.mesh = meshes.add(forms).index;
+    }
+    scene.nodes.push_back(std::move(node));
+    scene.roots.push_back(0);
+    return formats::writeScene(scene);
+}
+
+/// Writes the textures, the mesh and the shader, and returns what the sidecar says about them.
+Json writeVatFiles(const Job& job, VatMode mode, VatTextures& textures, Mesh mesh) {
+    const std::string meshFile = job.stem + ".vat.glb";
+    const std::string shaderFile = job.stem + ".vat.glsl";
+
+    Json sidecar = textures.write();
+    job.write(meshFile, encodeVatMesh(job, std::move(mesh)));
+    job.write(shaderFile, fmt::format("#define {}\n{}", mode.shaderMacro, vatShader));
+
+    sidecar["mode"] = mode.name;
+    sidecar["mesh"] = meshFile;
+    sidecar["shader"] = shaderFile;
+    return sidecar;
+}
+
+/// The frames during which a body or a particle shows one mesh. It has a slot, which is an element of the textures
+/// and a copy of that mesh, to itself for that time.
+struct VatLifetime {
+    std::size_t firstFrame = 0;
+    std::size_t lastFrame = 0;
     MeshPtr mesh;
     std::size_t slot = 0;
 };
 
-/// Returns each slot's mesh. A slot rests for a frame between stays, so that nothing is blended with its last user.
-std::vector<MeshPtr> assignSlots(std::vector<Stay*> stays) {
-    std::ranges::stable_sort(stays, {}, &Stay::first);
-    std::vector<MeshPtr> slots;
-    std::map<MeshPtr, std::multimap<std::size_t, std::size_t>> lastUses;
-    for (Stay* stay : stays) {
-        auto& uses = lastUses[stay->mesh];
-        const bool isFree = !uses.empty() && uses.begin()->first + 1 < stay->first;
-        stay->slot = isFree ? uses.extract(uses.begin()).mapped() : slots.size();
-        slots.insert(slots.end(), isFree ? 0 : 1, stay->mesh);
-        uses.emplace(stay->last, stay->slot);
+/// Gives each lifetime a slot, and returns each slot's mesh. A slot stays empty for a frame before it is used again, so
+/// that the shader never blends between two users.
+std::vector<MeshPtr> assignVatSlots(std::vector<VatLifetime*> lifetimes) {
+    std::ranges::stable_sort(lifetimes, {}, &VatLifetime::firstFrame);
+
+    using SlotsByLastFrame = std::multimap<std::size_t, std::size_t>;
+    std::map<MeshPtr, SlotsByLastFrame> slotsOfMesh;
+    std::vector<MeshPtr> slotMeshes;
+    for (VatLifetime* lifetime : lifetimes) {
+        SlotsByLastFrame& slots = slotsOfMesh[lifetime->mesh];
+        const auto earliest = slots.begin();
+        const bool isEarliestFree = earliest != slots.end() && earliest->first + 1 < lifetime->firstFrame;
+        if (isEarliestFree) {
+            lifetime->slot = earliest->second;
+            slots.erase(earliest);
+        } else {
+            lifetime->slot = slotMeshes.size();
+            slotMeshes.push_back(lifetime->mesh);
+        }
+        slots.emplace(lifetime->lastFrame, lifetime->slot);
     }
-    return slots;
+    return slotMeshes;
 }
 
-Mesh meshOfSlots(const std::vector<MeshPtr>& slots, const Textures& textures) {
+/// One mesh with a copy for each slot, whose second UVs all name the slot's texel.
+Mesh mergeSlotMeshes(const std::vector<MeshPtr>& slotMeshes, const VatTextures& textures) {
     std::vector<Mesh> copies;
-    for (const MeshPtr& mesh : slots) {
-        const vec2 uv = textures.uvOf(copies.size());
-        Attributes& vertices = copies.emplace_back(*mesh).vertices;
-        vertices.columns["second uv"] = {Type::Vec2,
-                                         {Words(vertices.size, std::bit_cast<std::uint32_t>(uv.x)),
-                                          Words(vertices.size, std::bit_cast<std::uint32_t>(uv.y))}};
+    for (std::size_t slot = 0; slot < slotMeshes.size(); ++slot) {
+        Mesh copy = *slotMeshes[slot];
+        const vec2 uv = textures.uvOf(slot);
+        const auto uvs = copy.vertices.create<2>("second uv");
+        for (std::size_t row = 0; row < copy.vertices.size; ++row) {
+            uvs.set(row, uv);
+        }
+        copies.push_back(std::move(copy));
     }
     return mergeMeshes(copies);
 }
 
-Json writeDeforming(const Job& job, const Piece& piece) {
+/// In this mode each vertex is an element, with its offset from the first form and its normal.
+Json writeDeformingVat(const Job& job, const Piece& piece) {
     Mesh mesh = *piece.forms[0];
-    Textures textures(job, mesh.vertices.size, {"position", "normal"});
-    for (const auto& [frame, form] : piece.shown) {
+    const auto restPositions = mesh.vertices.positions();
+
+    VatTextures textures(job, mesh.vertices.size, {"position", "normal"});
+    for (const auto& [frame, form] : piece.formByFrame) {
         const Attributes& vertices = piece.forms[form]->vertices;
         const Column normals = vertices.get("normal");
-        const auto rest = mesh.vertices.positions();
-        const auto moved = vertices.positions();
+        const auto positions = vertices.positions();
         for (std::size_t row = 0; row < vertices.size; ++row) {
-            textures.set("position", row, frame, {moved[row] - rest[row], 1});
-            textures.set("normal", row, frame, {view<3>(normals)[row], 1});
+            textures.set("position", row, frame, vec4(positions[row] - restPositions[row], 1));
+            textures.set("normal", row, frame, vec4(view<3>(normals)[row], 1));
         }
     }
+
     const auto uvs = mesh.vertices.create<2>("second uv");
     for (std::size_t row = 0; row < mesh.vertices.size; ++row) {
         uvs.set(row, textures.uvOf(row));
     }
-    return textures.write("deform", std::move(mesh));
+    return writeVatFiles(job, deformVatMode, textures, std::move(mesh));
 }
 
-Json writeRigid(const Job& job, std::vector<Mover> movers) {
-    std::deque<std::pair<Stay, const Mover*>> bodies;
-    std::vector<Stay*> stays;
-    // A shader cannot flip a winding, so a mirrored instance has a mirrored mesh and an ordinary scale.
-    const Pose mirror{.scale = {-1, 1, 1}};
+/// Makes every mover's poses and colour absolute. Each stands after its parent, so one pass is enough.
+void flattenMoverHierarchy(std::vector<Mover>& movers) {
+    for (std::size_t index = 0; index < movers.size(); ++index) {
+        Mover& mover = movers[index];
+        const Mover& parent = movers[mover.parent];
+        for (auto& [frame, pose] : mover.poses) {
+            pose = composed(parent.poses.at(frame), pose);
+        }
+        if (index > 0) {
+            mover.color *= parent.color;
+        }
+    }
+}
+
+/// A shader cannot flip a winding, so a mirrored instance gets a mesh that is mirrored by this scale, and a pose that
+/// is not mirrored.
+constexpr vec3 vatMirrorScale(-1, 1, 1);
+
+/// Mirrors each form only once, and keeps the result in `mirrorImages`.
+MeshPtr mirrorImageOfForm(const MeshPtr& form, std::map<MeshPtr, MeshPtr>& mirrorImages) {
+    MeshPtr& image = mirrorImages[form];
+    if (!image) {
+        const Pose mirror{.scale = vatMirrorScale};
+        image = std::make_shared<const Mesh>(transformed(*form, mirror.affine()));
+    }
+    return image;
+}
+
+struct VatBody {
+    VatLifetime lifetime;
+    const Mover* mover = nullptr;
+};
+
+/// Appends a body for each run of frames in which the piece shows the same mesh.
+void appendVatBodies(const Mover& mover, const Piece& piece, std::map<MeshPtr, MeshPtr>& mirrorImages,
+                     std::vector<VatBody>& bodies) {
+    for (const auto& [frame, form] : piece.formByFrame) {
+        MeshPtr mesh = piece.forms[form];
+        if (mover.poses.at(frame).affine().mirrors()) {
+            mesh = mirrorImageOfForm(mesh, mirrorImages);
+        }
+
+        const bool wasShown = frame > 0 && piece.formByFrame.contains(frame - 1);
+        if (wasShown && bodies.back().lifetime.mesh == mesh) {
+            bodies.back().lifetime.lastFrame = frame;
+        } else {
+            const VatLifetime lifetime{.firstFrame = frame, .lastFrame = frame, .mesh = mesh};
+            bodies.push_back({lifetime, &mover});
+        }
+    }
+}
+
+void setBodyTexels(const VatBody& body, VatTextures& textures) {
+    const std::size_t slot = body.lifetime.slot;
+    for (std::size_t frame = body.lifetime.firstFrame; frame <= body.lifetime.lastFrame; ++frame) {
+        const Pose& pose = body.mover->poses.at(frame);
+        const vec3 scale = pose.affine().mirrors() ? pose.scale * vatMirrorScale : pose.scale;
+        textures.set("position", slot, frame, vec4(pose.translation, 1));
+        textures.set("rotation", slot, frame, pose.rotation);
+        textures.set("scale", slot, frame, vec4(scale, 1));
+        textures.set("color", slot, frame, body.mover->color);
+    }
+}
+
+/// In this mode each element is a slot for rigid bodies, with their poses and colours.
+Json writeRigidVat(const Job& job, std::vector<Mover> movers) {
+    flattenMoverHierarchy(movers);
+
     std::map<MeshPtr, MeshPtr> mirrorImages;
-    const auto meshFor = [&](const MeshPtr& form, const Pose& pose) {
-        if (pose.affine().mirrors() && !mirrorImages.contains(form)) {
-            mirrorImages[form] = std::make_shared<const Mesh>(transformed(*form, mirror.affine()));
-        }
-        return pose.affine().mirrors() ? mirrorImages.at(form) : form;
-    };
-    for (Mover& mover : movers) {
-        std::ranges::for_each(mover.poses, [&](auto& key) {
-            key.second = composed(movers[mover.parent].poses.at(key.first), key.second);
-        });
-        mover.color *= &mover == movers.data() ? vec4(1) : movers[mover.parent].color;
+    std::vector<VatBody> bodies;
+    for (const Mover& mover : movers) {
         for (const Piece& piece : mover.pieces) {
-            for (const auto& [frame, form] : piece.shown) {
-                const MeshPtr mesh = meshFor(piece.forms[form], mover.poses.at(frame));
-                if (!piece.shown.contains(frame - 1) || stays.back()->mesh != mesh) {
-                    stays.push_back(&bodies.emplace_back(Stay{frame, frame, mesh}, &mover).first);
-                }
-                stays.back()->last = frame;
-            }
+            appendVatBodies(mover, piece, mirrorImages, bodies);
         }
     }
-    const std::vector<MeshPtr> slots = assignSlots(stays);
-    Textures textures(job, slots.size(), {"position", "rotation", "scale", "color"});
-    for (const auto& [stay, mover] : bodies) {
-        for (std::size_t frame = stay.first; frame <= stay.last; ++frame) {
-            const Pose& pose = mover->poses.at(frame);
-            textures.set("position", stay.slot, frame, {pose.translation, 1});
-            textures.set("rotation", stay.slot, frame, pose.rotation);
-            textures.set("scale", stay.slot, frame,
-                         {pose.affine().mirrors() ? pose.scale * mirror.scale : pose.scale, 1});
-            textures.set("color", stay.slot, frame, mover->color);
-        }
+
+    std::vector<VatLifetime*> lifetimes;
+    lifetimes.reserve(bodies.size());
+    for (VatBody& body : bodies) {
+        lifetimes.push_back(&body.lifetime);
     }
-    return textures.write("rigid", meshOfSlots(slots, textures));
+    const std::vector<MeshPtr> slotMeshes = assignVatSlots(lifetimes);
+
+    VatTextures textures(job, slotMeshes.size(), {"position", "rotation", "scale", "color"});
+    for (const VatBody& body : bodies) {
+        setBodyTexels(body, textures);
+    }
+    return writeVatFiles(job, rigidVatMode, textures, mergeSlotMeshes(slotMeshes, textures));
 }
 
-Json writeParticles(const Job& job) {
-    const runtime::Output& output = job.output();
+/// A unit square in the XY plane that shows the material on both sides.
+MeshPtr makeParticleQuad(const runtime::Material& material) {
+    // A grid lies in the XZ plane, so its Y and Z are swapped.
     Mesh quad = makeGrid(vec2(1), 1, 1);
-    std::swap(quad.vertices.columns.at("position").components[1], quad.vertices.columns.at("position").components[2]);
-    runtime::Material material = output.materials.at(0);
-    material.doubleSided = true;
-    quad.materials = {
-        {material.name, "", std::make_shared<const formats::ImportedMaterial>(formats::ImportedMaterial{material})}};
-    const auto shared = std::make_shared<const Mesh>(std::move(quad));
+    Column& positions = quad.vertices.columns.at("position");
+    std::swap(positions.components[1], positions.components[2]);
 
-    std::map<std::int32_t, Stay> particles;
-    std::vector<Stay*> stays;
-    for (std::size_t frame = 0; frame < output.frames; ++frame) {
-        for (const runtime::FramePtr stored = job.frame(output, frame);
-             const std::int32_t id : stored->points.ints("id")) {
-            const auto [known, isNew] = particles.emplace(id, Stay{frame, frame, shared});
-            stays.insert(stays.end(), isNew ? 1 : 0, &known->second);
-            known->second.last = frame;
-        }
-    }
-    const std::vector<MeshPtr> slots = assignSlots(stays);
-    Textures textures(job, slots.size(), {"position", "shape", "color"});
-    for (std::size_t frame = 0; frame < output.frames; ++frame) {
-        const Attributes points = attributesIn(job.frame(output, frame)->points);
-        const std::array columns{points.get("id"),   points.get("position"), points.get("color"),
-                                 points.get("size"), points.get("spin"),     points.get("tail")};
-        for (std::size_t row = 0; row < points.size; ++row) {
-            const std::size_t slot = particles.at(static_cast<std::int32_t>(columns[0].components[0][row])).slot;
-            textures.set("position", slot, frame, {view<3>(columns[1])[row], 1});
-            textures.set("color", slot, frame, view<4>(columns[2])[row]);
-            textures.set(
-                "shape", slot, frame,
-                {output.draw == runtime::Draw::Streak ? view<3>(columns[5])[row] : vec3(columns[4].floats()[row], 0, 0),
-                 columns[3].floats()[row]});
-        }
-    }
-    Json about = textures.write("particles", meshOfSlots(slots, textures));
-    about.update({{"draw", output.draw == runtime::Draw::Streak ? "streak" : "sprite"},
-                  {"additive", material.blend == runtime::Blend::Add}});
-    return about;
+    formats::ImportedMaterial imported{.values = material};
+    imported.values.doubleSided = true;
+    quad.materials = {
+        MaterialRef{.name = material.name, .imported = std::make_shared<const formats::ImportedMaterial>(imported)}};
+    return std::make_shared<const Mesh>(std::move(quad));
 }
 
-Json write(const Job& job) {
-    if (job.output().kind == OutputKind::Points) {
-        return writeParticles(job);
+using ParticleLifetimes = std::map<std::int32_t, VatLifetime>;
+
+/// Fills in each particle's lifetime by its id, and returns the lifetimes in the order in which the particles appear.
+std::vector<VatLifetime*> findParticleLifetimes(const Job& job, const MeshPtr& quad, ParticleLifetimes& particles) {
+    std::vector<VatLifetime*> inOrder;
+    for (std::size_t frame = 0; frame < job.output().frames; ++frame) {
+        const runtime::FramePtr stored = job.frame(job.output(), frame);
+        for (const std::int32_t id : stored->points.ints("id")) {
+            const auto [entry, isNew] = particles.try_emplace(id);
+            VatLifetime& lifetime = entry->second;
+            if (isNew) {
+                lifetime.firstFrame = frame;
+                lifetime.mesh = quad;
+                inOrder.push_back(&lifetime);
+            }
+            lifetime.lastFrame = frame;
+        }
     }
-    std::vector<Mover> movers = moversOf(job, job.output(), 0);
-    const bool deforms =
-        movers.size() == 1 && movers[0].pieces.size() == 1 && movers[0].pieces[0].shown.size() == job.output().frames;
-    return deforms ? writeDeforming(job, movers[0].pieces[0]) : writeRigid(job, std::move(movers));
+    return inOrder;
+}
+
+void setParticleTexels(const Job& job, std::size_t frame, const ParticleLifetimes& particles, VatTextures& textures) {
+    const Attributes points = attributesIn(job.frame(job.output(), frame)->points);
+    const Column ids = points.get("id");
+    const Column positions = points.get("position");
+    const Column colors = points.get("color");
+    const Column sizes = points.get("size");
+    const Column spins = points.get("spin");
+    const Column tails = points.get("tail");
+    const bool areStreaks = job.output().draw == runtime::Draw::Streak;
+
+    for (std::size_t row = 0; row < points.size; ++row) {
+        const auto id = static_cast<std::int32_t>(ids.components[0][row]);
+        const std::size_t slot = particles.at(id).slot;
+        const vec3 tailOrSpin = areStreaks ? view<3>(tails)[row] : vec3(spins.floats()[row], 0, 0);
+        textures.set("position", slot, frame, vec4(view<3>(positions)[row], 1));
+        textures.set("color", slot, frame, view<4>(colors)[row]);
+        textures.set("shape", slot, frame, vec4(tailOrSpin, sizes.floats()[row]));
+    }
+}
+
+/// In this mode each element is a slot for particles, which are drawn as quads that face the camera.
+Json writeParticleVat(const Job& job) {
+    const runtime::Output& output = job.output();
+    const runtime::Material& material = output.materials.at(0);
+    const MeshPtr quad = makeParticleQuad(material);
+
+    ParticleLifetimes particles;
+    const std::vector<VatLifetime*> lifetimes = findParticleLifetimes(job, quad, particles);
+    const std::vector<MeshPtr> slotMeshes = assignVatSlots(lifetimes);
+
+    VatTextures textures(job, slotMeshes.size(), {"position", "shape", "color"});
+    for (std::size_t frame = 0; frame < output.frames; ++frame) {
+        setParticleTexels(job, frame, particles, textures);
+    }
+
+    Json sidecar = writeVatFiles(job, particlesVatMode, textures, mergeSlotMeshes(slotMeshes, textures));
+    sidecar["draw"] = output.draw == runtime::Draw::Streak ? "streak" : "sprite";
+    sidecar["additive"] = material.blend == runtime::Blend::Add;
+    return sidecar;
+}
+
+/// Whether the whole model is one mesh that keeps its topology through every frame.
+bool isOneDeformingMesh(const std::vector<Mover>& movers, std::size_t frameCount) {
+    if (movers.size() != 1 || movers[0].pieces.size() != 1) {
+        return false;
+    }
+    return movers[0].pieces[0].formByFrame.size() == frameCount;
+}
+
+Json writeVat(const Job& job) {
+    const runtime::Output& output = job.output();
+    if (output.kind == OutputKind::Points) {
+        return writeParticleVat(job);
+    }
+    std::vector<Mover> movers = moversOf(job, output, /*level=*/0);
+    if (isOneDeformingMesh(movers, output.frames)) {
+        return writeDeformingVat(job, movers[0].pieces[0]);
+    }
+    return writeRigidVat(job, std::move(movers));
+}
+
+bool suitsVat(const runtime::Output& output) {
+    if (!output.animated) {
+        return false;
+    }
+    if (output.kind == OutputKind::Points) {
+        return output.draw == runtime::Draw::Sprite || output.draw == runtime::Draw::Streak;
+    }
+    return output.kind == OutputKind::Model;
 }
 
 }  // namespace
 
 Format vatFormat() {
-    return {"vat",
-            [](const runtime::Output& output) {
-                return output.animated && (output.kind == OutputKind::Model ||
-                                           (output.kind == OutputKind::Points && output.draw <= runtime::Draw::Streak));
-            },
-            write,
-            {graphs::port::integer("width", "vat: of the textures at most; further elements wrap into further rows.")
-                 .byDefault(4096)
-                 .within(1, 16384),
-             graphs::port::flag("float32", false, "vat: full floats in place of half ones.")},
-            fmt::format("1 {} {} {}", formats::glbCodec(), formats::pngCodec(), sha256(shader))};
+    namespace port = graphs::port;
+    Format format;
+    format.name = "vat";
+    format.suits = suitsVat;
+    format.write = writeVat;
+    format.options = {port::integer("width", "vat: of the textures at most; further elements wrap into further rows.")
+                          .byDefault(4096)
+                          .within(1, 16384),
+                      port::flag("float32", false, "vat: full floats in place of half ones.")};
+    format.version = fmt::format("1 {} {} {}", formats::glbCodec(), formats::pngCodec(), sha256(vatShader));
+    return format;
 }
 
 }  // namespace kiln::exports
