@@ -10,27 +10,95 @@
 namespace kiln {
 namespace {
 
-/// Changes the attributes of each part that is there, and says whether that part is the mesh.
-void forEachPart(Geometry& geometry, const std::function<void(Attributes&, bool isMesh)>& change) {
-    for (const Attributes* part : geometry.elements()) {
-        change(const_cast<Attributes&>(*part), geometry.mesh && part == &geometry.mesh->vertices);
+/// The attributes of the geometry's points, path points and instances, for those parts that it has.
+std::vector<Attributes*> pointPartsOf(Geometry& geometry) {
+    std::vector<Attributes*> parts;
+    if (geometry.points) {
+        parts.push_back(&geometry.points.value());
     }
+    if (geometry.paths) {
+        parts.push_back(&geometry.paths->points);
+    }
+    if (geometry.instances) {
+        parts.push_back(&geometry.instances->points);
+    }
+    return parts;
+}
+
+void setCopyNumber(Attributes& elements, std::uint32_t copy) {
+    elements.columns["copy"] = Column{.type = Type::Int, .components = {Words(elements.size, copy)}};
+}
+
+std::optional<Blend> findLandingPlace(const SpatialIndex& index, vec3 from, const Landing& landing) {
+    if (landing.direction) {
+        return index.alongLine(from, *landing.direction);
+    }
+    return index.nearestOn(index.nearestElement(from), from);
+}
+
+vec3 normalAtLandingPlace(const VectorView<3, const float>& normals, const Blend& place) {
+    const vec3 first = normals[place.rows[0]] * (1 - place.second - place.third);
+    const vec3 second = normals[place.rows[1]] * place.second;
+    const vec3 third = normals[place.rows[2]] * place.third;
+    return normalizeOr(first + second + third, {0, 1, 0});
+}
+
+/// Writes `position`, `normal` and `hit`. `index` must be the surface's.
+void landOnSurface(Attributes& elements, const Mesh& surface, const SpatialIndex& index, const Landing& landing) {
+    const auto surfaceNormals = surface.vertices.view<3>("normal");
+    Column normalColumn = elements.get("normal");
+    const auto normals = edit<3>(normalColumn);
+    const auto positions = edit<3>(elements.columns.at("position"));
+    Column hitColumn{.type = Type::Bool, .components = {Words(elements.size, 0)}};
+    std::uint32_t* hits = hitColumn.components[0].edit();
+
+    const auto land = [&](std::size_t row) {
+        const std::optional<Blend> place = findLandingPlace(index, positions[row], landing);
+        if (!place) {
+            return;
+        }
+        const vec3 normal = normalAtLandingPlace(surfaceNormals, *place);
+        positions.set(row, index.positionOf(*place) + normal * landing.offset);
+        normals.set(row, normal);
+        hits[row] = 1;
+    };
+    if (!index.empty()) {
+        constexpr std::size_t rowsPerTask = 512;
+        parallelFor(elements.size, land, rowsPerTask);
+    }
+
+    elements.columns["hit"] = std::move(hitColumn);
+    elements.columns["normal"] = std::move(normalColumn);
 }
 
 }  // namespace
 
 Geometry repeat(const Geometry& geometry, std::size_t count, vec3 scale, vec3 degrees, vec3 translation) {
-    expectMemory(static_cast<double>(count) * (2 * static_cast<double>(geometry.bytes()) + 2000));
+    // Each copy exists twice for a while: alone, and in the merged result.
+    constexpr double overheadBytes = 2000;
+    const double bytesPerCopy = 2 * static_cast<double>(geometry.bytes()) + overheadBytes;
+    expectMemory(static_cast<double>(count) * bytesPerCopy);
+
     std::vector<GeometryPtr> copies;
-    vec3 scaled(1);
-    for (std::uint32_t copy = 0; copy < count; ++copy, scaled *= scale) {
+    vec3 compoundScale(1);
+    for (std::uint32_t copy = 0; copy < count; ++copy) {
         const auto times = static_cast<float>(copy);
-        Geometry placed =
-            transformed(geometry, Pose{translation * times, rotationFromDegrees(degrees * times), scaled});
-        forEachPart(placed, [&](Attributes& elements, bool) {
-            elements.columns["copy"] = {Type::Int, {Words(elements.size, copy)}};
-        });
+        const Pose pose{
+            .translation = translation * times,
+            .rotation = rotationFromDegrees(degrees * times),
+            .scale = compoundScale,
+        };
+        Geometry placed = transformed(geometry, pose);
+
+        if (placed.mesh) {
+            setCopyNumber(placed.mesh->vertices, copy);
+        }
+        for (Attributes* points : pointPartsOf(placed)) {
+            setCopyNumber(*points, copy);
+        }
+
         copies.push_back(std::make_shared<const Geometry>(std::move(placed)));
+        compoundScale *= scale;
     }
     return merge(copies);
 }
@@ -44,38 +112,17 @@ Geometry mirrored(const Geometry& geometry, int axis, float offset) {
 
 Geometry project(Geometry geometry, const Mesh& surface, const Landing& landing) {
     const SpatialIndex index(surface);
-    const Attributes before = geometry.mesh ? geometry.mesh->vertices : Attributes();
-    const auto surfaceNormals = surface.vertices.view<3>("normal");
-    forEachPart(geometry, [&](Attributes& elements, bool isMesh) {
-        Column normalColumn = elements.get("normal");
-        const auto normals = edit<3>(normalColumn);
-        const auto positions = edit<3>(elements.columns.at("position"));
-        std::uint32_t* hits =
-            (elements.columns["hit"] = Column{Type::Bool, {Words(elements.size, 0)}}).components[0].edit();
-        parallelFor(
-            index.empty() ? 0 : elements.size,
-            [&](std::size_t row) {
-                const vec3 from = positions[row];
-                if (const auto place = landing.direction ? index.alongLine(from, *landing.direction)
-                                                         : index.nearestOn(index.nearestElement(from), from)) {
-                    const vec3 normal =
-                        normalizeOr(surfaceNormals[place->rows[0]] * (1 - place->second - place->third) +
-                                        surfaceNormals[place->rows[1]] * place->second +
-                                        surfaceNormals[place->rows[2]] * place->third,
-                                    {0, 1, 0});
-                    positions.set(row, index.positionOf(*place) + normal * landing.offset);
-                    normals.set(row, normal);
-                    hits[row] = 1;
-                }
-            },
-            512);
-        elements.columns["normal"] = normalColumn;
-        if (landing.align && !isMesh) {
-            alignToNormals(elements);
-        }
-    });
     if (geometry.mesh) {
+        const Attributes before = geometry.mesh->vertices;
+        landOnSurface(geometry.mesh->vertices, surface, index, landing);
         refreshNormals(*geometry.mesh, before);
+    }
+
+    for (Attributes* points : pointPartsOf(geometry)) {
+        landOnSurface(*points, surface, index, landing);
+        if (landing.align) {
+            alignToNormals(*points);
+        }
     }
     return geometry;
 }

@@ -1,3 +1,4 @@
+// Repeating and mirroring geometry, and dropping it onto a surface.
 #pragma once
 
 #include "values/geometry.h"
@@ -12,8 +13,8 @@ Geometry mirrored(const Geometry& geometry, int axis, float offset);
 
 struct Landing {
     std::optional<vec3> direction;  ///< Without one, each element goes to the nearest place.
-    float offset = 0;               ///< Along the surface's normal.
-    bool align = false;
+    float offset = 0;               ///< How far to stay off the surface, along its normal.
+    bool align = false;             ///< Whether points and instances turn their +Y to that normal.
 };
 
 /// Moves vertices, points and instances onto a surface. Those whose line misses it stay, with `hit` false.

@@ -5,54 +5,84 @@
 namespace kiln {
 namespace {
 
-Paths filterPaths(const Paths& paths, const Indices& kept) {
+Indices rowsWithTruth(const Column& truths, bool wanted) {
+    const std::uint32_t* words = truths.components[0].data();
+    return rowsWhere(truths.size(), [words, wanted](std::size_t row) {
+        const bool truth = words[row] != 0;
+        return truth == wanted;
+    });
+}
+
+/// Returns the path's count if it loses no point.
+std::uint32_t firstDroppedStep(const Path& path, const std::vector<bool>& isKept) {
+    std::uint32_t step = 0;
+    while (step < path.count && isKept[path.row(step)]) {
+        ++step;
+    }
+    return step;
+}
+
+Paths filterPaths(const Paths& paths, const Indices& keptRows) {
     std::vector<bool> isKept(paths.points.size);
-    std::ranges::for_each(kept, [&](std::uint32_t row) { isKept[row] = true; });
+    for (const std::uint32_t row : keptRows) {
+        isKept[row] = true;
+    }
+
     std::vector<std::uint32_t> rows;
     std::vector<Path> runs;
     for (const Path& path : paths.runs) {
-        std::uint32_t gap = 0;
-        while (gap < path.count && isKept[path.row(gap)]) {
-            ++gap;
-        }
-        // A loop that is cut starts again after the cut, so that its old ends stay joined.
-        const std::uint32_t start = path.closed ? gap : 0;
+        const std::uint32_t firstGap = firstDroppedStep(path, isKept);
+        const bool staysClosed = path.closed && firstGap == path.count;
+
+        // A loop that is cut starts again at the cut, so that its old ends stay joined.
+        const std::uint32_t start = path.closed ? firstGap : 0;
         for (std::uint32_t step = start; step < start + path.count; ++step) {
             if (!isKept[path.row(step)]) {
                 continue;
             }
-            if (step == start || !isKept[path.row(step - 1)]) {
-                runs.push_back({static_cast<std::uint32_t>(rows.size()), 0, path.closed && gap == path.count});
+
+            const bool startsRun = step == start || !isKept[path.row(step - 1)];
+            if (startsRun) {
+                runs.push_back({.first = static_cast<std::uint32_t>(rows.size()), .count = 0, .closed = staysClosed});
             }
             rows.push_back(path.row(step));
             ++runs.back().count;
         }
     }
-    return {gather(paths.points, rows), runs};
+    return {.points = gather(paths.points, rows), .runs = runs};
+}
+
+Instances filterInstances(const Instances& instances, const Indices& keptRows) {
+    Indices shapeIndices(keptRows.size());
+    std::uint32_t* out = shapeIndices.edit();
+    for (std::size_t index = 0; index < keptRows.size(); ++index) {
+        out[index] = instances.shapeIndices[keptRows[index]];
+    }
+    return {
+        .points = gather(instances.points, keptRows.span()),
+        .shapeIndices = shapeIndices,
+        .shapes = instances.shapes,
+    };
 }
 
 }  // namespace
 
 Geometry filter(Geometry geometry, const Code& where, bool wanted) {
-    const auto rowsKept = [wanted](const Column& truths) {
-        return rowsWhere(truths.size(), [&](std::size_t row) { return (truths.components[0][row] != 0) == wanted; });
-    };
     if (geometry.mesh) {
-        geometry.mesh = withoutUnusedVertices(
-            withTriangles(*geometry.mesh, rowsKept(evaluateOnTriangles(*geometry.mesh, where)).span()));
+        const Indices kept = rowsWithTruth(evaluateOnTriangles(*geometry.mesh, where), wanted);
+        geometry.mesh = extractTriangles(*geometry.mesh, kept.span());
     }
     if (geometry.points) {
-        geometry.points = gather(*geometry.points, rowsKept(where.evaluate(*geometry.points)).span());
+        const Indices kept = rowsWithTruth(where.evaluate(*geometry.points), wanted);
+        geometry.points = gather(*geometry.points, kept.span());
     }
     if (geometry.paths) {
-        geometry.paths = filterPaths(*geometry.paths, rowsKept(where.evaluate(geometry.paths->points)));
+        const Indices kept = rowsWithTruth(where.evaluate(geometry.paths->points), wanted);
+        geometry.paths = filterPaths(*geometry.paths, kept);
     }
     if (geometry.instances) {
-        Instances& instances = *geometry.instances;
-        const Indices rows = rowsKept(where.evaluate(instances.points));
-        Indices shapes(rows.size());
-        std::ranges::transform(rows, shapes.edit(), [&](std::uint32_t row) { return instances.shapeIndices[row]; });
-        instances = {gather(instances.points, rows.span()), shapes, instances.shapes};
+        const Indices kept = rowsWithTruth(where.evaluate(geometry.instances->points), wanted);
+        geometry.instances = filterInstances(*geometry.instances, kept);
     }
     return geometry;
 }

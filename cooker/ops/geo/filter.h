@@ -1,3 +1,4 @@
+// Keeping the parts of geometry that an expression picks.
 #pragma once
 
 #include "expr/code.h"

@@ -1,102 +1,192 @@
 #include "ops/geo/flatten.h"
 
+#include <algorithm>
+#include <array>
+#include <map>
+
 #include "ops/geo/transform.h"
 
 namespace kiln {
 namespace {
 
-/// Each instance of `outer` replaced by all of its shape's own flat instances.
-Instances expanded(const Instances& outer, const std::map<const Geometry*, Instances>& flat) {
-    Instances result;
-    std::vector<Attributes> innerParts;
-    std::vector<std::array<std::uint32_t, 2>> firsts;  // Of each shape: its first inner row, and its first inner shape.
-    for (std::uint32_t rows = 0; const GeometryPtr& shape : outer.shapes) {
-        const Instances& inner = flat.at(shape.get());
-        firsts.push_back(
-            {std::exchange(rows, rows + inner.points.size), static_cast<std::uint32_t>(result.shapes.size())});
-        innerParts.push_back(inner.points);
-        result.shapes.insert(result.shapes.end(), inner.shapes.begin(), inner.shapes.end());
+/// For each shape that is done, instances whose shapes are all plain meshes.
+using FlatInstancesByShape = std::map<const Geometry*, Instances>;
+
+/// Replaces each outer instance with all the flat, inner instances of its shape.
+class InstanceExpander {
+public:
+    InstanceExpander(const Instances& outer, const FlatInstancesByShape& flat) : outer_(&outer), flat_(&flat) {}
+
+    Instances expand() {
+        collectInnerShapes();
+        pairRows();
+
+        const Attributes outerPoints = gather(outer_->points, outerRows_);
+        const Attributes innerPoints = gather(concatenate(innerPointsOfShape_), innerRows_);
+        result_.points = innerPoints;
+        for (const auto& [name, column] : outerPoints.columns) {
+            inheritAttribute(name, column);
+        }
+        if (innerPoints.has("color") && outerPoints.has("color")) {
+            multiplyColors(outerPoints, innerPoints);
+        }
+        composePoses(outerPoints, innerPoints);
+
+        result_.shapeIndices = shapeIndices_;
+        return std::move(result_);
     }
-    std::vector<std::uint32_t> outerRows;
-    std::vector<std::uint32_t> innerRows;
-    std::vector<std::uint32_t> shapes;
-    for (std::uint32_t row = 0; row < outer.points.size; ++row) {
-        const std::uint32_t shape = outer.shapeIndices[row];
-        const Instances& inner = flat.at(outer.shapes[shape].get());
-        expectMemory(200.0 * static_cast<double>(shapes.size() + inner.points.size));
-        for (std::uint32_t within = 0; within < inner.points.size; ++within) {
-            outerRows.push_back(row);
-            innerRows.push_back(firsts[shape][0] + within);
-            shapes.push_back(firsts[shape][1] + inner.shapeIndices[within]);
+
+private:
+    /// Where the inner instances and shapes of one outer shape begin, among those of all.
+    struct InnerStart {
+        std::uint32_t row;
+        std::uint32_t shape;
+    };
+
+    void collectInnerShapes() {
+        std::uint32_t firstRow = 0;
+        for (const GeometryPtr& shape : outer_->shapes) {
+            const Instances& inner = flat_->at(shape.get());
+            innerStarts_.push_back({.row = firstRow, .shape = static_cast<std::uint32_t>(result_.shapes.size())});
+            innerPointsOfShape_.push_back(inner.points);
+            result_.shapes.insert(result_.shapes.end(), inner.shapes.begin(), inner.shapes.end());
+            firstRow += static_cast<std::uint32_t>(inner.points.size);
         }
     }
-    const Attributes outside = gather(outer.points, outerRows);
-    const Attributes inside = gather(concatenate(innerParts), innerRows);
-    result.points = inside;
-    result.points.columns.insert(outside.columns.begin(), outside.columns.end());
-    for (const auto& [name, column] : outside.columns) {
-        // Where only other shapes have the attribute inside, this one still takes it from outside.
-        Column& own = result.points.columns.at(name);
-        for (std::size_t component = 0; inside.has(name) && own.type == column.type && component < own.width();
-             ++component) {
-            std::uint32_t* words = own.components[component].edit();
-            for (std::size_t row = 0; row < inside.size; ++row) {
-                words[row] = innerParts[outer.shapeIndices[outerRows[row]]].has(name)
-                                 ? words[row]
-                                 : column.components[component][row];
+
+    /// Finds the outer row, the inner row and the shape of each instance of the result.
+    void pairRows() {
+        constexpr double bytesPerInstance = 200;
+        for (std::uint32_t outerRow = 0; outerRow < outer_->points.size; ++outerRow) {
+            const std::uint32_t shape = outer_->shapeIndices[outerRow];
+            const Instances& inner = flat_->at(outer_->shapes[shape].get());
+            expectMemory(bytesPerInstance * static_cast<double>(shapeIndices_.size() + inner.points.size));
+
+            const InnerStart start = innerStarts_[shape];
+            for (std::uint32_t innerRow = 0; innerRow < inner.points.size; ++innerRow) {
+                outerRows_.push_back(outerRow);
+                innerRows_.push_back(start.row + innerRow);
+                shapeIndices_.push_back(start.shape + inner.shapeIndices[innerRow]);
             }
         }
     }
-    if (inside.has("color") && outside.has("color")) {
-        const auto colors = result.points.create<4>("color");
-        for (std::size_t row = 0; row < inside.size; ++row) {
-            colors.set(row, inside.view<4>("color")[row] * outside.view<4>("color")[row]);
+
+    /// Passes an outer attribute on to the instances that have none of that name.
+    void inheritAttribute(const std::string& name, const Column& outerColumn) {
+        if (!result_.points.has(name)) {
+            result_.points.columns[name] = outerColumn;
+            return;
+        }
+
+        // The column exists as soon as one shape has the attribute, but the rows of other shapes hold only defaults.
+        Column& column = result_.points.columns.at(name);
+        if (column.type != outerColumn.type) {
+            return;
+        }
+        for (std::size_t component = 0; component < column.width(); ++component) {
+            std::uint32_t* words = column.components[component].edit();
+            for (std::size_t row = 0; row < result_.points.size; ++row) {
+                const std::uint32_t outerShape = outer_->shapeIndices[outerRows_[row]];
+                if (!innerPointsOfShape_[outerShape].has(name)) {
+                    words[row] = outerColumn.components[component][row];
+                }
+            }
         }
     }
-    const Poses outerPoses(outside);
-    const Poses innerPoses(inside);
-    const auto positions = result.points.create<3>("position");
-    const auto rotations = result.points.create<4>("rotation");
-    const auto scales = result.points.create<3>("scale");
-    for (std::size_t row = 0; row < inside.size; ++row) {
-        const Pose around = outerPoses[row];
-        const Pose own = innerPoses[row];
-        // No pose can hold a shear, so it goes into a mesh of the instance's own.
-        const bool shears = own.rotation != noRotation && around.scale != vec3(around.scale.x);
-        if (shears) {
-            const Affine shear =
-                Pose{.scale = around.scale}.affine().after(Pose{vec3(0), own.rotation, own.scale}.affine());
-            result.shapes.push_back(
-                std::make_shared<const Geometry>(transformed(result.shapes[shapes[row]]->mesh.value(), shear)));
-            shapes[row] = static_cast<std::uint32_t>(result.shapes.size() - 1);
+
+    void multiplyColors(const Attributes& outerPoints, const Attributes& innerPoints) {
+        const auto outerColors = outerPoints.view<4>("color");
+        const auto innerColors = innerPoints.view<4>("color");
+        const auto colors = result_.points.create<4>("color");
+        for (std::size_t row = 0; row < result_.points.size; ++row) {
+            colors.set(row, innerColors[row] * outerColors[row]);
         }
-        positions.set(row, around.affine().point(own.translation));
-        rotations.set(row, shears ? around.rotation : composeRotations(around.rotation, own.rotation));
-        scales.set(row, shears ? vec3(1) : around.scale * own.scale);
     }
-    result.shapeIndices = shapes;
-    return result;
+
+    void composePoses(const Attributes& outerPoints, const Attributes& innerPoints) {
+        const Poses outerPoses(outerPoints);
+        const Poses innerPoses(innerPoints);
+        const auto positions = result_.points.create<3>("position");
+        const auto rotations = result_.points.create<4>("rotation");
+        const auto scales = result_.points.create<3>("scale");
+        for (std::size_t row = 0; row < result_.points.size; ++row) {
+            const Pose outer = outerPoses[row];
+            const Pose inner = innerPoses[row];
+            positions.set(row, outer.affine().point(inner.translation));
+
+            const bool scalesUnevenly = outer.scale != vec3(outer.scale.x);
+            if (scalesUnevenly && inner.rotation != noRotation) {
+                bakeShear(row, outer, inner);
+                rotations.set(row, outer.rotation);
+                scales.set(row, vec3(1));
+            } else {
+                rotations.set(row, composeRotations(outer.rotation, inner.rotation));
+                scales.set(row, outer.scale * inner.scale);
+            }
+        }
+    }
+
+    /// An uneven scale after a rotation is a shear. No pose can hold that, so the instance gets a mesh of its own.
+    void bakeShear(std::size_t row, const Pose& outer, const Pose& inner) {
+        const Pose outerScale{.scale = outer.scale};
+        const Pose innerWithoutMove{.rotation = inner.rotation, .scale = inner.scale};
+        const Affine shear = outerScale.affine().after(innerWithoutMove.affine());
+
+        Mesh sheared = transformed(result_.shapes[shapeIndices_[row]]->mesh.value(), shear);
+        shapeIndices_[row] = static_cast<std::uint32_t>(result_.shapes.size());
+        result_.shapes.push_back(std::make_shared<const Geometry>(std::move(sheared)));
+    }
+
+    const Instances* outer_;
+    const FlatInstancesByShape* flat_;
+    Instances result_;
+
+    // These two have an entry for each outer shape.
+    std::vector<InnerStart> innerStarts_;
+    std::vector<Attributes> innerPointsOfShape_;
+
+    // These three have an entry for each instance of the result.
+    std::vector<std::uint32_t> outerRows_;
+    std::vector<std::uint32_t> innerRows_;
+    std::vector<std::uint32_t> shapeIndices_;
+};
+
+/// The new instance has the default of every attribute, so it leaves the mesh where it is.
+void appendMeshAsInstance(Instances& instances, const Mesh& mesh) {
+    std::vector<std::uint32_t> shapeIndices(instances.shapeIndices.begin(), instances.shapeIndices.end());
+    shapeIndices.push_back(static_cast<std::uint32_t>(instances.shapes.size()));
+
+    const Attributes defaultPoint{.size = 1};
+    instances.points = concatenate(std::array{instances.points, defaultPoint});
+    instances.shapeIndices = shapeIndices;
+    instances.shapes.push_back(std::make_shared<const Geometry>(mesh));
 }
 
 }  // namespace
 
 Instances flattened(const Geometry& geometry) {
-    std::map<const Geometry*, Instances> flat;
-    const std::vector<const Geometry*> all = shapesIn(geometry);
-    bool isNested = geometry.mesh.has_value();
-    std::for_each(all.rbegin(), all.rend(), [&](const Geometry* shape) {
-        Instances own = shape->instances ? expanded(*shape->instances, flat) : Instances();
-        isNested = isNested || (shape != &geometry && shape->instances);
-        if (shape->mesh && shape->mesh->triangleCount() > 0) {
-            std::vector<std::uint32_t> indices(own.shapeIndices.begin(), own.shapeIndices.end());
-            indices.push_back(static_cast<std::uint32_t>(own.shapes.size()));
-            own.shapes.push_back(std::make_shared<const Geometry>(*shape->mesh));
-            own = {concatenate(std::array{own.points, Attributes{1, {}}}), indices, own.shapes};
+    std::vector<const Geometry*> innermostFirst = shapesIn(geometry);
+    std::reverse(innermostFirst.begin(), innermostFirst.end());
+
+    FlatInstancesByShape flat;
+    bool needsNewIds = geometry.mesh.has_value();
+    for (const Geometry* shape : innermostFirst) {
+        Instances instances;
+        if (shape->instances) {
+            instances = InstanceExpander(*shape->instances, flat).expand();
         }
-        flat[shape] = std::move(own);
-    });
+        if (shape->mesh && shape->mesh->triangleCount() > 0) {
+            appendMeshAsInstance(instances, *shape->mesh);
+        }
+        flat[shape] = std::move(instances);
+
+        if (shape != &geometry && shape->instances) {
+            needsNewIds = true;
+        }
+    }
+
     Instances result = std::move(flat.at(&geometry));
-    if (isNested) {
+    if (needsNewIds) {
         result.points.columns.erase("id");
     }
     for (const char* name : {"id", "position", "rotation", "scale"}) {

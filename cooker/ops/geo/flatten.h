@@ -1,3 +1,4 @@
+// Turning nested instances into one level of instances.
 #pragma once
 
 #include "values/geometry.h"
@@ -5,8 +6,8 @@
 namespace kiln {
 
 /// One instance for each copy of a mesh, however deeply it is nested; the geometry's own mesh counts as one. An outer
-/// instance's `color` multiplies an inner one's, and its other attributes pass to those that lack them. If anything
-/// was nested, ids are counted anew.
+/// instance's `color` multiplies an inner one's, and its other attributes pass to inner ones that lack them. If
+/// anything was nested, ids are counted anew.
 Instances flattened(const Geometry& geometry);
 
 }  // namespace kiln

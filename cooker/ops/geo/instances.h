@@ -1,3 +1,4 @@
+// Making instances from points, and points or one mesh from any geometry.
 #pragma once
 
 #include "values/geometry.h"
@@ -10,13 +11,14 @@ Attributes loosePoints(const Geometry& geometry);
 /// A point for each distinct position of the mesh, each loose point and each instance, with ids from 0.
 Attributes pointsOf(const Geometry& geometry);
 
-/// Puts a shape on each point. `choices` wrap around the shapes.
+/// Puts a shape on each point. `choices` number the shapes, and wrap around if they are out of range.
 Instances instanceOn(const Attributes& points, std::vector<GeometryPtr> shapes, const Words& choices);
 
-/// The geometry's mesh and all its instances as one mesh. An instance's `color` multiplies that of its vertices, and
-/// they take its other attributes where they have none of that name, but for its placement and its `id`.
+/// The geometry's mesh and all its instances as one mesh. An instance's `color` multiplies that of its vertices. The
+/// vertices also take each attribute of the instance that they lack, except for its placement and its `id`.
 Mesh realize(const Geometry& geometry);
-/// As `realize`, but only its finest level of detail: what other things stand on, meet or are measured against.
+
+/// As `realize`, but with only the finest level of detail. Other things stand on this, hit it or are measured to it.
 Mesh surfaceOf(const Geometry& geometry);
 
 }  // namespace kiln

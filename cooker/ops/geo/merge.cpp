@@ -1,122 +1,210 @@
 #include "ops/geo/merge.h"
 
+#include <algorithm>
+
 #include "ops/mesh/lattice.h"
 
 namespace kiln {
 namespace {
 
-/// The part that `member` names from each input that has it, with its ids spread out.
-template <class Part, class ElementsOf>
-std::vector<Part> collect(std::span<const GeometryPtr> inputs, std::optional<Part> Geometry::* member,
-                          bool alwaysHasIds, const ElementsOf& elementsOf) {
-    std::vector<Part> parts;
-    std::vector<std::uint32_t> origins;
-    for (std::uint32_t at = 0; at < inputs.size(); ++at) {
-        if (const auto& part = (*inputs[at]).*member) {
-            parts.push_back(*part);
-            origins.push_back(at);
-        }
+/// Interleaves the ids of all inputs, so that no two inputs share one.
+void interleaveIds(Attributes& elements, std::size_t input, std::size_t inputCount) {
+    const auto offset = static_cast<std::uint32_t>(input);
+    const auto stride = static_cast<std::uint32_t>(inputCount);
+    const Words oldIds = elements.get("id").components[0];
+    std::uint32_t* newIds = elements.createInts("id");
+    for (std::size_t row = 0; row < oldIds.size(); ++row) {
+        newIds[row] = oldIds[row] * stride + offset;
     }
-    if (alwaysHasIds ||
-        std::ranges::any_of(parts, [&](Part& part) { return std::invoke(elementsOf, part).has("id"); })) {
-        for (std::size_t at = 0; at < parts.size(); ++at) {
-            Attributes& elements = std::invoke(elementsOf, parts[at]);
-            const Words ids = elements.get("id").components[0];
-            std::ranges::transform(ids, elements.createInts("id"), [&](std::uint32_t id) {
-                return id * static_cast<std::uint32_t>(inputs.size()) + origins[at];
-            });
-        }
-    }
-    return parts;
 }
 
-template <class Part>
-Attributes concatenateAll(std::span<const Part> parts, Attributes Part::* member) {
-    std::vector<Attributes> all;
-    std::ranges::transform(parts, std::back_inserter(all), member);
-    return concatenate(all);
-}
-
-Paths mergePaths(std::span<const Paths> parts) {
-    Paths merged{concatenateAll(parts, &Paths::points), {}};
-    std::uint32_t first = 0;
-    for (const Paths& part : parts) {
-        for (const Path& run : part.runs) {
-            merged.runs.push_back({first + run.first, run.count, run.closed});
-        }
-        first += static_cast<std::uint32_t>(part.points.size);
+void copyIndicesWithOffset(const Indices& indices, std::uint32_t offset, std::uint32_t* out) {
+    const std::span<const std::uint32_t> source = indices.span();
+    for (std::size_t index = 0; index < source.size(); ++index) {
+        out[index] = offset + source[index];
     }
-    return merged;
 }
 
-Instances mergeInstances(std::span<const Instances> parts) {
-    Instances merged{concatenateAll(parts, &Instances::points), {}, {}};
+/// The merged mesh has ids only if one of the inputs' meshes does.
+std::optional<Mesh> mergeMeshParts(std::span<const GeometryPtr> inputs) {
+    const bool hasIds = std::any_of(inputs.begin(), inputs.end(), [](const GeometryPtr& input) {
+        return input->mesh && input->mesh->vertices.has("id");
+    });
+
+    std::vector<Mesh> meshes;
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+        if (!inputs[input]->mesh) {
+            continue;
+        }
+        Mesh mesh = *inputs[input]->mesh;
+        if (hasIds) {
+            interleaveIds(mesh.vertices, input, inputs.size());
+        }
+        meshes.push_back(std::move(mesh));
+    }
+
+    if (meshes.empty()) {
+        return std::nullopt;
+    }
+    return mergeMeshes(meshes);
+}
+
+std::optional<Attributes> mergePointParts(std::span<const GeometryPtr> inputs) {
+    std::vector<Attributes> pointSets;
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+        if (!inputs[input]->points) {
+            continue;
+        }
+        pointSets.push_back(*inputs[input]->points);
+        interleaveIds(pointSets.back(), input, inputs.size());
+    }
+
+    if (pointSets.empty()) {
+        return std::nullopt;
+    }
+    return concatenate(pointSets);
+}
+
+/// The merged paths have ids only if one of the inputs' paths do.
+std::optional<Paths> mergePathParts(std::span<const GeometryPtr> inputs) {
+    const bool hasIds = std::any_of(inputs.begin(), inputs.end(), [](const GeometryPtr& input) {
+        return input->paths && input->paths->points.has("id");
+    });
+
+    std::vector<Attributes> pointSets;
+    std::vector<Path> runs;
+    std::uint32_t firstPoint = 0;
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+        if (!inputs[input]->paths) {
+            continue;
+        }
+        const Paths& paths = *inputs[input]->paths;
+        pointSets.push_back(paths.points);
+        if (hasIds) {
+            interleaveIds(pointSets.back(), input, inputs.size());
+        }
+
+        for (Path run : paths.runs) {
+            run.first += firstPoint;
+            runs.push_back(run);
+        }
+        firstPoint += static_cast<std::uint32_t>(paths.points.size);
+    }
+
+    if (pointSets.empty()) {
+        return std::nullopt;
+    }
+    return Paths{.points = concatenate(pointSets), .runs = std::move(runs)};
+}
+
+std::optional<Instances> mergeInstanceParts(std::span<const GeometryPtr> inputs) {
+    std::vector<const Instances*> parts;
+    std::vector<Attributes> pointSets;
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+        if (!inputs[input]->instances) {
+            continue;
+        }
+        const Instances& part = *inputs[input]->instances;
+        parts.push_back(&part);
+        pointSets.push_back(part.points);
+        interleaveIds(pointSets.back(), input, inputs.size());
+    }
+    if (parts.empty()) {
+        return std::nullopt;
+    }
+
+    Instances merged{.points = concatenate(pointSets)};
     merged.shapeIndices = Indices(merged.points.size);
-    std::uint32_t* out = merged.shapeIndices.edit();
-    for (const Instances& part : parts) {
-        const auto first = static_cast<std::uint32_t>(merged.shapes.size());
-        out =
-            std::ranges::transform(part.shapeIndices, out, [first](std::uint32_t shape) { return first + shape; }).out;
-        merged.shapes.insert(merged.shapes.end(), part.shapes.begin(), part.shapes.end());
+    std::uint32_t* shapeIndices = merged.shapeIndices.edit();
+    for (const Instances* part : parts) {
+        const auto firstShape = static_cast<std::uint32_t>(merged.shapes.size());
+        copyIndicesWithOffset(part->shapeIndices, firstShape, shapeIndices);
+        shapeIndices += part->shapeIndices.size();
+        merged.shapes.insert(merged.shapes.end(), part->shapes.begin(), part->shapes.end());
     }
     return merged;
+}
+
+void mergeMeshIndices(std::span<const Mesh> meshes, std::size_t triangleCount, Mesh& merged) {
+    merged.indices = Indices(triangleCount * 3);
+    std::uint32_t* out = merged.indices.edit();
+    std::uint32_t firstVertex = 0;
+    for (const Mesh& mesh : meshes) {
+        copyIndicesWithOffset(mesh.indices, firstVertex, out);
+        out += mesh.indices.size();
+        firstVertex += static_cast<std::uint32_t>(mesh.vertices.size);
+    }
+}
+
+void mergeMeshMaterials(std::span<const Mesh> meshes, std::size_t triangleCount, Mesh& merged) {
+    merged.materials.clear();
+    Array<std::uint16_t> triangleMaterials(triangleCount);
+    std::uint16_t* out = triangleMaterials.edit();
+    for (const Mesh& mesh : meshes) {
+        std::vector<std::uint16_t> mergedSlots;
+        mergedSlots.reserve(mesh.materials.size());
+        for (const MaterialRef& material : mesh.materials) {
+            mergedSlots.push_back(merged.slotFor(material));
+        }
+
+        for (std::size_t triangle = 0; triangle < mesh.triangleCount(); ++triangle) {
+            out[triangle] = mergedSlots[mesh.materialOf(triangle)];
+        }
+        out += mesh.triangleCount();
+    }
+
+    if (merged.materials.size() != 1) {
+        merged.triangleMaterials = std::move(triangleMaterials);
+    }
+}
+
+void mergeMeshLevels(std::span<const Mesh> meshes, std::size_t triangleCount, Mesh& merged) {
+    const auto hasLevels = [](const Mesh& mesh) { return !mesh.triangleLevels.empty(); };
+    if (std::none_of(meshes.begin(), meshes.end(), hasLevels)) {
+        return;
+    }
+
+    merged.triangleLevels = Array<std::uint8_t>(triangleCount);
+    std::uint8_t* out = merged.triangleLevels.edit();
+    for (const Mesh& mesh : meshes) {
+        for (std::size_t triangle = 0; triangle < mesh.triangleCount(); ++triangle) {
+            out[triangle] = mesh.levelOf(triangle);
+        }
+        out += mesh.triangleCount();
+    }
 }
 
 }  // namespace
 
 Mesh mergeMeshes(std::span<const Mesh> meshes) {
-    if (meshes.size() < 2) {
-        return meshes.empty() ? MeshDraft(0, 0).mesh : meshes.front();
+    // Even an empty mesh must have the standard attributes, which a draft provides.
+    if (meshes.empty()) {
+        return MeshDraft(0, 0).mesh;
     }
-    std::size_t triangles = 0;
-    bool hasLevels = false;
+    if (meshes.size() == 1) {
+        return meshes.front();
+    }
+
+    std::vector<Attributes> vertexSets;
+    std::size_t triangleCount = 0;
     for (const Mesh& mesh : meshes) {
-        triangles += mesh.triangleCount();
-        hasLevels = hasLevels || !mesh.triangleLevels.empty();
+        vertexSets.push_back(mesh.vertices);
+        triangleCount += mesh.triangleCount();
     }
-    Mesh merged{concatenateAll(meshes, &Mesh::vertices),
-                Indices(triangles * 3),
-                {},
-                Array<std::uint16_t>(triangles),
-                hasLevels ? Array<std::uint8_t>(triangles) : Array<std::uint8_t>()};
-    std::uint32_t* indices = merged.indices.edit();
-    std::uint16_t* materials = merged.triangleMaterials.edit();
-    std::uint8_t* levels = merged.triangleLevels.edit();
-    std::uint32_t first = 0;
-    for (const Mesh& mesh : meshes) {
-        indices =
-            std::ranges::transform(mesh.indices, indices, [first](std::uint32_t vertex) { return first + vertex; }).out;
-        first += static_cast<std::uint32_t>(mesh.vertices.size);
-        std::vector<std::uint16_t> slots;
-        std::ranges::transform(mesh.materials, std::back_inserter(slots),
-                               [&](const MaterialRef& material) { return merged.slotFor(material); });
-        for (std::size_t triangle = 0; triangle < mesh.triangleCount(); ++triangle) {
-            *materials++ = slots[mesh.materialOf(triangle)];
-            if (hasLevels) {
-                *levels++ = mesh.levelOf(triangle);
-            }
-        }
-    }
-    if (merged.materials.size() == 1) {
-        merged.triangleMaterials = {};
-    }
+
+    Mesh merged{.vertices = concatenate(vertexSets)};
+    mergeMeshIndices(meshes, triangleCount, merged);
+    mergeMeshMaterials(meshes, triangleCount, merged);
+    mergeMeshLevels(meshes, triangleCount, merged);
     return merged;
 }
 
 Geometry merge(std::span<const GeometryPtr> inputs) {
     Geometry merged;
-    if (const auto meshes = collect(inputs, &Geometry::mesh, false, &Mesh::vertices); !meshes.empty()) {
-        merged.mesh = mergeMeshes(meshes);
-    }
-    if (const auto points = collect(inputs, &Geometry::points, true, std::identity()); !points.empty()) {
-        merged.points = concatenate(points);
-    }
-    if (const auto paths = collect(inputs, &Geometry::paths, false, &Paths::points); !paths.empty()) {
-        merged.paths = mergePaths(paths);
-    }
-    if (const auto instances = collect(inputs, &Geometry::instances, true, &Instances::points); !instances.empty()) {
-        merged.instances = mergeInstances(instances);
-    }
+    merged.mesh = mergeMeshParts(inputs);
+    merged.points = mergePointParts(inputs);
+    merged.paths = mergePathParts(inputs);
+    merged.instances = mergeInstanceParts(inputs);
     return merged;
 }
 

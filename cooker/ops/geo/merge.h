@@ -1,3 +1,4 @@
+// Joining several geometries into one.
 #pragma once
 
 #include "values/geometry.h"
@@ -7,7 +8,7 @@ namespace kiln {
 /// Joins meshes with meshes, points with points, and so on. Of n inputs, the ids of input k become `id * n + k`.
 Geometry merge(std::span<const GeometryPtr> inputs);
 
-/// Leaves ids as they are. No meshes give an empty one.
+/// Leaves ids as they are. An empty list gives an empty mesh.
 Mesh mergeMeshes(std::span<const Mesh> meshes);
 
 }  // namespace kiln

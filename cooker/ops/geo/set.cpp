@@ -1,5 +1,7 @@
 #include "ops/geo/set.h"
 
+#include <set>
+
 #include "ops/mesh/normals.h"
 
 namespace kiln {
@@ -7,7 +9,7 @@ namespace kiln {
 Geometry runCode(Geometry geometry, const Code& code) {
     if (geometry.mesh) {
         const Attributes before = geometry.mesh->vertices;
-        const auto written = code.run(geometry.mesh->vertices);
+        const std::set<std::string> written = code.run(geometry.mesh->vertices);
         if (written.contains("position") && !written.contains("normal")) {
             refreshNormals(*geometry.mesh, before);
         }

@@ -1,3 +1,4 @@
+// Running per-element code on geometry.
 #pragma once
 
 #include "expr/code.h"

@@ -1,92 +1,130 @@
 #include "ops/geo/transform.h"
 
 #include "math/parallel.h"
+#include "ops/geo/zeros.h"
 
 namespace kiln {
 namespace {
 
+/// Passes each value of an attribute through `change`, if the elements have that attribute.
 template <int Width, class Change>
-void rewrite(Attributes& elements, const std::string& name, const Change& change) {
-    if (elements.has(name)) {
-        const Column old = elements.at(name);
-        parallelFor(elements.size, [change, from = view<Width>(old), to = elements.create<Width>(name)](
-                                       std::size_t row) { to.set(row, change(from[row]) + 0.0F); });
+void changeVectorAttribute(Attributes& elements, const std::string& name, const Change& change) {
+    if (!elements.has(name)) {
+        return;
     }
+
+    // This copy keeps the old values alive once `create` has replaced the column.
+    const Column oldColumn = elements.at(name);
+    const auto oldValues = view<Width>(oldColumn);
+    const auto newValues = elements.create<Width>(name);
+    parallelFor(elements.size, [change, oldValues, newValues](std::size_t row) {
+        newValues.set(row, withoutNegativeZeros(change(oldValues[row])));
+    });
 }
 
-void transformVectors(Attributes& elements, const Affine& affine) {
-    rewrite<3>(elements, "position", [affine](vec3 position) { return affine.point(position); });
-    if (affine.linear != mat3(1)) {
-        rewrite<3>(elements, "normal",
-                   [matrix = affine.forNormals()](vec3 normal) { return normalizeOr(matrix * normal, normal); });
-        for (const char* name : {"velocity", "tail"}) {
-            rewrite<3>(elements, name, [affine](vec3 vector) { return affine.linear * vector; });
-        }
+void transformVectorAttributes(Attributes& elements, const Affine& affine) {
+    changeVectorAttribute<3>(elements, "position", [affine](vec3 position) { return affine.point(position); });
+    if (affine.linear == mat3(1)) {
+        return;
     }
+
+    const mat3 normalMatrix = affine.forNormals();
+    const auto changeNormal = [normalMatrix](vec3 normal) { return normalizeOr(normalMatrix * normal, normal); };
+    changeVectorAttribute<3>(elements, "normal", changeNormal);
+
+    const auto changeDirection = [affine](vec3 direction) { return affine.linear * direction; };
+    changeVectorAttribute<3>(elements, "velocity", changeDirection);
+    changeVectorAttribute<3>(elements, "tail", changeDirection);
 }
 
-void transformPoints(Attributes& points, const Pose& pose) {
-    transformVectors(points, pose.affine());
-    if (pose.rotation != noRotation || glm::any(glm::lessThan(pose.scale, vec3(0)))) {
-        rewrite<4>(points, "rotation",
-                   [pose](vec4 rotation) { return composeRotations(pose.rotation, reflected(rotation, pose.scale)); });
+void transformPointAttributes(Attributes& points, const Pose& pose) {
+    transformVectorAttributes(points, pose.affine());
+
+    const bool reflects = pose.scale.x < 0 || pose.scale.y < 0 || pose.scale.z < 0;
+    if (pose.rotation != noRotation || reflects) {
+        changeVectorAttribute<4>(points, "rotation", [pose](vec4 rotation) {
+            return composeRotations(pose.rotation, reflected(rotation, pose.scale));
+        });
     }
 }
 
 /// Moves each instance's rotation and scale into a shape of its own. An uneven scale can then go on top of them.
 Instances withPosesNested(const Instances& instances) {
-    expectMemory(static_cast<double>(instances.points.size) * 4000);
+    constexpr double bytesPerNestedShape = 4000;
+    const std::size_t count = instances.points.size;
+    expectMemory(static_cast<double>(count) * bytesPerNestedShape);
+
     const Poses poses(instances.points);
-    Instances outer{instances.points, Attributes{instances.points.size, {}}.get("id").components[0], {}};
+    Instances outer{.points = instances.points, .shapeIndices = Indices(count)};
     outer.points.columns.erase("rotation");
     outer.points.columns.erase("scale");
-    for (std::size_t row = 0; row < instances.points.size; ++row) {
-        Instances inner{{1, {}}, Indices(1, 0), {instances.shapes[instances.shapeIndices[row]]}};
+    std::uint32_t* shapeIndices = outer.shapeIndices.edit();
+
+    for (std::uint32_t row = 0; row < count; ++row) {
+        const Pose pose = poses[row];
+        const GeometryPtr& shape = instances.shapes[instances.shapeIndices[row]];
+        Instances inner{.points = {.size = 1}, .shapeIndices = Indices(1, 0), .shapes = {shape}};
         inner.points.create<3>("position").set(0, vec3(0));
-        inner.points.create<4>("rotation").set(0, poses[row].rotation);
-        inner.points.create<3>("scale").set(0, poses[row].scale);
+        inner.points.create<4>("rotation").set(0, pose.rotation);
+        inner.points.create<3>("scale").set(0, pose.scale);
+
+        shapeIndices[row] = row;
         outer.shapes.push_back(std::make_shared<const Geometry>(std::move(inner)));
     }
     return outer;
 }
 
-Instances transformed(Instances instances, const Pose& pose) {
-    Attributes& points = instances.points;
-    const auto isUnturned = [](const Column& rotations) {
-        return boundsOf(rotations).min == vec3(0) && boundsOf(rotations).max == vec3(0);
-    };
-    if (glm::abs(pose.scale) != vec3(std::abs(pose.scale.x)) && points.size > 0 && points.has("rotation") &&
-        !isUnturned(points.at("rotation"))) {
+bool hasTurnedInstance(const Attributes& points) {
+    if (points.size == 0 || !points.has("rotation")) {
+        return false;
+    }
+
+    // The x, y and z of a quaternion are all 0 only if it does not turn.
+    const Box bounds = boundsOf(points.at("rotation"));
+    return bounds.min != vec3(0) || bounds.max != vec3(0);
+}
+
+Instances transformedInstances(Instances instances, const Pose& pose) {
+    const bool scalesUnevenly = glm::abs(pose.scale) != vec3(std::abs(pose.scale.x));
+    if (scalesUnevenly && hasTurnedInstance(instances.points)) {
         instances = withPosesNested(instances);
     }
+
+    // Instances must turn and grow even if they had no such attribute, so the defaults are filled in first.
+    Attributes& points = instances.points;
     if (pose.rotation != noRotation) {
         points.columns["rotation"] = points.get("rotation");
     }
     if (pose.scale != vec3(1)) {
         points.columns["scale"] = points.get("scale");
-        rewrite<3>(points, "scale", [pose](vec3 scale) { return scale * pose.scale; });
+        changeVectorAttribute<3>(points, "scale", [pose](vec3 scale) { return scale * pose.scale; });
     }
-    transformPoints(points, pose);
+    transformPointAttributes(points, pose);
     return instances;
 }
 
 }  // namespace
 
 Mesh flipped(Mesh mesh) {
-    parallelFor(mesh.triangleCount(), [indices = mesh.indices.edit()](std::size_t triangle) {
-        std::swap(indices[triangle * 3 + 1], indices[triangle * 3 + 2]);
+    std::uint32_t* indices = mesh.indices.edit();
+    parallelFor(mesh.triangleCount(), [indices](std::size_t triangle) {
+        std::uint32_t* corners = indices + triangle * 3;
+        std::swap(corners[1], corners[2]);
     });
     return mesh;
 }
 
 Mesh insideOut(Mesh mesh) {
-    rewrite<3>(mesh.vertices, "normal", std::negate());
+    changeVectorAttribute<3>(mesh.vertices, "normal", [](vec3 normal) { return -normal; });
     return flipped(std::move(mesh));
 }
 
 Mesh transformed(Mesh mesh, const Affine& affine) {
-    transformVectors(mesh.vertices, affine);
-    return affine.mirrors() ? flipped(std::move(mesh)) : mesh;
+    transformVectorAttributes(mesh.vertices, affine);
+    if (affine.mirrors()) {
+        return flipped(std::move(mesh));
+    }
+    return mesh;
 }
 
 Geometry transformed(Geometry geometry, const Pose& pose) {
@@ -94,16 +132,19 @@ Geometry transformed(Geometry geometry, const Pose& pose) {
         geometry.mesh = transformed(std::move(*geometry.mesh), pose.affine());
     }
     if (geometry.points) {
-        transformPoints(*geometry.points, pose);
+        transformPointAttributes(*geometry.points, pose);
     }
     if (geometry.paths) {
-        transformPoints(geometry.paths->points, pose);
+        transformPointAttributes(geometry.paths->points, pose);
     }
     if (geometry.instances) {
-        geometry.instances = transformed(std::move(*geometry.instances), pose);
+        geometry.instances = transformedInstances(std::move(*geometry.instances), pose);
     }
+
     for (const Attributes* elements : geometry.elements()) {
-        elements->has("position") ? expectFinite(elements->at("position"), "position") : void();
+        if (elements->has("position")) {
+            expectFinite(elements->at("position"), "position");
+        }
     }
     return geometry;
 }

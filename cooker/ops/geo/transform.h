@@ -1,3 +1,4 @@
+// Moving, turning, scaling and flipping geometry.
 #pragma once
 
 #include "values/geometry.h"
@@ -8,8 +9,8 @@ namespace kiln {
 /// A mirror flips the winding, so that faces still look outward.
 Mesh transformed(Mesh mesh, const Affine& affine);
 
-/// As above for every part. `rotation` turns too. An instance that the pose would shear keeps its own turn in a nested
-/// shape.
+/// Transforms every part in the same way, and turns `rotation` too. An instance that the pose would shear keeps its own
+/// rotation in a nested shape.
 Geometry transformed(Geometry geometry, const Pose& pose);
 
 /// Reverses the winding alone.

@@ -1,3 +1,4 @@
+// Pulling faces out of a mesh.
 #pragma once
 
 #include "values/geometry.h"
@@ -7,7 +8,7 @@ namespace kiln {
 struct Extrusion {
     float distance = 0;
     float inset = 0;     ///< How far the rim moves inward on the way.
-    bool solid = false;  ///< Leaves the faces where they were too, turned over.
+    bool solid = false;  ///< Also keeps the faces where they were, turned over, which closes the shape.
 };
 
 /// Moves each connected region of chosen triangles along its normals, and joins it to where it was with walls.

@@ -1,241 +1,264 @@
 #include "ops/mesh/fracture.h"
 
-#include <numeric>
+#include <algorithm>
+#include <array>
 
 #include "math/parallel.h"
 #include "math/random.h"
 #include "ops/geo/transform.h"
 #include "ops/mesh/measure.h"
 #include "ops/mesh/select.h"
+#include "ops/mesh/shard.h"
+#include "ops/mesh/triangles.h"
 #include "values/cook_error.h"
 
 namespace kiln {
 namespace {
 
-using Point = glm::dvec3;
+/// Turns the faces of a shard into triangles. The faces must outlive it.
+class ShardMesher {
+public:
+    ShardMesher(const Mesh& solid, const std::optional<MaterialRef>& inner) : solid_(&solid) {
+        mesh_.materials = solid.materials;
+        if (inner) {
+            cutMaterial_ = mesh_.slotFor(*inner);
+        } else {
+            cutMaterial_ = solid.materialOf(0);
+        }
+    }
 
-struct Corner {
-    Point position;
-    glm::dvec2 weights{0};  ///< In the face's triangle.
-};
+    /// What is left of a triangle fans out from its first corner.
+    void addSurface(const ShardFace& face) {
+        const auto first = static_cast<std::uint32_t>(vertices_.size());
+        const auto count = static_cast<std::uint32_t>(face.corners.size());
+        for (const ShardCorner& corner : face.corners) {
+            addVertex(face, corner);
+        }
 
-/// A convex polygon: what is left of a triangle, or a cut.
-struct Face {
-    std::vector<Corner> corners;
-    std::optional<std::uint32_t> triangle;
-    Point normal{0};  ///< Of a cut.
-};
+        const std::uint16_t material = solid_->materialOf(*face.triangle);
+        for (std::uint32_t corner = 1; corner + 1 < count; ++corner) {
+            addTriangle(first, first + corner, first + corner + 1, material);
+        }
+    }
 
-bool comesFirst(const Point& a, const Point& b) { return std::tie(a.x, a.y, a.z) < std::tie(b.x, b.y, b.z); }
+    /// A cut may have corners in a straight line, so it fans out from its middle.
+    void addCut(const ShardFace& face) {
+        const auto count = static_cast<std::uint32_t>(face.corners.size());
+        glm::dvec3 sum(0);
+        for (const ShardCorner& corner : face.corners) {
+            sum += corner.position;
+        }
 
-/// Grows with the angle about the origin, without any trigonometry.
-double bearingOf(double x, double y) {
-    const double share = x / (std::abs(x) + std::abs(y) + 1e-300);
-    return y < 0 ? 3 + share : 1 - share;
-}
+        const auto middle = static_cast<std::uint32_t>(vertices_.size());
+        addVertex(face, {.position = sum / static_cast<double>(count)});
+        for (const ShardCorner& corner : face.corners) {
+            addVertex(face, corner);
+        }
 
-Face capOver(std::vector<Point> rim, const Point& normal) {
-    std::ranges::sort(rim, comesFirst);
-    rim.erase(std::unique(rim.begin(), rim.end()), rim.end());
-    const Point centre = std::accumulate(rim.begin(), rim.end(), Point(0)) / static_cast<double>(rim.size());
-    const Point across = perpendicular(normal);
-    const Point up = glm::cross(normal, across);
-    std::ranges::stable_sort(rim, {}, [&](const Point& point) {
-        return bearingOf(glm::dot(point - centre, across), glm::dot(point - centre, up));
-    });
-    Face cap{{}, std::nullopt, normal};
-    std::ranges::transform(rim, std::back_inserter(cap.corners), [](const Point& point) { return Corner{point}; });
-    return cap;
-}
+        const std::uint32_t first = middle + 1;
+        for (std::uint32_t corner = 0; corner < count; ++corner) {
+            const std::uint32_t next = (corner + 1) % count;
+            addTriangle(middle, first + corner, first + next, cutMaterial_);
+        }
+    }
 
-/// Keeps what is behind a plane, and closes the cut. Corners within `slack` of the plane count as on it.
-void clip(std::vector<Face>& faces, const Point& normal, double distance, double slack) {
-    const auto heightOf = [&](const Corner& corner) {
-        const double height = glm::dot(corner.position, normal) - distance;
-        return std::abs(height) < slack ? 0 : height;
+    Mesh finish() {
+        mesh_.vertices = blend(solid_->vertices, blends_);
+        mesh_.vertices.columns.erase("id");
+        setStandardAttributes();
+        mesh_.indices = indices_;
+        mesh_.triangleMaterials = materials_;
+        return withoutCollapsedTriangles(mesh_);
+    }
+
+private:
+    struct Vertex {
+        const ShardFace* face;
+        vec3 position;
     };
-    const auto isCut = [&](const Corner& corner) { return heightOf(corner) > 0; };
-    std::vector<Point> rim;
-    if (std::ranges::none_of(faces, [&](const Face& face) { return std::ranges::any_of(face.corners, isCut); })) {
-        return;
+
+    /// A cut belongs to no triangle, so its vertices take their other attributes from the solid's first.
+    void addVertex(const ShardFace& face, const ShardCorner& corner) {
+        const std::size_t triangle = face.triangle.value_or(0);
+        const std::uint32_t* rows = &solid_->indices[triangle * 3];
+        const vec2 weights = corner.weights;
+        blends_.push_back({.rows = {rows[0], rows[1], rows[2]}, .second = weights.x, .third = weights.y});
+        vertices_.push_back({.face = &face, .position = vec3(corner.position)});
     }
-    for (Face& face : faces) {
-        std::vector<Corner> kept;
-        bool reachesBehind = false;
-        for (std::size_t at = 0; at < face.corners.size(); ++at) {
-            const Corner& one = face.corners[at];
-            const Corner& next = face.corners[(at + 1) % face.corners.size()];
-            reachesBehind = reachesBehind || heightOf(one) < 0;
-            if (heightOf(one) <= 0) {
-                kept.push_back(one);
-            }
-            if (heightOf(one) == 0) {
-                rim.push_back(one.position);
-            } else if (heightOf(one) * heightOf(next) < 0) {
-                // Always from behind, so that both faces at an edge find the very same point.
-                const auto& [from, to] = heightOf(one) < 0 ? std::tie(one, next) : std::tie(next, one);
-                const double share = heightOf(from) / (heightOf(from) - heightOf(to));
-                kept.push_back(
-                    {glm::mix(from.position, to.position, share), glm::mix(from.weights, to.weights, share)});
-                rim.push_back(kept.back().position);
+
+    void addTriangle(std::uint32_t a, std::uint32_t b, std::uint32_t c, std::uint16_t material) {
+        indices_.insert(indices_.end(), {a, b, c});
+        materials_.push_back(material);
+    }
+
+    void setStandardAttributes() {
+        const auto positions = mesh_.vertices.create<3>("position");
+        const auto normals = edit<3>(mesh_.vertices.columns.at("normal"));
+        const auto uvs = edit<2>(mesh_.vertices.columns.at("uv"));
+        for (std::size_t row = 0; row < vertices_.size(); ++row) {
+            const ShardFace& face = *vertices_[row].face;
+            const vec3 position = vertices_[row].position;
+            positions.set(row, position);
+
+            if (face.isCut()) {
+                const vec3 cutNormal = face.cutNormal;
+                const vec3 normal = normalizeOr(cutNormal, {0, 1, 0});
+                const vec3 right = perpendicular(cutNormal);
+                const vec3 down = glm::cross(right, normal);
+                normals.set(row, normal);
+                uvs.set(row, {glm::dot(position, right), glm::dot(position, down)});
+            } else {
+                normals.set(row, normalizeOr(normals[row], {0, 1, 0}));
             }
         }
-        face.corners = reachesBehind ? std::move(kept) : std::vector<Corner>();
     }
-    std::erase_if(faces, [](const Face& face) { return face.corners.size() < 3; });
-    if (!faces.empty() && rim.size() >= 3) {
-        faces.push_back(capOver(std::move(rim), normal));
+
+    const Mesh* solid_;
+    Mesh mesh_;
+    std::uint16_t cutMaterial_ = 0;
+    std::vector<Blend> blends_;
+    std::vector<Vertex> vertices_;
+    std::vector<std::uint32_t> indices_;
+    std::vector<std::uint16_t> materials_;
+};
+
+struct FracturePiece {
+    Bulk bulk;
+    GeometryPtr shape;  ///< Its origin is its centre of mass.
+};
+
+FracturePiece pieceOfShard(const std::vector<ShardFace>& shard, const Mesh& solid,
+                           const std::optional<MaterialRef>& inner) {
+    ShardMesher mesher(solid, inner);
+    for (const ShardFace& face : shard) {
+        if (face.isCut()) {
+            mesher.addCut(face);
+        } else {
+            mesher.addSurface(face);
+        }
     }
+
+    const Mesh mesh = mesher.finish();
+    const Bulk bulk = bulkOf(mesh);
+    const Affine toOrigin{.translation = -bulk.centre};
+    return {.bulk = bulk, .shape = std::make_shared<const Geometry>(transformed(mesh, toOrigin))};
 }
 
-std::vector<Face> cellOf(std::vector<Face> faces, std::span<const vec3> sites, std::size_t own, double slack) {
-    const Point site = sites[own];
-    std::vector<std::pair<double, std::size_t>> others(sites.size());
-    for (std::size_t at = 0; at < sites.size(); ++at) {
-        others[at] = {glm::distance(Point(sites[at]), site), at};
+Instances instancesOfPieces(const std::vector<FracturePiece>& pieces) {
+    Instances instances;
+    instances.points.size = pieces.size();
+
+    // Ids count up from 0, so they also serve as the indices of the shapes.
+    const Column ids = instances.points.get("id");
+    instances.points.columns["id"] = ids;
+    instances.shapeIndices = ids.components[0];
+
+    const auto positions = instances.points.create<3>("position");
+    float* volumes = instances.points.create<1>("volume").components[0];
+    for (std::size_t row = 0; row < pieces.size(); ++row) {
+        const FracturePiece& piece = pieces[row];
+        positions.set(row, piece.bulk.centre);
+        volumes[row] = static_cast<float>(piece.bulk.volume);
+        instances.shapes.push_back(piece.shape);
     }
-    // Only the nearest few cut it, so they come off a heap.
-    for (std::ranges::make_heap(others, std::greater()); !others.empty(); others.pop_back()) {
-        std::ranges::pop_heap(others, std::greater());
-        const auto [distance, other] = others.back();
-        double reach = 0;
-        for (const Face& face : faces) {
-            std::ranges::for_each(face.corners, [&](const Corner& corner) {
-                reach = std::max(reach, glm::distance(corner.position, site));
-            });
-        }
-        if (distance > 2 * reach || (distance == 0 && other < own)) {
-            return distance == 0 ? std::vector<Face>() : faces;
-        }
-        if (distance > 0) {
-            const Point normal = (Point(sites[other]) - site) / distance;
-            clip(faces, normal, glm::dot(normal, site) + distance / 2, slack);
-        }
+    return instances;
+}
+
+std::vector<ShardFace> facesOfWholeSolid(const Mesh& solid) {
+    std::vector<ShardFace> faces;
+    for (std::uint32_t triangle = 0; triangle < solid.triangleCount(); ++triangle) {
+        const TrianglePoints points = pointsOfTriangle(solid.vertices.positions(), solid.indices, triangle);
+        const ShardCorner a{.position = points.a, .weights = {0, 0}};
+        const ShardCorner b{.position = points.b, .weights = {1, 0}};
+        const ShardCorner c{.position = points.c, .weights = {0, 1}};
+        faces.push_back({.corners = {a, b, c}, .triangle = triangle});
     }
     return faces;
 }
 
-Mesh meshOf(const std::vector<Face>& faces, const Mesh& solid, const std::optional<MaterialRef>& inner) {
-    Mesh mesh{.materials = solid.materials};
-    const std::uint16_t innerSlot = inner ? mesh.slotFor(*inner) : solid.materialOf(0);
-    std::vector<Blend> places;
-    std::vector<std::pair<const Face*, Point>> corners;
-    std::vector<std::uint32_t> indices;
-    std::vector<std::uint16_t> materials;
-    for (const Face& face : faces) {
-        // A cut may have corners in a straight line, so it fans out from its middle.
-        std::vector<Corner> ring = face.corners;
-        if (!face.triangle) {
-            const auto sum = [](const Point& all, const Corner& corner) { return all + corner.position; };
-            ring.insert(ring.begin(),
-                        {std::accumulate(ring.begin(), ring.end(), Point(0), sum) / static_cast<double>(ring.size())});
-        }
-        const auto first = static_cast<std::uint32_t>(places.size());
-        const auto count = static_cast<std::uint32_t>(ring.size());
-        for (std::uint32_t at = 1; at + (face.triangle ? 1 : 0) < count; ++at) {
-            indices.insert(indices.end(), {first, first + at, first + (at + 1 < count ? at + 1 : 1)});
-            materials.push_back(face.triangle ? solid.materialOf(*face.triangle) : innerSlot);
-        }
-        const std::uint32_t* rows = &solid.indices[std::size_t{face.triangle.value_or(0)} * 3];
-        for (const Corner& corner : ring) {
-            places.push_back({{rows[0], rows[1], rows[2]},
-                              static_cast<float>(corner.weights.x),
-                              static_cast<float>(corner.weights.y)});
-            corners.emplace_back(&face, corner.position);
-        }
-    }
-    mesh.vertices = blend(solid.vertices, places);
-    mesh.vertices.columns.erase("id");
-    const auto positions = mesh.vertices.create<3>("position");
-    const auto normals = edit<3>(mesh.vertices.columns.at("normal"));
-    const auto uvs = edit<2>(mesh.vertices.columns.at("uv"));
-    for (std::size_t row = 0; row < corners.size(); ++row) {
-        const auto& [face, position] = corners[row];
-        positions.set(row, position);
-        normals.set(row, normalizeOr(face->triangle ? normals[row] : vec3(face->normal), {0, 1, 0}));
-        if (!face->triangle) {
-            const vec3 across = perpendicular(face->normal);
-            uvs.set(row,
-                    {glm::dot(positions[row], across), glm::dot(positions[row], glm::cross(across, normals[row]))});
-        }
-    }
-    mesh.indices = indices;
-    mesh.triangleMaterials = materials;
-    return withoutCollapsedTriangles(mesh);
+float diagonalOfSolid(const Mesh& solid) {
+    const Box bounds = boundsOf(solid.vertices.at("position"));
+    return glm::length(bounds.size());
 }
 
-void expectConvex(const Mesh& solid) {
+void expectClosedAndConvex(const Mesh& solid) {
     const auto positions = solid.vertices.positions();
-    const float slack = 1e-4F * glm::length(boundsOf(solid.vertices.at("position")).size());
+    const float tolerance = 1e-4F * diagonalOfSolid(solid);
     for (const Edge& edge : edgesOf(solid)) {
         if (edge.triangles != 2) {
             throw CookError("only a closed mesh can be fractured, and this one has an open edge", "", "in");
         }
-        const std::uint32_t opposite = solid.indices[edge.lastCorner / 3 * 3 + (edge.lastCorner + 2) % 3];
-        if (glm::dot(positions[opposite] - positions[edge.from], normalOfTriangle(solid, edge.corner / 3)) > slack) {
+
+        // At a convex edge, the second triangle's far vertex lies behind the first triangle.
+        const std::uint32_t farVertex = solid.indices[previousCorner(edge.lastCorner)];
+        const vec3 normal = normalOfTriangle(solid, edge.corner / 3);
+        const float height = glm::dot(positions[farVertex] - positions[edge.from], normal);
+        if (height > tolerance) {
             throw CookError("only a convex mesh can be fractured, and this one has a hollow or is inside out",
                             "build it from instances of convex parts", "in");
         }
     }
 }
 
+/// The base of the tetrahedron between a triangle and the solid's centre, measured from that centre.
+TrianglePoints tetrahedronBase(const Mesh& solid, std::size_t triangle, vec3 centre) {
+    const TrianglePoints points = pointsOfTriangle(solid.vertices.positions(), solid.indices, triangle);
+    return {points.a - centre, points.b - centre, points.c - centre};
+}
+
 }  // namespace
 
 std::vector<vec3> sitesWithin(const Mesh& solid, std::size_t count, std::int32_t seed) {
-    // A convex solid is a fan of tetrahedra about its centre.
+    // A convex solid is a fan of tetrahedra about its centre. Each site picks one of them by volume.
     const vec3 centre = bulkOf(solid).centre;
-    const auto corner = [&](std::size_t index) { return solid.vertices.positions()[solid.indices[index]] - centre; };
-    std::vector<double> volumes(solid.triangleCount());
-    for (std::size_t at = 0; at < volumes.size(); ++at) {
-        volumes[at] = (at > 0 ? volumes[at - 1] : 0) +
-                      std::abs(glm::dot(corner(at * 3), glm::cross(corner(at * 3 + 1), corner(at * 3 + 2))));
+    std::vector<double> cumulativeWeights(solid.triangleCount());
+    double totalWeight = 0;
+    for (std::size_t triangle = 0; triangle < cumulativeWeights.size(); ++triangle) {
+        const TrianglePoints base = tetrahedronBase(solid, triangle, centre);
+        totalWeight += std::abs(glm::dot(base.a, glm::cross(base.b, base.c)));
+        cumulativeWeights[triangle] = totalWeight;
     }
-    std::vector<vec3> sites(volumes.empty() ? 0 : count);
-    for (std::size_t site = 0; site < sites.size(); ++site) {
+    if (cumulativeWeights.empty()) {
+        return {};
+    }
+
+    std::vector<vec3> sites(count);
+    for (std::size_t site = 0; site < count; ++site) {
         const Random random(seed, site);
-        const auto at = static_cast<std::size_t>(std::ranges::lower_bound(volumes, random.unit(0) * volumes.back()) -
-                                                 volumes.begin());
+        const auto picked = std::ranges::lower_bound(cumulativeWeights, random.unit(0) * totalWeight);
+        const auto triangle = static_cast<std::size_t>(picked - cumulativeWeights.begin());
+        const TrianglePoints base = tetrahedronBase(solid, triangle, centre);
+
+        // The gaps between three sorted random numbers are evenly distributed barycentric weights.
         std::array cuts{random.unit(1), random.unit(2), random.unit(3)};
         std::ranges::sort(cuts);
-        sites[site] = centre + corner(at * 3) * cuts[0] + corner(at * 3 + 1) * (cuts[1] - cuts[0]) +
-                      corner(at * 3 + 2) * (cuts[2] - cuts[1]);
+        const vec3 weights(cuts[0], cuts[1] - cuts[0], cuts[2] - cuts[1]);
+        sites[site] = centre + base.a * weights.x + base.b * weights.y + base.c * weights.z;
     }
     return sites;
 }
 
 Instances fracture(const Mesh& solid, std::span<const vec3> sites, const std::optional<MaterialRef>& inner,
                    const std::function<void()>& poll) {
-    expectConvex(solid);
-    expectMemory(static_cast<double>(sites.size()) * 8000);
-    std::vector<Face> whole;
-    for (std::uint32_t triangle = 0; triangle < solid.triangleCount(); ++triangle) {
-        const auto corner = [&](std::size_t which) {
-            return Point(solid.vertices.positions()[solid.indices[std::size_t{triangle} * 3 + which]]);
-        };
-        whole.push_back({{{corner(0), {0, 0}}, {corner(1), {1, 0}}, {corner(2), {0, 1}}}, triangle});
-    }
-    const double slack = 1e-7 * glm::length(boundsOf(solid.vertices.at("position")).size());
-    std::vector<std::pair<Bulk, GeometryPtr>> pieces(sites.size());
+    constexpr double bytesPerPiece = 8000;
+    expectClosedAndConvex(solid);
+    expectMemory(static_cast<double>(sites.size()) * bytesPerPiece);
+
+    const std::vector<ShardFace> whole = facesOfWholeSolid(solid);
+    const double tolerance = 1e-7 * diagonalOfSolid(solid);
+    std::vector<FracturePiece> pieces(sites.size());
     parallelEach(sites.size(), [&](std::size_t site) {
-        poll ? poll() : void();
-        if (const std::vector<Face> cell = cellOf(whole, sites, site, slack); !cell.empty()) {
-            const Mesh piece = meshOf(cell, solid, inner);
-            const Bulk bulk = bulkOf(piece);
-            pieces[site] = {bulk, std::make_shared<const Geometry>(transformed(piece, Affine{mat3(1), -bulk.centre}))};
+        if (poll) {
+            poll();
+        }
+        const std::vector<ShardFace> shard = shardAroundSite(whole, sites, site, tolerance);
+        if (!shard.empty()) {
+            pieces[site] = pieceOfShard(shard, solid, inner);
         }
     });
-    std::erase_if(pieces, [](const auto& piece) { return piece.first.volume <= 0; });
-    Instances result{{pieces.size(), {}}, Indices(pieces.size()), {}};
-    result.points.columns["id"] = result.points.get("id");
-    result.shapeIndices = result.points.at("id").components[0];
-    const auto positions = result.points.create<3>("position");
-    float* volumes = result.points.create<1>("volume").components[0];
-    for (const auto& [bulk, shape] : pieces) {
-        positions.set(result.shapes.size(), bulk.centre);
-        volumes[result.shapes.size()] = static_cast<float>(bulk.volume);
-        result.shapes.push_back(shape);
-    }
-    return result;
+
+    std::erase_if(pieces, [](const FracturePiece& piece) { return piece.bulk.volume <= 0; });
+    return instancesOfPieces(pieces);
 }
 
 }  // namespace kiln

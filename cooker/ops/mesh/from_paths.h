@@ -13,13 +13,13 @@ struct Sweep {
     float creaseDegrees = 0;
 };
 
-/// Each profile along each path, with mitred corners. Vertices take the attributes of their path's points.
+/// Carries each profile along each path, with mitred corners. Vertices take the attributes of their path's points.
 Mesh sweep(const Paths& paths, const Paths& profiles, const Sweep& options);
 
-/// Turns each profile about Y, whichever way it runs, so that it faces outward.
+/// Turns each profile about Y. The surface faces outward whichever way the profile runs.
 Mesh lathe(const Paths& profiles, std::size_t segments, float degrees, float creaseDegrees);
 
-/// A face for each path, which looks toward where the path runs counter-clockwise.
+/// Makes a face of each path. It looks to the side from which the path runs counter-clockwise.
 Mesh fill(const Paths& paths);
 
 }  // namespace kiln

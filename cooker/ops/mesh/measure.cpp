@@ -1,47 +1,74 @@
 #include "ops/mesh/measure.h"
 
+#include <algorithm>
+#include <array>
+
 #include "ops/mesh/normals.h"
+#include "ops/mesh/triangles.h"
 #include "values/spatial_index.h"
 
 namespace kiln {
 namespace {
 
-float furthestFrom(const Mesh& surface, const Attributes& points) {
-    constexpr std::size_t samples = 4096;
+float furthestSampleFromSurface(const Mesh& surface, const Attributes& points) {
     const SpatialIndex index(surface);
+    if (index.empty()) {
+        return 0;
+    }
+
+    constexpr std::size_t mostSamples = 4096;
+    const std::size_t stride = points.size / mostSamples + 1;
     const auto positions = points.positions();
     float furthest = 0;
-    for (std::size_t row = 0; row < points.size && !index.empty(); row += points.size / samples + 1) {
+    for (std::size_t row = 0; row < points.size; row += stride) {
         const vec3 point = positions[row];
-        furthest = std::max(
-            furthest, glm::distance(point, index.positionOf(index.nearestOn(index.nearestElement(point), point))));
+        const Blend nearest = index.nearestOn(index.nearestElement(point), point);
+        furthest = std::max(furthest, glm::distance(point, index.positionOf(nearest)));
     }
     return furthest;
 }
 
 }  // namespace
 
-std::vector<Edge> edgesOf(const Mesh& mesh) {
-    const Indices place = firstEqualVertices(mesh.vertices, {"position"});
-    const auto endsOf = [&](std::size_t corner) {
-        return std::pair(place[mesh.indices[corner]], place[mesh.indices[corner - corner % 3 + (corner + 1) % 3]]);
-    };
-    std::vector<std::uint32_t> lows(mesh.indices.size());
-    std::vector<std::uint32_t> highs(mesh.indices.size());
-    for (std::size_t corner = 0; corner < lows.size(); ++corner) {
-        const auto [from, to] = endsOf(corner);
-        lows[corner] = std::min(from, to);
-        highs[corner] = std::max(from, to);
+Indices firstCornersOfEdges(const Indices& indices, const Indices* aliases) {
+    std::vector<std::uint32_t> lowEnds(indices.size());
+    std::vector<std::uint32_t> highEnds(indices.size());
+    for (std::size_t corner = 0; corner < indices.size(); ++corner) {
+        std::uint32_t from = indices[corner];
+        std::uint32_t to = indices[nextCorner(corner)];
+        if (aliases != nullptr) {
+            from = (*aliases)[from];
+            to = (*aliases)[to];
+        }
+        lowEnds[corner] = std::min(from, to);
+        highEnds[corner] = std::max(from, to);
     }
-    Indices first = firstEqualRows(std::array<const std::uint32_t*, 2>{lows.data(), highs.data()}, lows.size());
-    std::uint32_t* numbers = first.edit();
+
+    const std::array<const std::uint32_t*, 2> keys{lowEnds.data(), highEnds.data()};
+    return firstEqualRows(keys, indices.size());
+}
+
+std::vector<Edge> edgesOf(const Mesh& mesh) {
+    const Indices firstAtPosition = firstEqualVertices(mesh.vertices, {"position"});
+
+    // Each entry starts as the first corner of its edge. The loop replaces it with the edge's place in `edges`.
+    Indices table = firstCornersOfEdges(mesh.indices, &firstAtPosition);
+    std::uint32_t* entries = table.edit();
+
     std::vector<Edge> edges;
-    for (std::uint32_t corner = 0; corner < lows.size(); ++corner) {
-        if (const auto [from, to] = endsOf(corner); from != to && numbers[corner] == corner) {
-            numbers[corner] = static_cast<std::uint32_t>(edges.size());
-            edges.push_back({from, to, corner, corner, 1});
-        } else if (from != to) {
-            Edge& edge = edges[numbers[numbers[corner]]];
+    for (std::uint32_t corner = 0; corner < mesh.indices.size(); ++corner) {
+        const std::uint32_t from = firstAtPosition[mesh.indices[corner]];
+        const std::uint32_t to = firstAtPosition[mesh.indices[nextCorner(corner)]];
+        if (from == to) {
+            continue;
+        }
+
+        const std::uint32_t firstCorner = entries[corner];
+        if (firstCorner == corner) {
+            entries[corner] = static_cast<std::uint32_t>(edges.size());
+            edges.push_back({.from = from, .to = to, .corner = corner, .lastCorner = corner, .triangles = 1});
+        } else {
+            Edge& edge = edges[entries[firstCorner]];
             edge.lastCorner = corner;
             ++edge.triangles;
         }
@@ -50,36 +77,52 @@ std::vector<Edge> edgesOf(const Mesh& mesh) {
 }
 
 std::size_t countOpenEdges(const Mesh& mesh) {
-    return static_cast<std::size_t>(std::ranges::count(edgesOf(mesh), 1U, &Edge::triangles));
+    std::size_t count = 0;
+    for (const Edge& edge : edgesOf(mesh)) {
+        if (edge.triangles == 1) {
+            ++count;
+        }
+    }
+    return count;
 }
 
 Bulk bulkOf(const Mesh& mesh) {
-    const glm::dvec3 middle = boundsOf(mesh.vertices.at("position")).center();
-    const auto corner = [&](std::size_t at) {
-        return glm::dvec3(mesh.vertices.positions()[mesh.indices[at]]) - middle;
-    };
+    // The volume is a sum of signed tetrahedra. An apex in the middle of the mesh keeps rounding errors small.
+    const glm::dvec3 apex = boundsOf(mesh.vertices.at("position")).center();
+    const auto positions = mesh.vertices.positions();
+
     Bulk bulk;
     glm::dvec3 moment(0);
-    for (std::size_t at = 0; at < mesh.indices.size(); at += 3) {
-        const glm::dvec3 across = glm::cross(corner(at + 1) - corner(at), corner(at + 2) - corner(at));
-        const double volume = glm::dot(corner(at), across) / 6;
+    for (std::size_t triangle = 0; triangle < mesh.triangleCount(); ++triangle) {
+        const TrianglePoints points = pointsOfTriangle(positions, mesh.indices, triangle);
+        const glm::dvec3 a = glm::dvec3(points.a) - apex;
+        const glm::dvec3 b = glm::dvec3(points.b) - apex;
+        const glm::dvec3 c = glm::dvec3(points.c) - apex;
+        const glm::dvec3 areaNormal = glm::cross(b - a, c - a);
+        const double volume = glm::dot(a, areaNormal) / 6;
+
         bulk.volume += volume;
-        bulk.area += glm::length(across) / 2;
-        moment += (corner(at) + corner(at + 1) + corner(at + 2)) * (volume / 4);
+        bulk.area += glm::length(areaNormal) / 2;
+        moment += (a + b + c) * (volume / 4);
     }
-    bulk.centre = bulk.volume != 0 ? middle + moment / bulk.volume : middle;
+
+    if (bulk.volume == 0) {
+        bulk.centre = apex;
+    } else {
+        bulk.centre = apex + moment / bulk.volume;
+    }
     return bulk;
 }
 
 vec3 normalOfTriangle(const Mesh& mesh, std::size_t triangle) {
-    const auto corner = [&, positions = mesh.vertices.positions()](std::size_t at) {
-        return positions[mesh.indices[triangle * 3 + at]];
-    };
-    return normalizeOr(glm::cross(corner(1) - corner(0), corner(2) - corner(0)), vec3(0));
+    const TrianglePoints points = pointsOfTriangle(mesh.vertices.positions(), mesh.indices, triangle);
+    return normalizeOr(points.areaNormal(), vec3(0));
 }
 
 float surfaceDistance(const Mesh& one, const Mesh& other) {
-    return std::max(furthestFrom(one, other.vertices), furthestFrom(other, one.vertices));
+    const float fromOne = furthestSampleFromSurface(one, other.vertices);
+    const float fromOther = furthestSampleFromSurface(other, one.vertices);
+    return std::max(fromOne, fromOther);
 }
 
 }  // namespace kiln

@@ -1,21 +1,26 @@
+// What can be measured on a mesh: its edges, area, volume and distance from another mesh.
 #pragma once
 
 #include "values/geometry.h"
 
 namespace kiln {
 
-/// An edge between two positions, and the corner that it starts from in the first triangle that has it.
+/// An edge between two positions.
 struct Edge {
-    std::uint32_t from = 0;  ///< The first vertices at those positions.
-    std::uint32_t to = 0;
-    std::uint32_t corner = 0;
-    std::uint32_t lastCorner = 0;  ///< As `corner`, in the last triangle.
-    std::uint32_t triangles = 0;
+    std::uint32_t from = 0;        ///< The first vertex at the position where the edge starts.
+    std::uint32_t to = 0;          ///< The first vertex at the position where it ends.
+    std::uint32_t corner = 0;      ///< The corner that the edge starts from, in the first triangle that has it.
+    std::uint32_t lastCorner = 0;  ///< The corner that it starts from in the last such triangle.
+    std::uint32_t triangles = 0;   ///< How many triangles have it.
 };
 
 /// Each edge once. Vertices at one position count as one, so a UV seam or a hard edge is no border.
 std::vector<Edge> edgesOf(const Mesh& mesh);
 std::size_t countOpenEdges(const Mesh& mesh);
+
+/// For each corner, the first corner whose edge joins the same two vertices, in either direction. A corner's edge leads
+/// to the next corner. `aliases`, unless it is null, names the vertex that stands in for each vertex.
+Indices firstCornersOfEdges(const Indices& indices, const Indices* aliases);
 
 /// The volume and its centre mean something only for a closed mesh.
 struct Bulk {
@@ -26,7 +31,7 @@ struct Bulk {
 
 Bulk bulkOf(const Mesh& mesh);
 
-/// Zero for a triangle with no area.
+/// Returns zero for a triangle with no area.
 vec3 normalOfTriangle(const Mesh& mesh, std::size_t triangle);
 
 /// The furthest that a sample of either mesh's vertices is from the other mesh.

@@ -1,75 +1,192 @@
 #include "ops/mesh/normals.h"
 
+#include <algorithm>
+#include <compare>
 #include <numeric>
 
+#include "math/parallel.h"
 #include "math/portable.h"
 #include "ops/mesh/accumulate.h"
+#include "ops/mesh/disjoint_sets.h"
 #include "ops/mesh/select.h"
+#include "ops/mesh/triangles.h"
 
 namespace kiln {
 namespace {
 
 struct NormalSum {
-    vec3 area{0};
-    std::uint32_t gap = 0;  ///< Next minus previous neighbours, which cancel where triangles surround the vertex.
+    vec3 areaNormal{0};
+    /// The sum of each corner's next vertex minus its previous one. The terms cancel if triangles surround the vertex.
+    std::uint32_t openness = 0;
 };
 
-/// The corners at each position, as runs of one array.
-struct Fans {
-    std::vector<std::uint32_t> starts;
-    std::vector<std::uint32_t> corners;
-};
-
-Fans fansOf(const Mesh& mesh, const Indices& place) {
-    Fans fans{std::vector<std::uint32_t>(mesh.vertices.size + 2), std::vector<std::uint32_t>(mesh.indices.size())};
-    for (const std::uint32_t vertex : mesh.indices) {
-        ++fans.starts[place[vertex] + 2];
-    }
-    std::partial_sum(fans.starts.begin(), fans.starts.end(), fans.starts.begin());
-    for (std::uint32_t corner = 0; corner < mesh.indices.size(); ++corner) {
-        fans.corners[fans.starts[place[mesh.indices[corner]] + 1]++] = corner;
-    }
-    return fans;
+Array<NormalSum> sumAreaNormals(const Mesh& mesh) {
+    const auto positions = mesh.vertices.positions();
+    const auto measure = [positions](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+        return glm::cross(positions[b] - positions[a], positions[c] - positions[a]);
+    };
+    const auto add = [](NormalSum& sum, vec3 areaNormal, std::uint32_t next, std::uint32_t previous) {
+        sum.areaNormal += areaNormal;
+        sum.openness += next - previous;
+    };
+    return accumulateAtVertices<NormalSum>(mesh, measure, add);
 }
 
-/// Joins the corners at one position whose triangles share a smooth edge. Returns each corner's group.
-class SmoothGroups {
+/// Gives one shared sum to twins: vertices that had the same position and normal, and still share a position.
+void shareSumsAcrossSeams(NormalSum* sums, const Attributes& now, const Attributes& before) {
+    // Only a vertex on the rim of its triangles can have a twin across a seam.
+    const Indices rim = rowsWhere(now.size, [sums](std::uint32_t vertex) { return sums[vertex].openness != 0; });
+
+    Attributes keys{.size = before.size};
+    keys.columns["old_position"] = before.at("position");
+    keys.columns["old_normal"] = before.at("normal");
+    keys.columns["position"] = now.at("position");
+    const Indices firstTwins = firstEqualVertices(gather(keys, rim.span()), {"old_position", "old_normal", "position"});
+
+    for (std::size_t index = 0; index < rim.size(); ++index) {
+        const std::uint32_t vertex = rim[index];
+        const std::uint32_t firstTwin = rim[firstTwins[index]];
+        if (firstTwin != vertex) {
+            sums[firstTwin].areaNormal += sums[vertex].areaNormal;
+        }
+    }
+    for (std::size_t index = 0; index < rim.size(); ++index) {
+        const std::uint32_t firstTwin = rim[firstTwins[index]];
+        sums[rim[index]].areaNormal = sums[firstTwin].areaNormal;
+    }
+}
+
+/// A fan is the corners at one position, in rising order. It belongs to the first vertex at that position.
+class CornerFans {
 public:
-    const std::vector<std::uint32_t>& of(std::span<const std::uint32_t> fan,
-                                         const std::function<std::uint32_t(std::uint32_t, std::uint32_t)>& neighbour,
-                                         const std::function<bool(std::uint32_t, std::uint32_t)>& isSmooth) {
-        groups_.resize(fan.size());
-        std::iota(groups_.begin(), groups_.end(), 0U);
-        edges_.clear();
-        for (std::uint32_t at = 0; at < fan.size(); ++at) {
-            edges_.emplace_back(neighbour(fan[at], 1), at);
-            edges_.emplace_back(neighbour(fan[at], 2), at);
+    CornerFans(const Mesh& mesh, const Indices& firstAtPosition)
+        : starts_(mesh.vertices.size + 1), corners_(mesh.indices.size()) {
+        // This is a counting sort. Each running total is a fan's end, and filling backward moves it to the start.
+        for (const std::uint32_t vertex : mesh.indices) {
+            ++starts_[firstAtPosition[vertex]];
         }
-        std::ranges::sort(edges_);
-        for (std::size_t at = 1; at < edges_.size(); ++at) {
-            const auto [end, member] = edges_[at];
-            if (end == edges_[at - 1].first && isSmooth(fan[member], fan[edges_[at - 1].second])) {
-                const auto [low, high] = std::minmax({root(member), root(edges_[at - 1].second)});
-                groups_[high] = low;
-            }
+        std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+
+        for (std::size_t remaining = mesh.indices.size(); remaining > 0; --remaining) {
+            const auto corner = static_cast<std::uint32_t>(remaining - 1);
+            std::uint32_t& start = starts_[firstAtPosition[mesh.indices[corner]]];
+            --start;
+            corners_[start] = corner;
         }
-        for (std::uint32_t& group : groups_) {
-            group = groups_[group];
-        }
-        return groups_;
+    }
+
+    std::span<const std::uint32_t> fanOf(std::size_t vertex) const {
+        return {corners_.data() + starts_[vertex], corners_.data() + starts_[vertex + 1]};
     }
 
 private:
-    std::uint32_t root(std::uint32_t member) {
-        while (groups_[member] != member) {
-            member = groups_[member] = groups_[groups_[member]];
+    std::vector<std::uint32_t> starts_;
+    std::vector<std::uint32_t> corners_;
+};
+
+/// What all threads share while they shade a mesh by angle.
+struct ShadingByAngle {
+    Indices indices;
+    VectorView<3, const float> positions;
+    Indices firstAtPosition;
+    Array<vec3> faceNormals;
+    float smoothCosine = 0;
+};
+
+/// Shades one fan at a time, and reuses its buffers for the next. A member is a corner's place within the fan.
+class FanShader {
+public:
+    explicit FanShader(const ShadingByAngle& shading) : shading_(&shading) {}
+
+    void shade(std::span<const std::uint32_t> fan, const VectorView<3, float>& cornerNormals) {
+        findSmoothGroups(fan);
+
+        groupSums_.assign(fan.size(), vec3(0));
+        for (std::size_t member = 0; member < fan.size(); ++member) {
+            groupSums_[groups_[member]] += weightedNormalAt(fan[member]);
         }
-        return member;
+        for (std::size_t member = 0; member < fan.size(); ++member) {
+            const vec3 sum = groupSums_[groups_[member]];
+            cornerNormals.set(fan[member], normalizeOr(sum, {0, 1, 0}));
+        }
     }
 
+private:
+    /// One of the two edges that leave a member's corner.
+    struct Spoke {
+        std::uint32_t farEnd;
+        std::uint32_t member;
+
+        auto operator<=>(const Spoke&) const = default;
+    };
+
+    /// Joins the members whose triangles share a smooth edge. A group is named by its lowest member.
+    void findSmoothGroups(std::span<const std::uint32_t> fan) {
+        groups_.resize(fan.size());
+        std::iota(groups_.begin(), groups_.end(), 0U);
+
+        // Sorting puts the spokes of triangles that share an edge next to each other.
+        spokes_.clear();
+        for (std::uint32_t member = 0; member < fan.size(); ++member) {
+            spokes_.push_back({.farEnd = weldedVertexAt(nextCorner(fan[member])), .member = member});
+            spokes_.push_back({.farEnd = weldedVertexAt(previousCorner(fan[member])), .member = member});
+        }
+        std::sort(spokes_.begin(), spokes_.end());
+
+        for (std::size_t index = 1; index < spokes_.size(); ++index) {
+            const Spoke spoke = spokes_[index];
+            const Spoke previous = spokes_[index - 1];
+            if (spoke.farEnd == previous.farEnd && meetSmoothly(fan[spoke.member], fan[previous.member])) {
+                joinGroups(spoke.member, previous.member);
+            }
+        }
+
+        // A member's parent always comes before it, so one pass points every member at its root.
+        for (std::uint32_t& group : groups_) {
+            group = groups_[group];
+        }
+    }
+
+    void joinGroups(std::uint32_t member, std::uint32_t otherMember) {
+        const std::uint32_t root = rootOfSet(groups_, member);
+        const std::uint32_t otherRoot = rootOfSet(groups_, otherMember);
+        groups_[std::max(root, otherRoot)] = std::min(root, otherRoot);
+    }
+
+    bool meetSmoothly(std::uint32_t corner, std::uint32_t otherCorner) const {
+        return glm::dot(faceNormalAt(corner), faceNormalAt(otherCorner)) >= shading_->smoothCosine;
+    }
+
+    /// The weight is the corner's angle, so that it does not matter how a face was cut into triangles.
+    vec3 weightedNormalAt(std::uint32_t corner) const {
+        const vec3 toNext = positionAt(nextCorner(corner)) - positionAt(corner);
+        const vec3 toPrevious = positionAt(previousCorner(corner)) - positionAt(corner);
+        const float angle = portableAtan2(glm::length(glm::cross(toNext, toPrevious)), glm::dot(toNext, toPrevious));
+        return faceNormalAt(corner) * angle;
+    }
+
+    vec3 positionAt(std::size_t corner) const { return shading_->positions[shading_->indices[corner]]; }
+    vec3 faceNormalAt(std::size_t corner) const { return shading_->faceNormals[corner / 3]; }
+    std::uint32_t weldedVertexAt(std::size_t corner) const {
+        return shading_->firstAtPosition[shading_->indices[corner]];
+    }
+
+    const ShadingByAngle* shading_;
     std::vector<std::uint32_t> groups_;
-    std::vector<std::pair<std::uint32_t, std::uint32_t>> edges_;
+    std::vector<Spoke> spokes_;
+    std::vector<vec3> groupSums_;
 };
+
+Array<vec3> unitFaceNormals(const Mesh& mesh) {
+    const auto positions = mesh.vertices.positions();
+    Array<vec3> normals(mesh.triangleCount());
+    vec3* out = normals.edit();
+    parallelFor(normals.size(), [&mesh, positions, out](std::size_t triangle) {
+        const TrianglePoints points = pointsOfTriangle(positions, mesh.indices, triangle);
+        out[triangle] = normalizeOr(points.areaNormal(), vec3(0));
+    });
+    return normals;
+}
 
 }  // namespace
 
@@ -77,86 +194,50 @@ Indices firstEqualVertices(const Attributes& vertices, const std::vector<std::st
     std::vector<const std::uint32_t*> keys;
     for (const std::string& name : names) {
         const Column& column = vertices.at(name);
-        std::transform(column.components.begin(), column.components.begin() + column.width(), std::back_inserter(keys),
-                       [](const Words& words) { return words.data(); });
+        for (std::size_t component = 0; component < column.width(); ++component) {
+            keys.push_back(column.components[component].data());
+        }
     }
     return firstEqualRows(keys, vertices.size);
 }
 
 void refreshNormals(Mesh& mesh, const Attributes& before) {
-    const auto positions = mesh.vertices.positions();
-    Array<NormalSum> sums = accumulateAtVertices<NormalSum>(
-        mesh,
-        [positions](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
-            return glm::cross(positions[b] - positions[a], positions[c] - positions[a]);
-        },
-        [](NormalSum& sum, vec3 area, std::uint32_t next, std::uint32_t previous) {
-            sum.area += area;
-            sum.gap += next - previous;
-        });
-    NormalSum* sum = sums.edit();
+    Array<NormalSum> storage = sumAreaNormals(mesh);
+    NormalSum* sums = storage.edit();
+    shareSumsAcrossSeams(sums, mesh.vertices, before);
 
-    // Only a vertex on the rim of its triangles can have a twin across a seam.
-    const Column& oldNormals = before.at("normal");
-    const Indices rim = rowsWhere(sums.size(), [&](std::uint32_t vertex) { return sum[vertex].gap != 0; });
-    const Attributes identity{
-        before.size, {{"was", before.at("position")}, {"normal", oldNormals}, {"is", mesh.vertices.at("position")}}};
-    const Indices twin = firstEqualVertices(gather(identity, rim.span()), {"was", "normal", "is"});
-    for (std::size_t at = 0; at < rim.size(); ++at) {
-        sum[rim[twin[at]]].area += twin[at] != at ? sum[rim[at]].area : vec3(0);
-    }
-    for (std::size_t at = 0; at < rim.size(); ++at) {
-        sum[rim[at]].area = sum[rim[twin[at]]].area;
-    }
-    parallelFor(sums.size(),
-                [sum, old = view<3>(oldNormals), normals = mesh.vertices.create<3>("normal")](std::size_t vertex) {
-                    normals.set(vertex, normalizeOr(sum[vertex].area, old[vertex]));
-                });
+    const auto oldNormals = before.view<3>("normal");
+    const auto normals = mesh.vertices.create<3>("normal");
+    parallelFor(storage.size(), [sums, oldNormals, normals](std::size_t vertex) {
+        normals.set(vertex, normalizeOr(sums[vertex].areaNormal, oldNormals[vertex]));
+    });
+}
+
+float creaseCosine(float degrees) {
+    constexpr float tolerance = 1e-6F;
+    return sineCosineOfTurns(double{degrees} / 360).cosine - tolerance;
 }
 
 Mesh withNormalsByAngle(const Mesh& mesh, float degrees) {
-    const auto positions = mesh.vertices.positions();
-    const Indices place = firstEqualVertices(mesh.vertices, {"position"});
-    const auto vertexAfter = [&](std::uint32_t corner, std::uint32_t steps) {
-        return mesh.indices[corner - corner % 3 + (corner + steps) % 3];
+    const ShadingByAngle shading{
+        .indices = mesh.indices,
+        .positions = mesh.vertices.positions(),
+        .firstAtPosition = firstEqualVertices(mesh.vertices, {"position"}),
+        .faceNormals = unitFaceNormals(mesh),
+        .smoothCosine = creaseCosine(degrees),
     };
-    const auto edge = [&](std::uint32_t corner, std::uint32_t steps) {
-        return positions[vertexAfter(corner, steps)] - positions[mesh.indices[corner]];
-    };
-    Array<vec3> faceNormals(mesh.triangleCount());
-    parallelFor(faceNormals.size(), [&, out = faceNormals.edit()](std::size_t triangle) {
-        const auto corner = static_cast<std::uint32_t>(triangle * 3);
-        out[triangle] = normalizeOr(glm::cross(edge(corner, 1), edge(corner, 2)), vec3(0));
-    });
-    const float smoothest = sineCosineOfTurns(double{degrees} / 360).cosine - 1e-6F;
-    const Fans fans = fansOf(mesh, place);
-    Column corners = Column::make(Type::Vec3, mesh.indices.size());
-    const auto cornerNormals = edit<3>(corners);
-    parallelRanges(mesh.vertices.size, 4096, [&](std::size_t first, std::size_t last) {
-        SmoothGroups smoothGroups;
-        std::vector<vec3> sums;
+    const CornerFans fans(mesh, shading.firstAtPosition);
+
+    constexpr std::size_t verticesPerTask = 4096;
+    Column cornerNormals = Column::make(Type::Vec3, mesh.indices.size());
+    const auto out = edit<3>(cornerNormals);
+    parallelRanges(mesh.vertices.size, verticesPerTask, [&](std::size_t first, std::size_t last) {
+        FanShader shader(shading);
         for (std::size_t vertex = first; vertex < last; ++vertex) {
-            const std::span fan(fans.corners.data() + fans.starts[vertex],
-                                fans.corners.data() + fans.starts[vertex + 1]);
-            const auto& groups = smoothGroups.of(
-                fan, [&](std::uint32_t corner, std::uint32_t steps) { return place[vertexAfter(corner, steps)]; },
-                [&](std::uint32_t one, std::uint32_t other) {
-                    return glm::dot(faceNormals[one / 3], faceNormals[other / 3]) >= smoothest;
-                });
-            sums.assign(fan.size(), vec3(0));
-            for (std::size_t at = 0; at < fan.size(); ++at) {
-                // Weighted by the corner's angle, so that it does not matter how a face was cut into triangles.
-                const vec3 next = edge(fan[at], 1);
-                const vec3 previous = edge(fan[at], 2);
-                sums[groups[at]] += faceNormals[fan[at] / 3] *
-                                    portableAtan2(glm::length(glm::cross(next, previous)), glm::dot(next, previous));
-            }
-            for (std::size_t at = 0; at < fan.size(); ++at) {
-                cornerNormals.set(fan[at], normalizeOr(sums[groups[at]], {0, 1, 0}));
-            }
+            shader.shade(fans.fanOf(vertex), out);
         }
     });
-    return splitByCorner(mesh, "normal", corners);
+    return splitByCorner(mesh, "normal", cornerNormals);
 }
 
 }  // namespace kiln

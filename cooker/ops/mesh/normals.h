@@ -1,3 +1,4 @@
+// Working out a mesh's normals.
 #pragma once
 
 #include "values/geometry.h"
@@ -10,6 +11,9 @@ void refreshNormals(Mesh& mesh, const Attributes& before);
 
 /// Smooths across edges where faces meet at up to `degrees`, and splits vertices at the others. 0 shades flat.
 Mesh withNormalsByAngle(const Mesh& mesh, float degrees);
+
+/// Two faces meet at more than `degrees` if the dot product of their normals is below this. It allows for rounding.
+float creaseCosine(float degrees);
 
 /// For each vertex, the first that has the same values in all the named attributes.
 Indices firstEqualVertices(const Attributes& vertices, const std::vector<std::string>& names);

@@ -1,10 +1,12 @@
+// The connected parts of a mesh, and how they nest.
 #pragma once
 
 #include "values/geometry.h"
 
 namespace kiln {
 
-/// The triangles of each connected part, in the order of their first. Vertices with equal `places` are joined.
+/// The triangles of each connected part, with the parts ordered by their first triangles. Vertices with equal
+/// `places` count as joined.
 std::vector<std::vector<std::uint32_t>> connectedParts(const Mesh& mesh, const Indices& places);
 
 /// A closed, inside-out part within a larger part is a cavity.

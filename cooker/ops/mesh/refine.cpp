@@ -1,121 +1,179 @@
 #include "ops/mesh/refine.h"
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+
 #include "math/parallel.h"
 #include "ops/mesh/measure.h"
 #include "ops/mesh/normals.h"
 #include "ops/mesh/select.h"
+#include "ops/mesh/triangles.h"
 #include "ops/points/neighbour_grid.h"
 #include "text/suggest.h"
 
 namespace kiln {
 namespace {
 
-/// Where Loop's rules put the old vertices and the middle of each corner's edge.
+/// Where Loop's subdivision rules put the old vertices, and the midpoint of each corner's edge.
 class LoopRules {
 public:
     explicit LoopRules(const Mesh& mesh)
         : mesh_(&mesh),
           positions_(mesh.vertices.positions()),
-          place_(firstEqualVertices(mesh.vertices, {"position"})),
+          firstAtPosition_(firstEqualVertices(mesh.vertices, {"position"})),
           rings_(mesh.vertices.size),
-          middles_(mesh.indices.size()) {
-        for (std::size_t corner = 0; corner < middles_.size(); ++corner) {
-            middles_[corner] = (at(corner, 0) + at(corner, 1)) / 2.0F;
+          midpoints_(mesh.indices.size()) {
+        for (std::size_t corner = 0; corner < midpoints_.size(); ++corner) {
+            midpoints_[corner] = (positionAt(corner) + positionAt(nextCorner(corner))) / 2.0F;
         }
+
         for (const Edge& edge : edgesOf(mesh)) {
             const bool isBorder = edge.triangles != 2;
             rings_[edge.from].add(positions_[edge.to], isBorder);
             rings_[edge.to].add(positions_[edge.from], isBorder);
             if (!isBorder) {
-                middles_[edge.corner] = middles_[edge.lastCorner] =
-                    middles_[edge.corner] * 0.75F + (at(edge.corner, 2) + at(edge.lastCorner, 2)) * 0.125F;
+                smoothMidpoint(edge);
             }
         }
     }
 
-    vec3 middleOf(std::size_t corner) const { return middles_[corner]; }
+    vec3 midpointOf(std::size_t corner) const { return midpoints_[corner]; }
 
-    vec3 moved(std::size_t vertex) const {
-        const Ring& ring = rings_[place_[vertex]];
-        if (ring.borders > 0 || ring.count == 0) {
-            return ring.borders == 2 ? positions_[vertex] * 0.75F + ring.borderSum * 0.125F : positions_[vertex];
+    vec3 movedVertex(std::size_t vertex) const {
+        const Ring& ring = rings_[firstAtPosition_[vertex]];
+        const vec3 position = positions_[vertex];
+
+        // A vertex on a simple border follows only that border.
+        if (ring.borderCount == 2) {
+            return position * 0.75F + ring.borderSum * 0.125F;
         }
-        const float weight = ring.count == 3 ? 3.0F / 16 : 3 / (8 * ring.count);
-        return positions_[vertex] * (1 - ring.count * weight) + ring.sum * weight;
+        // A vertex on any other kind of border stays put, and so does one without edges.
+        if (ring.borderCount > 0 || ring.count == 0) {
+            return position;
+        }
+
+        const float neighbourWeight = ring.count == 3 ? 3.0F / 16 : 3 / (8 * ring.count);
+        const float ownWeight = 1 - ring.count * neighbourWeight;
+        return position * ownWeight + ring.sum * neighbourWeight;
     }
 
 private:
+    /// The neighbours of one position.
     struct Ring {
         vec3 sum{0};
         vec3 borderSum{0};
         float count = 0;
-        int borders = 0;
+        int borderCount = 0;
 
         void add(vec3 neighbour, bool isBorder) {
             sum += neighbour;
             count += 1;
-            borderSum += isBorder ? neighbour : vec3(0);
-            borders += isBorder ? 1 : 0;
+            if (isBorder) {
+                borderSum += neighbour;
+                ++borderCount;
+            }
         }
     };
 
-    vec3 at(std::size_t corner, std::size_t steps) const {
-        return positions_[mesh_->indices[corner - corner % 3 + (corner + steps) % 3]];
+    /// Pulls an inner edge's midpoint toward the far vertices of its two triangles.
+    void smoothMidpoint(const Edge& edge) {
+        const vec3 farSum = positionAt(previousCorner(edge.corner)) + positionAt(previousCorner(edge.lastCorner));
+        const vec3 midpoint = midpoints_[edge.corner] * 0.75F + farSum * 0.125F;
+        midpoints_[edge.corner] = midpoint;
+        midpoints_[edge.lastCorner] = midpoint;
     }
+
+    vec3 positionAt(std::size_t corner) const { return positions_[mesh_->indices[corner]]; }
 
     const Mesh* mesh_;
     VectorView<3, const float> positions_;
-    Indices place_;
+    Indices firstAtPosition_;
     std::vector<Ring> rings_;
-    std::vector<vec3> middles_;
+    std::vector<vec3> midpoints_;
 };
 
-Mesh subdivideOnce(const Mesh& mesh, bool smooth) {
-    const std::size_t corners = mesh.indices.size();
-    std::vector<std::uint32_t> lows(corners);
-    std::vector<std::uint32_t> highs(corners);
-    for (std::size_t corner = 0; corner < corners; ++corner) {
-        std::tie(lows[corner], highs[corner]) =
-            std::minmax(mesh.indices[corner], mesh.indices[corner - corner % 3 + (corner + 1) % 3]);
-    }
-    const Indices twins = firstEqualRows(std::array<const std::uint32_t*, 2>{lows.data(), highs.data()}, corners);
+/// The vertices of a subdivided mesh: first the old ones, and then one in the middle of each edge.
+struct SubdividedVertices {
     std::vector<Blend> blends;
-    blends.reserve(mesh.vertices.size + corners / 2);
+    std::vector<std::uint32_t> midpointOfCorner;  ///< The vertex in the middle of each old corner's edge.
+};
+
+SubdividedVertices planSubdividedVertices(const Mesh& mesh) {
+    const std::size_t cornerCount = mesh.indices.size();
+    const Indices firstCorners = firstCornersOfEdges(mesh.indices, /*aliases=*/nullptr);
+
+    SubdividedVertices vertices;
+    vertices.blends.reserve(mesh.vertices.size + cornerCount / 2);
     for (std::uint32_t vertex = 0; vertex < mesh.vertices.size; ++vertex) {
-        blends.push_back({{vertex, vertex, vertex}});
+        vertices.blends.push_back({.rows = {vertex, vertex, vertex}});
     }
-    std::vector<std::uint32_t> middles(corners);
-    for (std::size_t corner = 0; corner < corners; ++corner) {
-        middles[corner] = twins[corner] == corner ? static_cast<std::uint32_t>(blends.size()) : middles[twins[corner]];
-        if (twins[corner] == corner) {
-            blends.push_back({{lows[corner], highs[corner], lows[corner]}, 0.5F});
+
+    vertices.midpointOfCorner.resize(cornerCount);
+    for (std::size_t corner = 0; corner < cornerCount; ++corner) {
+        const std::uint32_t firstCorner = firstCorners[corner];
+        if (firstCorner != corner) {
+            vertices.midpointOfCorner[corner] = vertices.midpointOfCorner[firstCorner];
+            continue;
         }
+
+        const std::uint32_t from = mesh.indices[corner];
+        const std::uint32_t to = mesh.indices[nextCorner(corner)];
+        const std::uint32_t low = std::min(from, to);
+        const std::uint32_t high = std::max(from, to);
+        vertices.midpointOfCorner[corner] = static_cast<std::uint32_t>(vertices.blends.size());
+        vertices.blends.push_back({.rows = {low, high, low}, .second = 0.5F});
     }
+    return vertices;
+}
+
+/// Writes the twelve indices of the four triangles that replace one.
+void writeChildTriangles(const std::uint32_t* corners, const std::uint32_t* midpoints, std::uint32_t* out) {
+    const std::uint32_t a = corners[0];
+    const std::uint32_t b = corners[1];
+    const std::uint32_t c = corners[2];
+    const std::uint32_t ab = midpoints[0];
+    const std::uint32_t bc = midpoints[1];
+    const std::uint32_t ca = midpoints[2];
+    const std::array children{
+        a,  ab, ca,  // At a.
+        ab, bc, ca,  // In the middle.
+        ab, b,  bc,  // At b.
+        ca, bc, c,   // At c.
+    };
+    std::copy(children.begin(), children.end(), out);
+}
+
+Mesh subdivideOnce(const Mesh& mesh, bool smooth) {
+    const SubdividedVertices vertices = planSubdividedVertices(mesh);
+
+    // Each child takes its material and level from its parent.
     std::vector<std::uint32_t> parents(mesh.triangleCount() * 4);
-    std::ranges::generate(parents,
-                          [child = std::size_t{0}]() mutable { return static_cast<std::uint32_t>(child++ / 4); });
+    for (std::size_t child = 0; child < parents.size(); ++child) {
+        parents[child] = static_cast<std::uint32_t>(child / 4);
+    }
     Mesh finer = withTriangles(mesh, parents);
-    finer.vertices = blend(mesh.vertices, blends);
-    parallelFor(mesh.triangleCount(), [&, out = finer.indices.edit()](std::size_t triangle) {
-        const std::uint32_t* old = &mesh.indices[triangle * 3];
-        const std::uint32_t* middle = &middles[triangle * 3];
-        std::ranges::copy(std::array{old[0], middle[0], middle[2], middle[0], middle[1], middle[2], middle[0], old[1],
-                                     middle[1], middle[2], middle[1], old[2]},
-                          out + triangle * 12);
+    finer.vertices = blend(mesh.vertices, vertices.blends);
+
+    std::uint32_t* indices = finer.indices.edit();
+    parallelFor(mesh.triangleCount(), [&, indices](std::size_t triangle) {
+        const std::size_t corner = triangle * 3;
+        writeChildTriangles(&mesh.indices[corner], &vertices.midpointOfCorner[corner], indices + corner * 4);
     });
+
     if (smooth) {
         const LoopRules rules(mesh);
         const auto positions = finer.vertices.create<3>("position");
-        parallelFor(mesh.vertices.size, [&](std::size_t vertex) { positions.set(vertex, rules.moved(vertex)); });
-        for (std::size_t corner = 0; corner < corners; ++corner) {
-            positions.set(middles[corner], rules.middleOf(corner));
+        parallelFor(mesh.vertices.size, [&](std::size_t vertex) { positions.set(vertex, rules.movedVertex(vertex)); });
+        for (std::size_t corner = 0; corner < mesh.indices.size(); ++corner) {
+            positions.set(vertices.midpointOfCorner[corner], rules.midpointOf(corner));
         }
     }
     return finer;
 }
 
-/// Smooth everywhere, also across seams.
-Mesh shadedSmooth(Mesh mesh) {
+Mesh shadedSmoothAcrossSeams(Mesh mesh) {
+    // `refreshNormals` smooths together the vertices whose old normals were equal, so all get the default normal.
     Attributes before = mesh.vertices;
     before.columns.erase("normal");
     before.columns["normal"] = before.get("normal");
@@ -123,32 +181,56 @@ Mesh shadedSmooth(Mesh mesh) {
     return mesh;
 }
 
+void snapToEarlierVertices(Attributes& vertices, float distance) {
+    NeighbourGrid grid(distance, vertices.size);
+    const auto positions = edit<3>(vertices.columns.at("position"));
+    for (std::size_t vertex = 0; vertex < vertices.size; ++vertex) {
+        const std::optional<vec3> earlier = grid.addUnlessNear(positions[vertex]);
+        if (earlier) {
+            positions.set(vertex, *earlier);
+        }
+    }
+}
+
 }  // namespace
 
 Mesh subdivide(Mesh mesh, int levels, bool smooth) {
+    constexpr double bytesPerTriangle = 40;
+    const double triangleBytes = static_cast<double>(mesh.triangleCount()) * bytesPerTriangle;
+    const double vertexBytes = static_cast<double>(mesh.vertices.bytes()) / 4;
     const double growth = std::ldexp(1.0, 2 * levels);
-    expectMemory(growth *
-                 (static_cast<double>(mesh.triangleCount()) * 40 + static_cast<double>(mesh.vertices.bytes()) / 4));
+    expectMemory(growth * (triangleBytes + vertexBytes));
+
     for (int level = 0; level < levels; ++level) {
         mesh = subdivideOnce(mesh, smooth);
     }
-    return smooth && levels > 0 ? shadedSmooth(std::move(mesh)) : mesh;
+    if (smooth && levels > 0) {
+        return shadedSmoothAcrossSeams(std::move(mesh));
+    }
+    return mesh;
 }
 
 Mesh weld(const Mesh& mesh, float distance, bool keepSeams) {
     Mesh welded = mesh;
     if (distance > 0) {
-        NeighbourGrid grid(distance, mesh.vertices.size);
-        const auto positions = edit<3>(welded.vertices.columns.at("position"));
-        for (std::size_t vertex = 0; vertex < mesh.vertices.size; ++vertex) {
-            positions.set(vertex, grid.addUnlessNear(positions[vertex]).value_or(positions[vertex]));
-        }
+        snapToEarlierVertices(welded.vertices, distance);
     }
-    const Indices twins = firstEqualVertices(
-        welded.vertices, keepSeams ? graphs::namesIn(mesh.vertices.columns) : std::vector<std::string>{"position"});
-    std::ranges::transform(mesh.indices, welded.indices.edit(), [&](std::uint32_t vertex) { return twins[vertex]; });
+
+    std::vector<std::string> comparedAttributes{"position"};
+    if (keepSeams) {
+        comparedAttributes = graphs::namesIn(mesh.vertices.columns);
+    }
+    const Indices firstEqual = firstEqualVertices(welded.vertices, comparedAttributes);
+    std::uint32_t* indices = welded.indices.edit();
+    for (std::size_t corner = 0; corner < mesh.indices.size(); ++corner) {
+        indices[corner] = firstEqual[mesh.indices[corner]];
+    }
+
     welded = withoutCollapsedTriangles(welded);
-    return keepSeams ? welded : shadedSmooth(std::move(welded));
+    if (keepSeams) {
+        return welded;
+    }
+    return shadedSmoothAcrossSeams(std::move(welded));
 }
 
 }  // namespace kiln

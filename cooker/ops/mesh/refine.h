@@ -1,3 +1,4 @@
+// Subdividing and welding meshes.
 #pragma once
 
 #include "values/geometry.h"

@@ -1,149 +1,213 @@
 #include "ops/mesh/select.h"
 
+#include <algorithm>
+#include <map>
+
 #include "math/parallel.h"
+#include "ops/mesh/triangles.h"
 
 namespace kiln {
 namespace {
 
-template <class T>
-Array<T> picked(const Array<T>& source, std::span<const std::uint32_t> rows) {
+/// The items at the given rows. An empty array stands for a default, so it stays empty.
+template <class Item>
+Array<Item> pickArrayRows(const Array<Item>& source, std::span<const std::uint32_t> rows) {
     if (source.empty()) {
         return {};
     }
-    Array<T> result(rows.size());
-    std::ranges::transform(rows, result.edit(), [&](std::uint32_t row) { return source[row]; });
+
+    Array<Item> result(rows.size());
+    const Item* items = source.data();
+    Item* out = result.edit();
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+        out[index] = items[rows[index]];
+    }
     return result;
 }
 
-/// Gives `change` each shape, and a copy of it whose instances already point at changed shapes.
-Geometry rebuild(const Geometry& geometry, const std::function<Geometry(const Geometry&, Geometry)>& change) {
+/// `change` gets each original shape, and a copy of it whose instances already point at changed shapes.
+Geometry rebuildShapes(const Geometry& geometry, const std::function<Geometry(const Geometry&, Geometry)>& change) {
+    std::vector<const Geometry*> innermostFirst = shapesIn(geometry);
+    std::reverse(innermostFirst.begin(), innermostFirst.end());
+
     std::map<const Geometry*, GeometryPtr> changed;
-    const std::vector<const Geometry*> shapes = shapesIn(geometry);
-    std::for_each(shapes.rbegin(), shapes.rend(), [&](const Geometry* original) {
-        Geometry shape = *original;
-        if (shape.instances) {
-            for (GeometryPtr& inner : shape.instances->shapes) {
+    for (const Geometry* original : innermostFirst) {
+        Geometry copy = *original;
+        if (copy.instances) {
+            for (GeometryPtr& inner : copy.instances->shapes) {
                 inner = changed.at(inner.get());
             }
         }
-        changed[original] = std::make_shared<const Geometry>(change(*original, std::move(shape)));
-    });
+        changed[original] = std::make_shared<const Geometry>(change(*original, std::move(copy)));
+    }
     return *changed.at(&geometry);
+}
+
+/// One element for each triangle: its vertices' attributes blended at its centre, and its own normal.
+Attributes attributesAtTriangleCentres(const Mesh& mesh) {
+    Array<Blend> centres(mesh.triangleCount());
+    Blend* out = centres.edit();
+    parallelFor(centres.size(), [&mesh, out](std::size_t triangle) {
+        constexpr float oneThird = 1.0F / 3;
+        const std::uint32_t* corners = &mesh.indices[triangle * 3];
+        out[triangle] = {.rows = {corners[0], corners[1], corners[2]}, .second = oneThird, .third = oneThird};
+    });
+
+    Attributes vertices = mesh.vertices;
+    vertices.columns.erase("normal");
+    Attributes triangles = blend(vertices, centres.span());
+
+    const auto positions = vertices.positions();
+    const auto normals = triangles.create<3>("normal");
+    parallelFor(centres.size(), [&mesh, positions, normals](std::size_t triangle) {
+        const TrianglePoints points = pointsOfTriangle(positions, mesh.indices, triangle);
+        normals.set(triangle, normalizeOr(points.areaNormal(), {0, 1, 0}));
+    });
+    return triangles;
 }
 
 }  // namespace
 
 Mesh withTriangles(const Mesh& mesh, std::span<const std::uint32_t> triangles) {
-    Mesh result{mesh.vertices, Indices(triangles.size() * 3), mesh.materials, picked(mesh.triangleMaterials, triangles),
-                picked(mesh.triangleLevels, triangles)};
-    parallelFor(triangles.size(), [&, out = result.indices.edit()](std::size_t at) {
-        std::copy_n(&mesh.indices[std::size_t{triangles[at]} * 3], 3, out + at * 3);
+    Mesh result{
+        .vertices = mesh.vertices,
+        .indices = Indices(triangles.size() * 3),
+        .materials = mesh.materials,
+        .triangleMaterials = pickArrayRows(mesh.triangleMaterials, triangles),
+        .triangleLevels = pickArrayRows(mesh.triangleLevels, triangles),
+    };
+
+    std::uint32_t* out = result.indices.edit();
+    parallelFor(triangles.size(), [&, out](std::size_t newTriangle) {
+        const std::size_t oldTriangle = triangles[newTriangle];
+        std::copy_n(&mesh.indices[oldTriangle * 3], 3, out + newTriangle * 3);
     });
     return result;
 }
 
+Mesh extractTriangles(const Mesh& mesh, std::span<const std::uint32_t> triangles) {
+    return withoutUnusedVertices(withTriangles(mesh, triangles));
+}
+
 Mesh withoutUnusedVertices(const Mesh& mesh) {
-    Indices renumbered(mesh.vertices.size, 0);
-    std::uint32_t* numbers = renumbered.edit();
+    // One table serves twice: first it marks the used vertices, and then it holds their new numbers.
+    Indices table(mesh.vertices.size, 0);
+    std::uint32_t* entries = table.edit();
     for (const std::uint32_t vertex : mesh.indices) {
-        numbers[vertex] = 1;
+        entries[vertex] = 1;
     }
-    const Indices used = rowsWhere(mesh.vertices.size, [&](std::uint32_t vertex) { return numbers[vertex] != 0; });
+
+    const auto isUsed = [entries](std::uint32_t vertex) { return entries[vertex] != 0; };
+    const Indices used = rowsWhere(mesh.vertices.size, isUsed);
     if (used.size() == mesh.vertices.size) {
         return mesh;
     }
-    for (std::uint32_t at = 0; at < used.size(); ++at) {
-        numbers[used[at]] = at;
+
+    for (std::uint32_t newNumber = 0; newNumber < used.size(); ++newNumber) {
+        entries[used[newNumber]] = newNumber;
     }
     Mesh result = mesh;
     result.vertices = gather(mesh.vertices, used.span());
-    result.indices = picked(renumbered, mesh.indices.span());
+    result.indices = pickArrayRows(table, mesh.indices.span());
     return result;
 }
 
 Mesh withoutCollapsedTriangles(const Mesh& mesh) {
     const auto positions = mesh.vertices.positions();
-    const Indices open = rowsWhere(mesh.triangleCount(), [&](std::size_t triangle) {
-        const vec3 a = positions[mesh.indices[triangle * 3]];
-        const vec3 b = positions[mesh.indices[triangle * 3 + 1]];
-        const vec3 c = positions[mesh.indices[triangle * 3 + 2]];
-        return a != b && b != c && c != a;
+    const Indices kept = rowsWhere(mesh.triangleCount(), [&](std::size_t triangle) {
+        return !pointsOfTriangle(positions, mesh.indices, triangle).isCollapsed();
     });
-    return withoutUnusedVertices(open.size() == mesh.triangleCount() ? mesh : withTriangles(mesh, open.span()));
+
+    if (kept.size() == mesh.triangleCount()) {
+        return withoutUnusedVertices(mesh);
+    }
+    return extractTriangles(mesh, kept.span());
 }
 
 Mesh splitByCorner(const Mesh& mesh, const std::string& name, const Column& values) {
+    // Corners share a new vertex if they have the same old vertex and the same value.
     std::vector<const std::uint32_t*> keys{mesh.indices.data()};
     for (std::size_t component = 0; component < values.width(); ++component) {
         keys.push_back(values.components.at(component).data());
     }
-    Mesh result = mesh;
-    result.indices = firstEqualRows(keys, mesh.indices.size());
-    const Indices firsts =
-        rowsWhere(mesh.indices.size(), [&](std::uint32_t corner) { return result.indices[corner] == corner; });
-    std::uint32_t* indices = result.indices.edit();
-    for (std::uint32_t corner = 0, vertices = 0; corner < mesh.indices.size(); ++corner) {
-        indices[corner] = indices[corner] == corner ? vertices++ : indices[indices[corner]];
+    Indices table = firstEqualRows(keys, mesh.indices.size());
+    std::uint32_t* entries = table.edit();
+    const auto isFirst = [entries](std::uint32_t corner) { return entries[corner] == corner; };
+    const Indices firstCorners = rowsWhere(table.size(), isFirst);
+
+    // Each entry starts as the first equal corner. The loop replaces it with the new vertex's number.
+    std::uint32_t vertexCount = 0;
+    for (std::uint32_t corner = 0; corner < table.size(); ++corner) {
+        const std::uint32_t firstCorner = entries[corner];
+        if (firstCorner == corner) {
+            entries[corner] = vertexCount;
+            ++vertexCount;
+        } else {
+            entries[corner] = entries[firstCorner];
+        }
     }
-    result.vertices = gather(mesh.vertices, picked(mesh.indices, firsts.span()).span());
-    result.vertices.columns[name] = gather({values.size(), {{name, values}}}, firsts.span()).at(name);
+
+    Mesh result = mesh;
+    result.indices = std::move(table);
+    const Indices oldVertices = pickArrayRows(mesh.indices, firstCorners.span());
+    result.vertices = gather(mesh.vertices, oldVertices.span());
+
+    Attributes corners{.size = values.size()};
+    corners.columns[name] = values;
+    result.vertices.columns[name] = gather(corners, firstCorners.span()).at(name);
     return result;
 }
 
 Column evaluateOnTriangles(const Mesh& mesh, const Code& expression) {
+    // A constant reads no attributes, so none need to be blended for it.
     if (!expression.script) {
-        return expression.evaluate({mesh.triangleCount(), {}});
+        return expression.evaluate(Attributes{.size = mesh.triangleCount()});
     }
-    Array<Blend> centres(mesh.triangleCount());
-    parallelFor(centres.size(), [&, out = centres.edit()](std::size_t triangle) {
-        const std::uint32_t* corners = &mesh.indices[triangle * 3];
-        out[triangle] = {{corners[0], corners[1], corners[2]}, 1.0F / 3, 1.0F / 3};
-    });
-    Attributes vertices = mesh.vertices;
-    vertices.columns.erase("normal");
-    Attributes triangles = blend(vertices, centres.span());
-    parallelFor(centres.size(), [&, positions = vertices.positions(),
-                                 normals = triangles.create<3>("normal")](std::size_t triangle) {
-        const auto [a, b, c] = centres[triangle].rows;
-        normals.set(triangle,
-                    normalizeOr(glm::cross(positions[b] - positions[a], positions[c] - positions[a]), {0, 1, 0}));
-    });
-    return expression.evaluate(triangles);
+    return expression.evaluate(attributesAtTriangleCentres(mesh));
 }
 
 Mesh withMaterial(Mesh mesh, const MaterialRef& material, const Code& where) {
     const Words chosen = evaluateOnTriangles(mesh, where).components[0];
-    if (std::ranges::find(chosen, 0U) == chosen.end()) {
+    const bool allAreChosen = std::find(chosen.begin(), chosen.end(), 0U) == chosen.end();
+    if (allAreChosen) {
         mesh.materials = {material};
         mesh.triangleMaterials = {};
         return mesh;
     }
+
     const std::uint16_t slot = mesh.slotFor(material);
     Array<std::uint16_t> slots(mesh.triangleCount());
-    parallelFor(slots.size(), [&, out = slots.edit()](std::size_t triangle) {
-        out[triangle] = chosen[triangle] != 0 ? slot : mesh.materialOf(triangle);
+    std::uint16_t* out = slots.edit();
+    parallelFor(slots.size(), [&, out](std::size_t triangle) {
+        const bool isChosen = chosen[triangle] != 0;
+        out[triangle] = isChosen ? slot : mesh.materialOf(triangle);
     });
     mesh.triangleMaterials = slots;
     return mesh;
 }
 
 Mesh onLevel(Mesh mesh, int level) {
-    mesh.triangleLevels = level == 0 ? Array<std::uint8_t>()
-                                     : Array<std::uint8_t>(mesh.triangleCount(), static_cast<std::uint8_t>(level));
+    if (level == 0) {
+        mesh.triangleLevels = {};
+    } else {
+        mesh.triangleLevels = Array<std::uint8_t>(mesh.triangleCount(), static_cast<std::uint8_t>(level));
+    }
     return mesh;
 }
 
 Geometry mapShapes(const Geometry& geometry, const std::function<Geometry(Geometry)>& change) {
-    return rebuild(geometry, [&](const Geometry& /*original*/, Geometry shape) { return change(std::move(shape)); });
+    const auto changeShape = [&](const Geometry& /*original*/, Geometry copy) { return change(std::move(copy)); };
+    return rebuildShapes(geometry, changeShape);
 }
 
 Geometry mapMeshes(const Geometry& geometry, const std::function<Mesh(const Mesh&)>& change) {
-    return rebuild(geometry, [&](const Geometry& original, Geometry shape) {
+    const auto changeMesh = [&](const Geometry& original, Geometry copy) {
         if (original.mesh) {
-            shape.mesh = change(*original.mesh);
+            copy.mesh = change(*original.mesh);
         }
-        return shape;
-    });
+        return copy;
+    };
+    return rebuildShapes(geometry, changeMesh);
 }
 
 }  // namespace kiln

@@ -1,6 +1,8 @@
 // Picking triangles out of a mesh, and tagging them.
 #pragma once
 
+#include <functional>
+
 #include "expr/code.h"
 #include "values/geometry.h"
 
@@ -11,18 +13,22 @@ template <class Keep>
 Indices rowsWhere(std::size_t count, const Keep& keep) {
     Indices rows(count);
     std::uint32_t* out = rows.edit();
-    std::size_t kept = 0;
+    std::size_t keptCount = 0;
     for (std::uint32_t row = 0; row < count; ++row) {
-        out[kept] = row;
-        kept += keep(row) ? 1U : 0U;
+        // Every row is written and the next overwrites it unless it is kept, so the loop has no branch to mispredict.
+        out[keptCount] = row;
+        const bool isKept = keep(row);
+        keptCount += static_cast<std::size_t>(isKept);
     }
-    rows.shrink(kept);
+    rows.shrink(keptCount);
     return rows;
 }
 
 /// The given triangles, in that order, over the same vertices.
 Mesh withTriangles(const Mesh& mesh, std::span<const std::uint32_t> triangles);
-/// The other vertices keep their order.
+/// The given triangles, in that order, with only the vertices that they use.
+Mesh extractTriangles(const Mesh& mesh, std::span<const std::uint32_t> triangles);
+/// The vertices that remain keep their order.
 Mesh withoutUnusedVertices(const Mesh& mesh);
 /// Drops triangles with two corners at one position, and then unused vertices.
 Mesh withoutCollapsedTriangles(const Mesh& mesh);
@@ -33,7 +39,9 @@ Mesh splitByCorner(const Mesh& mesh, const std::string& name, const Column& valu
 /// Runs a per-element expression at each triangle's centre, where `normal` is the triangle's own.
 Column evaluateOnTriangles(const Mesh& mesh, const Code& expression);
 
+/// Gives the material to the triangles for which `where` holds.
 Mesh withMaterial(Mesh mesh, const MaterialRef& material, const Code& where);
+/// Puts all triangles on one level of detail.
 Mesh onLevel(Mesh mesh, int level);
 
 /// Changes the geometry and all its instanced shapes, each once and from the innermost out.

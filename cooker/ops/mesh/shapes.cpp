@@ -1,115 +1,166 @@
 #include "ops/mesh/shapes.h"
 
+#include <algorithm>
+
 #include "math/parallel.h"
 #include "math/portable.h"
+#include "ops/geo/zeros.h"
 #include "ops/mesh/lattice.h"
 
 namespace kiln {
 namespace {
 
-float share(std::size_t step, std::size_t steps) {
-    return static_cast<float>(static_cast<double>(step) / static_cast<double>(steps));
+double fractionOfSteps(std::size_t step, std::size_t steps) {
+    return static_cast<double>(step) / static_cast<double>(steps);
 }
 
-/// A profile of `steps + 1` points, with `v` from 0 to 1.
-template <class PointAt>
-std::vector<ProfilePoint> traced(std::size_t steps, const PointAt& pointAt) {
-    expectMemory(static_cast<double>(steps) * 200);
-    std::vector<ProfilePoint> profile;
+float uvOfStep(std::size_t step, std::size_t steps) { return static_cast<float>(fractionOfSteps(step, steps)); }
+
+/// The coordinate of one of the lines that divide a centred length into equal cells.
+float gridLineCoordinate(float length, std::size_t line, double cells) {
+    const double cellsFromCentre = static_cast<double>(line) - cells / 2;
+    return withoutNegativeZeros(static_cast<float>(length * cellsFromCentre / cells));
+}
+
+/// A profile of `steps + 1` points, of which only `v` is set. It runs evenly from 0 to 1.
+std::vector<ProfilePoint> blankProfile(std::size_t steps) {
+    constexpr double bytesPerStep = 200;
+    expectMemory(static_cast<double>(steps) * bytesPerStep);
+
+    std::vector<ProfilePoint> profile(steps + 1);
     for (std::size_t step = 0; step <= steps; ++step) {
-        profile.push_back(pointAt(static_cast<double>(step) / static_cast<double>(steps)));
-        profile.back().v = share(step, steps);
+        profile[step].v = uvOfStep(step, steps);
     }
     return profile;
 }
 
-/// Gives flat faces the UVs of a picture laid on them.
-Mesh withFlatCapUvs(Mesh mesh, const std::function<bool(vec3 normal)>& isCap, float radius) {
+/// Gives faces that look straight up or down the UVs of a picture laid on them.
+Mesh withFlatCapUvs(Mesh mesh, float radius) {
     const auto positions = mesh.vertices.positions();
     const auto normals = mesh.vertices.view<3>("normal");
     const auto uvs = edit<2>(mesh.vertices.columns.at("uv"));
     parallelFor(mesh.vertices.size, [&](std::size_t vertex) {
-        if (isCap(normals[vertex])) {
-            uvs.set(vertex, vec2(positions[vertex].x, positions[vertex].z * normals[vertex].y) / (2 * radius) + 0.5F);
+        const float facing = normals[vertex].y;
+        if (std::abs(facing) == 1) {
+            const vec3 position = positions[vertex];
+            const vec2 onCap(position.x, position.z * facing);
+            uvs.set(vertex, onCap / (2 * radius) + 0.5F);
         }
     });
     return mesh;
 }
 
+/// An octahedron unfolded into a square lattice: +Y in the middle, the equator a diamond, and -Y at all four corners.
+struct OctahedronNet {
+    std::size_t halfSide = 0;  ///< In cells, and a power of two.
+
+    std::size_t side() const { return 2 * halfSide; }
+    std::size_t vertexAt(std::size_t column, std::size_t row) const { return row * (side() + 1) + column; }
+    /// Diagonals run parallel to the equator.
+    bool diagonalFalls(std::size_t column, std::size_t row) const { return (column < halfSide) != (row < halfSide); }
+};
+
+/// Sets the nine vertices of the net that are tips of the plain octahedron.
+void setOctahedronTips(const OctahedronNet& net, const VectorView<3, float>& normals) {
+    for (std::size_t row = 0; row < 3; ++row) {
+        for (std::size_t column = 0; column < 3; ++column) {
+            const float x = static_cast<float>(column) - 1;
+            const float z = static_cast<float>(row) - 1;
+            const float y = 1 - std::abs(x) - std::abs(z);
+            const bool isOnEquator = y == 0;
+            const vec3 normal = isOnEquator ? vec3(x, 0, z) : vec3(0, y, 0);
+            normals.set(net.vertexAt(column * net.halfSide, row * net.halfSide), normal);
+        }
+    }
+}
+
+/// Sets a row's vertices that lie halfway between two which are already set. `step` is a power of two.
+void bisectOctahedronRow(const OctahedronNet& net, const VectorView<3, float>& normals, std::size_t row,
+                         std::size_t step) {
+    // An offset is `step` for a line that is new at this step, and 0 for an older line.
+    const std::size_t rowOffset = row & step;
+    for (std::size_t column = 0; column <= net.side(); column += step) {
+        const std::size_t columnOffset = column & step;
+        if (columnOffset == 0 && rowOffset == 0) {
+            continue;
+        }
+
+        std::size_t upperColumn = column + columnOffset;
+        std::size_t lowerColumn = column - columnOffset;
+        if (net.diagonalFalls(column, row)) {
+            std::swap(upperColumn, lowerColumn);
+        }
+
+        const vec3 upper = normals[net.vertexAt(upperColumn, row - rowOffset)];
+        const vec3 lower = normals[net.vertexAt(lowerColumn, row + rowOffset)];
+        const vec3 halfway = normalizeOr(upper + lower, {0, 1, 0});
+        normals.set(net.vertexAt(column, row), withoutNegativeZeros(halfway));
+    }
+}
+
 }  // namespace
 
 Mesh makeGrid(vec2 size, std::size_t columns, std::size_t rows) {
-    const auto across = static_cast<double>(columns);
-    const auto down = static_cast<double>(rows);
-    MeshDraft draft((across + 1) * (down + 1), 2 * across * down);
-    const auto centred = [](float length, std::size_t step, double steps) {
-        return static_cast<float>(length * (static_cast<double>(step) - steps / 2) / steps) + 0.0F;
-    };
-    std::vector<vec2> firstRow(columns + 1);
-    for (std::size_t column = 0; column <= columns; ++column) {
-        firstRow[column] = {centred(size.x, column, across), share(column, columns)};
+    const auto columnCount = static_cast<double>(columns);
+    const auto rowCount = static_cast<double>(rows);
+    MeshDraft draft((columnCount + 1) * (rowCount + 1), 2 * columnCount * rowCount);
+
+    const std::size_t verticesPerRow = columns + 1;
+    std::vector<float> xs(verticesPerRow);
+    std::vector<float> us(verticesPerRow);
+    for (std::size_t column = 0; column < verticesPerRow; ++column) {
+        xs[column] = gridLineCoordinate(size.x, column, columnCount);
+        us[column] = uvOfStep(column, columns);
     }
-    parallelFor(
-        rows + 1,
-        [&](std::size_t row) {
-            const float z = centred(size.y, row, down);
-            const float v = share(row, rows);
-            for (std::size_t column = 0; column <= columns; ++column) {
-                draft.set(row * (columns + 1) + column, {firstRow[column].x, 0, z}, {0, 1, 0}, {firstRow[column].y, v});
-            }
-        },
-        16384 / columns + 1);
+
+    const auto setRow = [&](std::size_t row) {
+        const float z = gridLineCoordinate(size.y, row, rowCount);
+        const float v = uvOfStep(row, rows);
+        for (std::size_t column = 0; column < verticesPerRow; ++column) {
+            const vec3 position(xs[column], 0, z);
+            draft.set(row * verticesPerRow + column, position, {0, 1, 0}, {us[column], v});
+        }
+    };
+    constexpr std::size_t verticesPerTask = 16384;
+    parallelFor(rows + 1, setRow, verticesPerTask / columns + 1);
+
     triangulateLattice(columns, rows, 0, draft.indices);
     return std::move(draft.mesh);
 }
 
 Mesh makeSphere(float radius, std::size_t segments, std::size_t rings) {
-    return revolve(traced(rings,
-                          [&](double along) {
-                              const SineCosine angle = sineCosineOfTurns(along / 2);
-                              const vec2 normal(angle.sine, angle.cosine);
-                              return ProfilePoint{normal * radius, normal};
-                          }),
-                   segments);
+    std::vector<ProfilePoint> profile = blankProfile(rings);
+    for (std::size_t ring = 0; ring <= rings; ++ring) {
+        const SineCosine fromPole = sineCosineOfTurns(fractionOfSteps(ring, rings) / 2);
+        const vec2 normal(fromPole.sine, fromPole.cosine);
+        profile[ring].position = normal * radius;
+        profile[ring].normal = normal;
+    }
+    return revolve(profile, segments);
 }
 
 Mesh makeOctahedron(float radius, int subdivisions) {
-    // The octahedron unfolds into a square: +Y in the middle, the equator a diamond, and -Y at all four corners.
-    const std::size_t half = std::size_t{1} << static_cast<unsigned>(subdivisions);
-    const std::size_t side = 2 * half;
+    const OctahedronNet net{.halfSide = std::size_t{1} << static_cast<unsigned>(subdivisions)};
+    const std::size_t side = net.side();
     const auto cells = static_cast<double>(side);
     MeshDraft draft((cells + 1) * (cells + 1), 2 * cells * cells);
-    const auto at = [side](std::size_t column, std::size_t row) { return row * (side + 1) + column; };
-    const auto falls = [half](std::size_t column, std::size_t row) { return (column < half) != (row < half); };
-    for (std::size_t corner = 0; corner < 9; ++corner) {
-        const vec3 flat(static_cast<int>(corner % 3) - 1, 0, static_cast<int>(corner / 3) - 1);
-        const float height = 1 - std::abs(flat.x) - std::abs(flat.z);
-        draft.normals.set(at(corner % 3 * half, corner / 3 * half), height == 0 ? flat : vec3(0, height, 0));
+
+    constexpr std::size_t rowsPerTask = 64;
+    setOctahedronTips(net, draft.normals);
+    for (std::size_t step = net.halfSide / 2; step > 0; step /= 2) {
+        const auto bisectLine = [&](std::size_t line) { bisectOctahedronRow(net, draft.normals, line * step, step); };
+        parallelFor(side / step + 1, bisectLine, rowsPerTask);
     }
-    for (std::size_t step = half / 2; step > 0; step /= 2) {
-        parallelFor(
-            side / step + 1,
-            [&](std::size_t line) {
-                const std::size_t row = line * step;
-                for (std::size_t column = 0; column <= side; column += step) {
-                    const std::size_t across = column & step;
-                    const std::size_t down = row & step;
-                    if (across != 0 || down != 0) {
-                        const std::size_t start = falls(column, row) ? column - across : column + across;
-                        const vec3 sum =
-                            draft.normals[at(start, row - down)] + draft.normals[at(2 * column - start, row + down)];
-                        draft.normals.set(at(column, row), normalizeOr(sum, {0, 1, 0}) + 0.0F);
-                    }
-                }
-            },
-            64);
-    }
+
     parallelFor(draft.mesh.vertices.size, [&](std::size_t vertex) {
+        const std::size_t column = vertex % (side + 1);
+        const std::size_t row = vertex / (side + 1);
         const vec3 normal = draft.normals[vertex];
-        draft.set(vertex, normal * radius, normal,
-                  {share(vertex % (side + 1), side), share(vertex / (side + 1), side)});
+        draft.set(vertex, normal * radius, normal, {uvOfStep(column, side), uvOfStep(row, side)});
     });
-    triangulateLattice(side, side, 0, draft.indices, falls);
+
+    const auto diagonalFalls = [net](std::size_t column, std::size_t row) { return net.diagonalFalls(column, row); };
+    triangulateLattice(side, side, 0, draft.indices, diagonalFalls);
     return std::move(draft.mesh);
 }
 
@@ -118,32 +169,43 @@ Mesh makeFrustum(float bottomRadius, float topRadius, float height, std::size_t 
     const vec2 top(topRadius, height / 2);
     const vec2 bottom(bottomRadius, -height / 2);
     const vec2 outward(normalizeOr({height, bottomRadius - topRadius, 0}, {1, 0, 0}));
-    std::vector<ProfilePoint> profile = traced(
-        rings, [&](double along) { return ProfilePoint{glm::mix(top, bottom, static_cast<float>(along)), outward}; });
-    if (caps) {
-        profile.insert(profile.begin(), {{{0, top.y}, {0, 1}}, {top, {0, 1}}});
-        profile.insert(profile.end(), {{bottom, {0, -1}}, {{0, bottom.y}, {0, -1}}});
+
+    std::vector<ProfilePoint> profile = blankProfile(rings);
+    for (ProfilePoint& point : profile) {
+        point.position = glm::mix(top, bottom, point.v);
+        point.normal = outward;
     }
-    return withFlatCapUvs(
-        revolve(profile, segments), [](vec3 normal) { return std::abs(normal.y) == 1; },
-        std::max(bottomRadius, topRadius));
+
+    if (caps) {
+        const ProfilePoint topCentre{.position = {0, top.y}, .normal = {0, 1}};
+        const ProfilePoint topRim{.position = top, .normal = {0, 1}};
+        const ProfilePoint bottomRim{.position = bottom, .normal = {0, -1}};
+        const ProfilePoint bottomCentre{.position = {0, bottom.y}, .normal = {0, -1}};
+        profile.insert(profile.begin(), {topCentre, topRim});
+        profile.insert(profile.end(), {bottomRim, bottomCentre});
+    }
+    return withFlatCapUvs(revolve(profile, segments), std::max(bottomRadius, topRadius));
 }
 
 Mesh makeTorus(float radius, float tubeRadius, std::size_t segments, std::size_t sides) {
-    return revolve(traced(sides,
-                          [&](double along) {
-                              const SineCosine angle = sineCosineOfTurns(along);
-                              const vec2 normal(-angle.cosine, angle.sine);
-                              return ProfilePoint{vec2(radius, 0) + normal * tubeRadius, normal};
-                          }),
-                   segments);
+    const vec2 tubeCentre(radius, 0);
+    std::vector<ProfilePoint> profile = blankProfile(sides);
+    for (std::size_t side = 0; side <= sides; ++side) {
+        const SineCosine aroundTube = sineCosineOfTurns(fractionOfSteps(side, sides));
+        const vec2 normal(-aroundTube.cosine, aroundTube.sine);
+        profile[side].position = tubeCentre + normal * tubeRadius;
+        profile[side].normal = normal;
+    }
+    return revolve(profile, segments);
 }
 
 Mesh makeDisc(float radius, float innerRadius, std::size_t segments, std::size_t rings) {
-    const auto profile = traced(rings, [&](double along) {
-        return ProfilePoint{{glm::mix(innerRadius, radius, static_cast<float>(along)), 0}, {0, 1}};
-    });
-    return withFlatCapUvs(revolve(profile, segments), [](vec3) { return true; }, radius);
+    std::vector<ProfilePoint> profile = blankProfile(rings);
+    for (ProfilePoint& point : profile) {
+        point.position = vec2(glm::mix(innerRadius, radius, point.v), 0);
+        point.normal = vec2(0, 1);
+    }
+    return withFlatCapUvs(revolve(profile, segments), radius);
 }
 
 }  // namespace kiln

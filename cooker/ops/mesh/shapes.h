@@ -1,4 +1,4 @@
-// Shapes are centred on the origin, stand along Y and face outward.
+// Primitive meshes. They are centred on the origin, stand along Y and face outward.
 #pragma once
 
 #include "values/geometry.h"

@@ -1,3 +1,4 @@
+// Reducing the triangles of a mesh, with meshoptimizer.
 #pragma once
 
 #include "values/geometry.h"
@@ -13,12 +14,14 @@ struct Reduction {
 };
 
 /// Reduces a mesh to each share of its triangles. Open borders do not move, and borders between materials stay shut.
-/// Where hard edges stop it, it gives them up and shades anew; then, unless `keepUvSeams`, it gives up UV seams too.
+/// A level that hard edges keep from its share gives them up and is shaded anew. If that is not enough, the level also
+/// gives up UV seams, unless `keepUvSeams` is set.
 std::vector<Reduction> simplify(const Mesh& mesh, std::span<const float> shares, bool keepUvSeams);
 
-/// As few triangles as stay within about that distance of the surface. Only positions and materials are looked at.
+/// The fewest triangles that stay within about `distance` of the surface. Only positions and materials count.
 Mesh simplifiedWithin(const Mesh& mesh, float distance);
 
+/// The reduced level as a mesh of its own.
 Mesh applyReduction(const Mesh& mesh, const Reduction& reduction);
 
 /// Names the library that shapes reductions and index orders.

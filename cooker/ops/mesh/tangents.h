@@ -1,3 +1,4 @@
+// Tangents for normal maps.
 #pragma once
 
 #include "values/geometry.h"

@@ -3,99 +3,175 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <optional>
+#include <vector>
+
+#include "ops/mesh/triangles.h"
 
 namespace kiln {
 namespace {
 
-using Triangle = std::array<std::uint32_t, 3>;
-
-class Unfolder {
+/// Flips edges in rounds. A triangle's agreement is the dot product of its own normal and its vertices' mean normal.
+class SliverUnfolder {
 public:
-    Unfolder(std::span<std::uint32_t> indices, std::span<const vec3> positions, std::span<const vec3> normals)
+    SliverUnfolder(std::span<std::uint32_t> indices, std::span<const vec3> positions, std::span<const vec3> normals)
         : indices_(indices), positions_(positions), normals_(normals) {}
 
-    /// Returns whether it changed anything.
-    bool round() {
-        constexpr float folded = 0.5F;
-        std::vector<std::size_t> slivers;
-        std::vector<bool> nearSliver(positions_.size());
-        for (std::size_t first = 0; first < indices_.size(); first += 3) {
-            if (agreement(at(first, 0)) < folded) {
-                slivers.push_back(first);
-                std::ranges::for_each(at(first, 0), [&](std::uint32_t vertex) { nearSliver[vertex] = true; });
+    /// Returns whether it flipped any edge.
+    bool runRound() {
+        const std::vector<std::size_t> slivers = findSlivers();
+        if (slivers.empty()) {
+            return false;
+        }
+        collectFans(slivers);
+        isStale_.assign(positions_.size(), false);
+
+        bool flippedAny = false;
+        for (const std::size_t sliver : slivers) {
+            const std::optional<Flip> flip = bestFlipOf(sliver);
+            if (flip) {
+                replaceTriangle(sliver, flip->newSliver);
+                replaceTriangle(flip->neighbour, flip->newNeighbour);
+                flippedAny = true;
             }
         }
-        fans_.clear();
-        for (std::size_t corner = 0; corner < indices_.size() && !slivers.empty(); ++corner) {
-            if (nearSliver[indices_[corner]]) {
-                fans_[indices_[corner]].push_back(corner);
-            }
-        }
-        changed_.assign(positions_.size(), false);
-        return std::ranges::count_if(slivers, [this](std::size_t first) { return flipBestEdge(first); }) > 0;
+        return flippedAny;
     }
 
 private:
-    Triangle at(std::size_t first, std::size_t turn) const {
-        return {indices_[first + turn], indices_[first + (turn + 1) % 3], indices_[first + (turn + 2) % 3]};
-    }
-    Triangle from(std::size_t corner) const { return at(corner - corner % 3, corner % 3); }
+    struct Vertices {
+        std::uint32_t a;
+        std::uint32_t b;
+        std::uint32_t c;
+    };
 
-    float agreement(const Triangle& triangle) const {
+    struct Flip {
+        std::size_t neighbour;  ///< The first corner of the triangle across the edge.
+        Vertices newSliver;
+        Vertices newNeighbour;
+    };
+
+    /// The vertices of a corner's triangle, starting with the corner's own.
+    Vertices triangleFrom(std::size_t corner) const {
+        return {indices_[corner], indices_[nextCorner(corner)], indices_[previousCorner(corner)]};
+    }
+
+    float agreementOf(const Vertices& triangle) const {
         const auto [a, b, c] = triangle;
-        return glm::dot(normalizeOr(glm::cross(positions_[b] - positions_[a], positions_[c] - positions_[a]), vec3(0)),
-                        normalizeOr(normals_[a] + normals_[b] + normals_[c], vec3(0)));
+        const TrianglePoints points{positions_[a], positions_[b], positions_[c]};
+        const vec3 faceNormal = normalizeOr(points.areaNormal(), vec3(0));
+        const vec3 meanNormal = normalizeOr(normals_[a] + normals_[b] + normals_[c], vec3(0));
+        return glm::dot(faceNormal, meanNormal);
     }
 
-    bool flipBestEdge(std::size_t first) {
-        const auto isStale = [&](std::uint32_t vertex) { return changed_[vertex]; };
-        if (std::ranges::any_of(at(first, 0), isStale)) {
-            return false;
+    /// Returns the first corner of each sliver.
+    std::vector<std::size_t> findSlivers() const {
+        constexpr float leastSoundAgreement = 0.5F;
+        std::vector<std::size_t> slivers;
+        for (std::size_t corner = 0; corner < indices_.size(); corner += 3) {
+            if (agreementOf(triangleFrom(corner)) < leastSoundAgreement) {
+                slivers.push_back(corner);
+            }
         }
-        float best = agreement(at(first, 0)) + 0.1F;
-        std::size_t other = SIZE_MAX;
-        std::array<Triangle, 2> flipped{};
-        for (std::size_t turn = 0; turn < 3; ++turn) {
-            const Triangle own = at(first, turn);
-            const auto across =
-                std::ranges::find_if(fans_.at(own[1]), [&](std::size_t corner) { return from(corner)[1] == own[0]; });
-            if (across == fans_.at(own[1]).end()) {
+        return slivers;
+    }
+
+    void collectFans(const std::vector<std::size_t>& slivers) {
+        std::vector<bool> isOnSliver(positions_.size());
+        for (const std::size_t sliver : slivers) {
+            for (const std::uint32_t vertex : indices_.subspan(sliver, 3)) {
+                isOnSliver[vertex] = true;
+            }
+        }
+
+        fans_.clear();
+        for (std::size_t corner = 0; corner < indices_.size(); ++corner) {
+            const std::uint32_t vertex = indices_[corner];
+            if (isOnSliver[vertex]) {
+                fans_[vertex].push_back(corner);
+            }
+        }
+    }
+
+    /// The corner at `from` whose edge leads to `to`.
+    std::optional<std::size_t> findEdge(std::uint32_t from, std::uint32_t to) const {
+        for (const std::size_t corner : fans_.at(from)) {
+            if (triangleFrom(corner).b == to) {
+                return corner;
+            }
+        }
+        return std::nullopt;
+    }
+
+    bool areJoined(std::uint32_t vertex, std::uint32_t other) const {
+        for (const std::size_t corner : fans_.at(vertex)) {
+            const Vertices triangle = triangleFrom(corner);
+            if (triangle.b == other || triangle.c == other) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// The flip whose worse new triangle agrees best, if that is a clear gain on the sliver.
+    std::optional<Flip> bestFlipOf(std::size_t sliver) const {
+        const Vertices vertices = triangleFrom(sliver);
+        if (isStale_[vertices.a] || isStale_[vertices.b] || isStale_[vertices.c]) {
+            return std::nullopt;
+        }
+
+        constexpr float leastGain = 0.1F;
+        float bestAgreement = agreementOf(vertices) + leastGain;
+        std::optional<Flip> best;
+        for (std::size_t corner = sliver; corner < sliver + 3; ++corner) {
+            const auto [from, to, apex] = triangleFrom(corner);
+            const std::optional<std::size_t> oppositeEdge = findEdge(to, from);
+            if (!oppositeEdge) {
                 continue;
             }
-            const std::uint32_t far = from(*across)[2];
-            const auto reachesFar = [&](std::size_t corner) {
-                return from(corner)[1] == far || from(corner)[2] == far;
+
+            // The flip replaces the edge between `from` and `to` with one between the two triangles' apexes.
+            const std::uint32_t farApex = triangleFrom(*oppositeEdge).c;
+            const Flip flip{
+                .neighbour = leadingCorner(*oppositeEdge),
+                .newSliver = {apex, from, farApex},
+                .newNeighbour = {farApex, to, apex},
             };
-            const std::array<Triangle, 2> pair{{{own[2], own[0], far}, {far, own[1], own[2]}}};
-            const float worst = std::min(agreement(pair[0]), agreement(pair[1]));
-            if (worst > best && !isStale(far) && std::ranges::none_of(fans_.at(own[2]), reachesFar)) {
-                best = worst;
-                other = *across - *across % 3;
-                flipped = pair;
+            const float agreement = std::min(agreementOf(flip.newSliver), agreementOf(flip.newNeighbour));
+            if (agreement > bestAgreement && !isStale_[farApex] && !areJoined(apex, farApex)) {
+                bestAgreement = agreement;
+                best = flip;
             }
         }
-        if (other == SIZE_MAX) {
-            return false;
-        }
-        for (const auto& [place, triangle] : {std::pair(first, flipped[0]), std::pair(other, flipped[1])}) {
-            std::ranges::copy(triangle, &indices_[place]);
-            std::ranges::for_each(triangle, [&](std::uint32_t vertex) { changed_[vertex] = true; });
-        }
-        return true;
+        return best;
+    }
+
+    void replaceTriangle(std::size_t firstCorner, const Vertices& triangle) {
+        indices_[firstCorner] = triangle.a;
+        indices_[firstCorner + 1] = triangle.b;
+        indices_[firstCorner + 2] = triangle.c;
+        isStale_[triangle.a] = true;
+        isStale_[triangle.b] = true;
+        isStale_[triangle.c] = true;
     }
 
     std::span<std::uint32_t> indices_;
     std::span<const vec3> positions_;
     std::span<const vec3> normals_;
     std::map<std::uint32_t, std::vector<std::size_t>> fans_;  ///< The corners at each vertex of a sliver.
-    std::vector<bool> changed_;
+    std::vector<bool> isStale_;  ///< Whether a flip in this round has changed a vertex's fan.
 };
 
 }  // namespace
 
 void unfoldSlivers(std::span<std::uint32_t> indices, std::span<const vec3> positions, std::span<const vec3> normals) {
-    Unfolder unfolder(indices, positions, normals);
-    for (int round = 0; round < 4 && unfolder.round(); ++round) {
+    constexpr int mostRounds = 4;
+    SliverUnfolder unfolder(indices, positions, normals);
+    for (int round = 0; round < mostRounds; ++round) {
+        const bool flippedAny = unfolder.runRound();
+        if (!flippedAny) {
+            break;
+        }
     }
 }
 

@@ -1,3 +1,4 @@
+// Projecting UVs onto a mesh, and moving them within a texture.
 #pragma once
 
 #include "values/geometry.h"

@@ -1,3 +1,4 @@
+// Ordering triangles for a GPU's vertex cache.
 #pragma once
 
 #include "values/geometry.h"
