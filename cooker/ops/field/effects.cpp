@@ -1,5 +1,6 @@
 #include "ops/field/effects.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "math/parallel.h"
@@ -7,74 +8,107 @@
 namespace kiln {
 namespace {
 
-using graphs::Slot;
-
-Column added(Column own, const Column* wind) {
-    for (std::size_t axis = 0; wind != nullptr && axis < 3; ++axis) {
-        parallelFor(own.size(), [sum = own.editFloats(axis), other = wind->floats(axis)](std::size_t row) {
-            sum[row] += other[row];
-        });
+/// `windSoFar` is null if no effect has blown yet.
+Column addedToWind(Column ownWind, const Column* windSoFar) {
+    if (windSoFar == nullptr) {
+        return ownWind;
     }
-    return own;
+
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        float* sum = ownWind.editFloats(axis);
+        const std::span<const float> soFar = windSoFar->floats(axis);
+        parallelFor(ownWind.size(), [sum, soFar](std::size_t row) { sum[row] += soFar[row]; });
+    }
+    return ownWind;
 }
 
-graphs::VectorFieldPtr stock(std::initializer_list<const char*> constants, const std::string& body) {
+/// Runs a vector field's program with its constants and its time.
+struct ProgramBlower {
+    graphs::VectorFieldPtr program;
+    std::vector<vec4> constants;
+    float time = 0;
+
+    Column operator()(const Column& positions, const Column* wind) const {
+        TapeInputs inputs{.count = positions.size()};
+        for (const graphs::Slot& slot : program->tape.slots) {
+            inputs.slots.push_back(valueOf(slot, positions, wind));
+        }
+
+        std::vector<Words> axes = runTape(program->tape, program->wind, inputs);
+        return {.type = Type::Vec3, .components = {std::move(axes[0]), std::move(axes[1]), std::move(axes[2])}};
+    }
+
+    SlotValue valueOf(const graphs::Slot& slot, const Column& positions, const Column* wind) const {
+        if (slot.kind == graphs::Slot::Kind::Time) {
+            return std::bit_cast<std::uint32_t>(time);
+        }
+        if (slot.kind != graphs::Slot::Kind::Attribute) {
+            const vec4 constant = constantNamed(slot.name);
+            return std::bit_cast<std::uint32_t>(constant[static_cast<int>(slot.component)]);
+        }
+
+        // A program has only two attributes: the position and the wind so far.
+        if (slot.name == "position") {
+            return positions.components.at(slot.component);
+        }
+        if (wind == nullptr) {
+            return std::bit_cast<std::uint32_t>(0.0F);
+        }
+        return wind->components.at(slot.component);
+    }
+
+    vec4 constantNamed(const std::string& name) const {
+        const auto declaration = std::ranges::find(program->constants, name, &graphs::PortSpec::name);
+        return constants.at(static_cast<std::size_t>(declaration - program->constants.begin()));
+    }
+};
+
+/// Declares the constants and wraps the body in a function, within which `p` is the position.
+graphs::VectorFieldPtr compileStockWind(std::initializer_list<const char*> constants, const std::string& body) {
     std::string text;
     for (const char* name : constants) {
-        text.append("const float4 ").append(name).append(" = 0;");
+        text += "const float4 " + std::string(name) + " = 0;";
     }
     text += "void stock(in vf_in in, out vf_out out) { float4 p = in.position; " + body + " }";
-    return graphs::parseVectorField(std::make_shared<const graphs::SourceFile>(graphs::SourceFile{{}, text}));
+
+    const auto source = std::make_shared<const graphs::SourceFile>(graphs::SourceFile{{}, text});
+    return graphs::parseVectorField(source);
 }
 
 }  // namespace
 
 Blow blowByProgram(graphs::VectorFieldPtr program, std::vector<vec4> constants, float time) {
-    return [program = std::move(program), constants = std::move(constants), time](const Column& positions,
-                                                                                  const Column* wind) {
-        TapeInputs inputs{positions.size(), {}, {}};
-        for (const Slot& slot : program->tape.slots) {
-            if (slot.kind == Slot::Kind::Attribute) {
-                const Column* column = slot.name == "position" ? &positions : wind;
-                inputs.slots.push_back(column != nullptr ? SlotValue(column->components.at(slot.component)) : 0U);
-                continue;
-            }
-            const auto constant = static_cast<std::size_t>(
-                std::ranges::find(program->constants, slot.name, &graphs::PortSpec::name) - program->constants.begin());
-            inputs.slots.emplace_back(std::bit_cast<std::uint32_t>(
-                slot.kind == Slot::Kind::Time ? time : constants.at(constant)[static_cast<int>(slot.component)]));
-        }
-        std::vector<Words> result = runTape(program->tape, program->wind, inputs);
-        return Column{Type::Vec3, {std::move(result[0]), std::move(result[1]), std::move(result[2])}};
-    };
+    return ProgramBlower{.program = std::move(program), .constants = std::move(constants), .time = time};
 }
 
 Blow blowByExpression(Code wind) {
-    return [own = std::move(wind)](const Column& positions, const Column* before) {
-        return added(own.evaluate({positions.size(), {{"position", positions}}}), before);
+    return [expression = std::move(wind)](const Column& positions, const Column* windSoFar) {
+        Attributes points{.size = positions.size()};
+        points.columns["position"] = positions;
+        return addedToWind(expression.evaluate(points), windSoFar);
     };
 }
 
 Blow blowByField(FieldPtr field) {
-    return [field = std::move(field)](const Column& positions, const Column* wind) {
-        return added(field->at(positions), wind);
+    return [field = std::move(field)](const Column& positions, const Column* windSoFar) {
+        return addedToWind(field->at(positions), windSoFar);
     };
 }
 
 const graphs::VectorFieldPtr& steadyWind() {
-    static const auto program = stock({"speed"}, "out.wind = in.wind + float4(0, 0, -1, 0) * speed;");
+    static const auto program = compileStockWind({"speed"}, "out.wind = in.wind + float4(0, 0, -1, 0) * speed;");
     return program;
 }
 
 const graphs::VectorFieldPtr& swayingWind() {
-    static const auto program = stock({"speed", "in_time", "in_space", "phase"}, R"(
+    static const auto program = compileStockWind({"speed", "in_time", "in_space", "phase"}, R"(
         float4 ahead = float4(0, 0, -1, 0);
         out.wind = in.wind + ahead * speed * sin(in_time * time + phase - dot(ahead * in_space, p));)");
     return program;
 }
 
 const graphs::VectorFieldPtr& sphericalWind() {
-    static const auto program = stock({"speed", "radius"}, R"(
+    static const auto program = compileStockWind({"speed", "radius"}, R"(
         float4 share = 1 - dot(p, p) / (radius * radius);
         out.wind = in.wind + normalize(p) * (speed * select_gt_0(share, share));)");
     return program;
@@ -82,7 +116,7 @@ const graphs::VectorFieldPtr& sphericalWind() {
 
 // A Burnham-Hallock vortex: it turns as a solid near its axis, is fastest at its radius, and falls off as 1 / r.
 const graphs::VectorFieldPtr& whirlingWind() {
-    static const auto program = stock({"speed", "radius", "pull", "lift"}, R"(
+    static const auto program = compileStockWind({"speed", "radius", "pull", "lift"}, R"(
         float4 out_from_axis = p * float4(1, 0, 1, 0);
         float4 fade = radius / (radius * radius + dot(out_from_axis, out_from_axis));
         float4 around = cross(float4(0, 2, 0, 0) * speed, p) - 2 * pull * out_from_axis;

@@ -1,60 +1,107 @@
 #include "ops/image/codec.h"
 
+#include <algorithm>
+#include <array>
+#include <cmath>
+
 #include "image/image_file.h"
 #include "math/parallel.h"
 #include "math/portable.h"
 
 namespace kiln {
-
 namespace {
 
-std::uint8_t byteOf(float value, bool isLinear) {
-    static const std::array<float, 255> thresholds = [] {
-        std::array<float, 255> between{};
-        for (std::size_t code = 0; code < between.size(); ++code) {
-            const auto low = static_cast<std::uint8_t>(code);
-            between[code] =
-                (graphs::linearFromSrgb(low) + graphs::linearFromSrgb(static_cast<std::uint8_t>(low + 1))) / 2;
-        }
-        return between;
-    }();
-    value = std::clamp(value, 0.0F, 1.0F);
-    return isLinear ? static_cast<std::uint8_t>(std::floor(value * 255 + 0.5F))
-                    : static_cast<std::uint8_t>(std::ranges::upper_bound(thresholds, value) - thresholds.begin());
+constexpr std::size_t rgbaChannelCount = 4;
+constexpr std::size_t rgbaAlphaChannel = 3;
+
+/// The linear value of each 8-bit sRGB code.
+std::array<float, 256> makeSrgbCodeValues() {
+    std::array<float, 256> values{};
+    for (std::size_t code = 0; code < values.size(); ++code) {
+        values[code] = graphs::linearFromSrgb(static_cast<std::uint8_t>(code));
+    }
+    return values;
+}
+
+/// The linear values halfway between each 8-bit sRGB code and the next.
+std::array<float, 255> makeSrgbCodeThresholds() {
+    const std::array<float, 256> values = makeSrgbCodeValues();
+    std::array<float, 255> thresholds{};
+    for (std::size_t code = 0; code < thresholds.size(); ++code) {
+        thresholds[code] = (values[code] + values[code + 1]) / 2;
+    }
+    return thresholds;
+}
+
+std::uint8_t nearestSrgbCode(float linear) {
+    static const std::array<float, 255> thresholds = makeSrgbCodeThresholds();
+    const float clamped = std::clamp(linear, 0.0F, 1.0F);
+    return static_cast<std::uint8_t>(std::ranges::upper_bound(thresholds, clamped) - thresholds.begin());
+}
+
+std::uint8_t nearestLinearCode(float value) {
+    const float clamped = std::clamp(value, 0.0F, 1.0F);
+    return static_cast<std::uint8_t>(std::floor(clamped * 255 + 0.5F));
 }
 
 }  // namespace
 
 std::array<std::uint8_t, 4> srgbBytes(vec4 color) {
-    return {byteOf(color.r, false), byteOf(color.g, false), byteOf(color.b, false), byteOf(color.a, true)};
+    return {nearestSrgbCode(color.r), nearestSrgbCode(color.g), nearestSrgbCode(color.b), nearestLinearCode(color.a)};
 }
 
 std::string encodeImage(const Image& image, bool asData) {
-    formats::Pixels8 pixels{image.width, image.height, std::vector<std::uint8_t>(image.color.size() * 4)};
-    parallelFor(pixels.rgba.size(), [&](std::size_t at) {
-        pixels.rgba[at] = byteOf(image.color.floats(at % 4)[at / 4], asData || at % 4 == 3);
+    formats::Pixels8 pixels{.width = image.width, .height = image.height};
+    pixels.rgba.resize(image.color.size() * rgbaChannelCount);
+    parallelFor(pixels.rgba.size(), [&](std::size_t index) {
+        const std::size_t pixel = index / rgbaChannelCount;
+        const std::size_t channel = index % rgbaChannelCount;
+        const float value = image.color.floats(channel)[pixel];
+        if (asData || channel == rgbaAlphaChannel) {
+            pixels.rgba[index] = nearestLinearCode(value);
+        } else {
+            pixels.rgba[index] = nearestSrgbCode(value);
+        }
     });
     return formats::encodePng(pixels);
 }
 
 float linearFromSrgb(float encoded) {
-    return encoded <= 0.04045F ? encoded / 12.92F : portablePow((encoded + 0.055F) / 1.055F, 2.4F);
+    // These are the constants of the sRGB standard's transfer function.
+    if (encoded <= 0.04045F) {
+        return encoded / 12.92F;
+    }
+    return portablePow((encoded + 0.055F) / 1.055F, 2.4F);
 }
 
 Image decodeImage(std::span<const std::byte> file, bool isData) {
-    expectMemory(static_cast<double>(formats::pixelCountOf(file)) * 32);
+    constexpr double bytesPerPixel = 32;
+    expectMemory(static_cast<double>(formats::pixelCountOf(file)) * bytesPerPixel);
     const formats::Pixels16 pixels = formats::decodeImage(file);
-    std::array<float, 256> linear{};
-    for (std::size_t code = 0; code < linear.size(); ++code) {
-        linear[code] = graphs::linearFromSrgb(static_cast<std::uint8_t>(code));
-    }
-    Image image{pixels.width, pixels.height, Column::make(Type::Vec4, pixels.width * pixels.height), isData};
-    parallelFor(pixels.rgba.size(), [&, out = edit<4>(image.color).components](std::size_t at) {
-        const std::uint16_t code = pixels.rgba[at];
+
+    Image image{
+        .width = pixels.width,
+        .height = pixels.height,
+        .color = Column::make(Type::Vec4, pixels.width * pixels.height),
+        .isData = isData,
+    };
+    const std::array<float*, rgbaChannelCount> channels = edit<4>(image.color).components;
+
+    // An 8-bit code comes widened to 16 bits, as 257 times its value. Such codes are looked up in a table.
+    constexpr unsigned widening = 257;
+    const std::array<float, 256> srgbCodeValues = makeSrgbCodeValues();
+    parallelFor(pixels.rgba.size(), [&, channels](std::size_t index) {
+        const std::size_t pixel = index / rgbaChannelCount;
+        const std::size_t channel = index % rgbaChannelCount;
+        const std::uint16_t code = pixels.rgba[index];
         const float value = static_cast<float>(code) / 65535;
-        out[at % 4][at / 4] = isData || at % 4 == 3 ? value
-                              : code % 257 == 0     ? linear[code / 257U]
-                                                    : linearFromSrgb(value);
+        if (isData || channel == rgbaAlphaChannel) {
+            channels[channel][pixel] = value;
+        } else if (code % widening == 0) {
+            channels[channel][pixel] = srgbCodeValues[code / widening];
+        } else {
+            channels[channel][pixel] = linearFromSrgb(value);
+        }
     });
     return image;
 }

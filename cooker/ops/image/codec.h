@@ -1,4 +1,7 @@
+// Converting between linear images and the bytes of image files.
 #pragma once
+
+#include <array>
 
 #include "values/image.h"
 
@@ -12,7 +15,7 @@ std::array<std::uint8_t, 4> srgbBytes(vec4 color);
 
 float linearFromSrgb(float encoded);
 
-/// From a PNG or JPEG. Throws FormatError.
+/// Reads a PNG or JPEG. Throws FormatError.
 Image decodeImage(std::span<const std::byte> file, bool isData);
 
 }  // namespace kiln

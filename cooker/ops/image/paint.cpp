@@ -1,65 +1,103 @@
 #include "ops/image/paint.h"
 
+#include <algorithm>
+
 #include "math/parallel.h"
 
 namespace kiln {
 namespace {
 
-vec2 centreOf(std::size_t pixel, std::size_t width, std::size_t height) {
-    return (vec2(pixel % width, pixel / width) + 0.5F) / vec2(width, height);
+vec2 uvOfPixelCentre(std::size_t pixel, std::size_t width, std::size_t height) {
+    const vec2 corner(pixel % width, pixel / width);
+    return (corner + 0.5F) / vec2(width, height);
 }
 
-Image blank(std::size_t width, std::size_t height, bool isData) {
-    expectMemory(static_cast<double>(width) * static_cast<double>(height) * 16);
-    return {width, height, Column::make(Type::Vec4, width * height), isData};
+/// The pixels are not initialised.
+Image allocateImage(std::size_t width, std::size_t height, bool isData) {
+    expectMemory(static_cast<double>(width) * static_cast<double>(height) * sizeof(vec4));
+    return {.width = width, .height = height, .color = Column::make(Type::Vec4, width * height), .isData = isData};
+}
+
+/// The differences in height between a pixel's neighbours, to the right and upward. The image wraps around.
+vec2 heightDifferencesAt(const Image& heights, std::size_t pixel) {
+    const std::size_t width = heights.width;
+    const std::size_t height = heights.height;
+    const auto heightAt = [&](std::size_t column, std::size_t row) {
+        return heights.color.floats()[row * width + column];
+    };
+
+    const std::size_t x = pixel % width;
+    const std::size_t y = pixel / width;
+    const float left = heightAt((x + width - 1) % width, y);
+    const float right = heightAt((x + 1) % width, y);
+    const float above = heightAt(x, (y + height - 1) % height);
+    const float below = heightAt(x, (y + 1) % height);
+    return {right - left, above - below};
+}
+
+/// Stays half a pixel inside the image, so that its edge runs on instead of wrapping around.
+vec4 sampleWithClampedEdges(const Image& image, vec2 uv) {
+    const vec2 halfPixel = 0.5F / vec2(image.width, image.height);
+    const vec2 inside = glm::clamp(uv, halfPixel, 1.0F - halfPixel);
+    return {image.sample(inside, 0), image.sample(inside, 1), image.sample(inside, 2), image.sample(inside, 3)};
 }
 
 }  // namespace
 
 Image paint(std::size_t width, std::size_t height, const Code& code, bool isData) {
-    expectMemory(static_cast<double>(width) * static_cast<double>(height) * 24);
-    Attributes pixels{width * height, {}};
-    parallelFor(pixels.size, [=, uvs = pixels.create<2>("uv")](std::size_t pixel) {
-        uvs.set(pixel, centreOf(pixel, width, height));
-    });
+    constexpr double bytesPerPixel = 24;
+    expectMemory(static_cast<double>(width) * static_cast<double>(height) * bytesPerPixel);
+
+    Attributes pixels{.size = width * height};
+    const auto uvs = pixels.create<2>("uv");
+    parallelFor(pixels.size, [=](std::size_t pixel) { uvs.set(pixel, uvOfPixelCentre(pixel, width, height)); });
+
     code.run(pixels);
-    return {width, height, pixels.get("color"), isData};
+    return {.width = width, .height = height, .color = pixels.get("color"), .isData = isData};
 }
 
 Image normalMapOf(const Image& heights, float depth) {
-    const std::size_t width = heights.width;
-    Image normals = blank(width, heights.height, true);
-    const auto heightAt = [&](std::size_t x, std::size_t y) {
-        return heights.color.floats()[y % heights.height * width + x % width];
-    };
-    parallelFor(normals.color.size(), [&, out = edit<4>(normals.color)](std::size_t pixel) {
-        const std::size_t x = pixel % width + width;
-        const std::size_t y = pixel / width + heights.height;
-        const vec2 slope = vec2(heightAt(x + 1, y) - heightAt(x - 1, y), heightAt(x, y - 1) - heightAt(x, y + 1)) *
-                           (depth * static_cast<float>(width) / 2);
-        out.set(pixel, {normalizeOr({-slope, 1}, {0, 0, 1}) * 0.5F + 0.5F, 1});
+    // A difference spans two pixels, and `depth` is a share of the image's width.
+    const float slopePerDifference = depth * static_cast<float>(heights.width) / 2;
+
+    Image normals = allocateImage(heights.width, heights.height, /*isData=*/true);
+    const auto colors = edit<4>(normals.color);
+    parallelFor(normals.color.size(), [&heights, slopePerDifference, colors](std::size_t pixel) {
+        const vec2 slope = heightDifferencesAt(heights, pixel) * slopePerDifference;
+        const vec3 normal = normalizeOr(vec3(-slope, 1), {0, 0, 1});
+        colors.set(pixel, vec4(normal * 0.5F + 0.5F, 1));
     });
     return normals;
 }
 
-std::pair<vec2, vec2> atlasRegion(std::size_t columns, std::size_t rows, std::size_t cell, float padding) {
+AtlasRegion atlasRegion(std::size_t columns, std::size_t rows, std::size_t cell, float padding) {
+    const vec2 cellCounts(columns, rows);
     const vec2 corner(cell % columns, cell / columns);
-    return {(corner + padding) / vec2(columns, rows), (corner + 1.0F - padding) / vec2(columns, rows)};
+    return {.low = (corner + padding) / cellCounts, .high = (corner + 1.0F - padding) / cellCounts};
 }
 
 Image atlasOf(std::span<const ImagePtr> images, std::size_t columns, float padding) {
-    const std::size_t cellWidth = std::ranges::max(images, {}, &Image::width)->width;
-    const std::size_t cellHeight = std::ranges::max(images, {}, &Image::height)->height;
+    std::size_t cellWidth = 0;
+    std::size_t cellHeight = 0;
+    for (const ImagePtr& image : images) {
+        cellWidth = std::max(cellWidth, image->width);
+        cellHeight = std::max(cellHeight, image->height);
+    }
+
     const std::size_t rows = (images.size() + columns - 1) / columns;
-    Image atlas = blank(columns * cellWidth, rows * cellHeight, images.front()->isData);
-    parallelFor(atlas.color.size(), [&, out = edit<4>(atlas.color)](std::size_t pixel) {
-        const std::size_t cell = pixel / atlas.width / cellHeight * columns + pixel % atlas.width / cellWidth;
+    Image atlas = allocateImage(columns * cellWidth, rows * cellHeight, images.front()->isData);
+    const auto colors = edit<4>(atlas.color);
+    parallelFor(atlas.color.size(), [&, colors](std::size_t pixel) {
+        const std::size_t x = pixel % atlas.width;
+        const std::size_t y = pixel / atlas.width;
+        const std::size_t cell = (y / cellHeight) * columns + x / cellWidth;
+
+        // Cells that are left over repeat the last image.
         const Image& image = *images[std::min(cell, images.size() - 1)];
         const auto [low, high] = atlasRegion(columns, rows, cell, padding);
-        const vec2 halfPixel = 0.5F / vec2(image.width, image.height);
-        const vec2 uv =
-            glm::clamp((centreOf(pixel, atlas.width, atlas.height) - low) / (high - low), halfPixel, 1.0F - halfPixel);
-        out.set(pixel, {image.sample(uv, 0), image.sample(uv, 1), image.sample(uv, 2), image.sample(uv, 3)});
+        const vec2 inAtlas = uvOfPixelCentre(pixel, atlas.width, atlas.height);
+        const vec2 inImage = (inAtlas - low) / (high - low);
+        colors.set(pixel, sampleWithClampedEdges(image, inImage));
     });
     return atlas;
 }

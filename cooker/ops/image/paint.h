@@ -1,3 +1,4 @@
+// Making images from code, from heights and from other images.
 #pragma once
 
 #include "expr/code.h"
@@ -11,8 +12,13 @@ Image paint(std::size_t width, std::size_t height, const Code& code, bool isData
 /// share of the image's width. It tiles if the heights do.
 Image normalMapOf(const Image& heights, float depth);
 
-/// The part of an atlas that one cell's image fills, in UVs. `padding` is a share of the cell on each side.
-std::pair<vec2, vec2> atlasRegion(std::size_t columns, std::size_t rows, std::size_t cell, float padding);
+struct AtlasRegion {
+    vec2 low;
+    vec2 high;
+};
+
+/// The UVs that one cell's image fills in an atlas. `padding` is a share of the cell on each side.
+AtlasRegion atlasRegion(std::size_t columns, std::size_t rows, std::size_t cell, float padding);
 
 /// Lays images out row by row in cells as large as the largest. Each one's edge runs on into its padding, so that
 /// filtering does not bleed.

@@ -1,3 +1,4 @@
+// Primitive paths.
 #pragma once
 
 #include "values/geometry.h"

@@ -1,3 +1,4 @@
+// Points in a box, at random or on a grid.
 #pragma once
 
 #include "values/geometry.h"

@@ -1,62 +1,87 @@
 #include "ops/points/neighbour_grid.h"
 
+#include <algorithm>
+#include <array>
 #include <bit>
+#include <cmath>
 
 #include "math/random.h"
 
 namespace kiln {
 namespace {
 
-constexpr std::uint32_t none = UINT32_MAX;
+/// The coordinate is a whole number held in a double, because it may be too large for any integer type.
+std::uint32_t hashCellCoordinate(unsigned axis, double coordinate) {
+    // Adding zero gives -0 the same bits as +0.
+    const auto bits = std::bit_cast<std::uint64_t>(coordinate + 0.0);
+    const auto lowWord = static_cast<std::uint32_t>(bits);
+    const auto highWord = static_cast<std::uint32_t>(bits >> 32U);
+    return mixHash(mixHash(axis, lowWord), highWord);
+}
 
 }  // namespace
 
 NeighbourGrid::NeighbourGrid(float distance, std::size_t mostPoints)
-    : distance_(distance), buckets_(std::bit_ceil(mostPoints * 2), none) {}
+    : distance_(distance), buckets_(std::bit_ceil(mostPoints * 2), noEntry) {}
 
 std::array<std::size_t, 8> NeighbourGrid::bucketsNear(vec3 point) const {
-    // Cells are twice the distance wide, so whatever is near lies in one of eight.
+    // Cells are twice the distance wide, so on each axis a near point lies in the same cell or the nearer neighbour.
+    const double cellWidth = 2.0 * distance_;
+    const std::size_t bucketMask = buckets_.size() - 1;
+
     std::array<std::size_t, 8> buckets{};
     for (unsigned axis = 0; axis < 3; ++axis) {
-        const auto hashOf = [&](double cell) {
-            const auto bits = std::bit_cast<std::uint64_t>(cell + 0.0);
-            return mixHash(mixHash(axis, static_cast<std::uint32_t>(bits)), static_cast<std::uint32_t>(bits >> 32U));
-        };
-        const double place = point[static_cast<int>(axis)] / (2.0 * distance_);
-        const double own = std::floor(place);
-        const std::array hashes{hashOf(own), hashOf(place - own < 0.5 ? own - 1 : own + 1)};
-        for (unsigned corner = 0; corner < 8; ++corner) {
-            buckets[corner] ^= hashes[corner >> axis & 1U] & (buckets_.size() - 1);
+        const double inCells = point[static_cast<int>(axis)] / cellWidth;
+        const double ownCell = std::floor(inCells);
+        const bool isInLowerHalf = inCells - ownCell < 0.5;
+        const double neighbourCell = isInLowerHalf ? ownCell - 1 : ownCell + 1;
+        const std::array hashes{hashCellCoordinate(axis, ownCell), hashCellCoordinate(axis, neighbourCell)};
+
+        // The eight cells are numbered with one bit for each axis, which is set for the neighbour.
+        for (unsigned cell = 0; cell < buckets.size(); ++cell) {
+            const unsigned bit = (cell >> axis) & 1U;
+            buckets[cell] ^= hashes[bit] & bucketMask;
         }
     }
     return buckets;
 }
 
 void NeighbourGrid::prefetch(std::span<const vec3> points) const {
-    std::vector<const std::uint32_t*> firsts;
-    firsts.reserve(points.size() * 8);
+    std::vector<const std::uint32_t*> heads;
+    heads.reserve(points.size() * 8);
     for (const vec3 point : points) {
         for (const std::size_t bucket : bucketsNear(point)) {
-            __builtin_prefetch(firsts.emplace_back(&buckets_[bucket]));
+            const std::uint32_t* head = &buckets_[bucket];
+            __builtin_prefetch(head);
+            heads.push_back(head);
         }
     }
-    for (const std::uint32_t* first : firsts) {
-        __builtin_prefetch(entries_.data() + std::min<std::size_t>(*first, entries_.size()));
+
+    // An empty bucket prefetches the end of the entries, which is harmless and cheaper than a branch.
+    for (const std::uint32_t* head : heads) {
+        const std::size_t entry = std::min<std::size_t>(*head, entries_.size());
+        __builtin_prefetch(entries_.data() + entry);
     }
 }
 
 std::optional<vec3> NeighbourGrid::addUnlessNear(vec3 point) {
-    const auto near = bucketsNear(point);
-    std::uint32_t earliest = none;
-    for (const std::size_t bucket : near) {
-        for (std::uint32_t at = buckets_[bucket]; at != none; at = entries_[at].next) {
-            earliest = glm::distance(entries_[at].point, point) <= distance_ ? std::min(earliest, at) : earliest;
+    const std::array<std::size_t, 8> nearBuckets = bucketsNear(point);
+    std::uint32_t earliest = noEntry;
+    for (const std::size_t bucket : nearBuckets) {
+        for (std::uint32_t entry = buckets_[bucket]; entry != noEntry; entry = entries_[entry].next) {
+            if (glm::distance(entries_[entry].point, point) <= distance_) {
+                earliest = std::min(earliest, entry);
+            }
         }
     }
-    if (earliest != none) {
+    if (earliest != noEntry) {
         return entries_[earliest].point;
     }
-    entries_.push_back({point, std::exchange(buckets_.edit()[near[0]], static_cast<std::uint32_t>(entries_.size()))});
+
+    const auto newEntry = static_cast<std::uint32_t>(entries_.size());
+    std::uint32_t& head = buckets_.edit()[nearBuckets[0]];
+    entries_.push_back({.point = point, .next = head});
+    head = newEntry;
     return std::nullopt;
 }
 

@@ -1,11 +1,12 @@
+// Scattering points over a surface.
 #pragma once
 
 #include "expr/code.h"
 
 namespace kiln {
 
-/// Random points on a surface, with its attributes. `density` gives how many a square metre at each triangle's centre,
-/// before those within `spacing` of another are dropped.
+/// Random points on a surface, with its attributes. `density` runs at each triangle's centre and gives the points for
+/// each square metre. Points within `spacing` of another are then dropped.
 Attributes scatter(const Mesh& surface, const Code& density, float spacing, std::int32_t seed);
 
 /// Sets `rotation` so that +Y follows `normal`, after any rotation that the points had.
