@@ -1,5 +1,8 @@
 #include "ops/terrain/erosion.h"
 
+#include <algorithm>
+#include <array>
+
 #include "math/parallel.h"
 #include "math/random.h"
 #include "ops/terrain/erosion_step.h"
@@ -7,135 +10,193 @@
 namespace kiln {
 namespace {
 
-/// Each row starts this far in, so that vectors stay aligned and the ring around the terrain has neighbours too.
-constexpr std::size_t leftPadding = 16;
-constexpr std::size_t topPadding = 2;
-constexpr std::size_t bandHeight = 32;
+constexpr std::size_t erosionRowsPerTask = 32;
 
+/// Owns the planes of an `ErosionGrid`, and runs steps on them.
 class Eroder {
 public:
-    Eroder(const Terrain& terrain, const Erosion& erosion)
-        : columns_(terrain.columns),
-          rows_(terrain.rows),
-          stride_((leftPadding + columns_ + 1 + 15) / 16 * 16),
-          size_(stride_ * (rows_ + 2 * topPadding) + 2 * leftPadding) {
-        expectMemory(static_cast<double>(size_) * 4 * planeCount);
-        storage_ = Array<float>(size_ * planeCount);
-        float* next = storage_.edit();
-        parallelEach(planeCount, [&](std::size_t plane) { std::fill_n(next + plane * size_, size_, 0.0F); });
-        for (float** plane : {&grid_.height, &grid_.nextHeight, &grid_.water, &grid_.load, &grid_.carried, &grid_.flow,
-                              &grid_.laid, &grid_.pull, &grid_.inside}) {
-            *plane = std::exchange(next, next + size_) + leftPadding;  // The first and last cells look one further.
-        }
-        grid_.stride = stride_;
+    Eroder(const Terrain& terrain, const Erosion& erosion) : columns_(terrain.columns), rows_(terrain.rows) {
+        // A row holds its padding, its samples and one cell of the ring, rounded up to whole vectors.
+        const std::size_t usedWidth = leftPadding + columns_ + 1;
+        grid_.stride = (usedWidth + widestVector - 1) / widestVector * widestVector;
         grid_.cell = static_cast<float>(terrain.cell);
-
         grid_.talus = erosion.talus;
-        fill(terrain.layers.at("height").floats(), erosion.seed);
+
+        allocatePlanes();
+        loadTerrain(terrain.layers.at("height").floats(), erosion.seed);
+        loadRing();
     }
+
+    const ErosionGrid& grid() const { return grid_; }
 
     void step(float strength) {
         grid_.strength = strength;
-        forEachBand([&](std::size_t first, std::size_t last) { gatherAndErode(grid_, first, last); });
+        runPass(gatherAndErode);
         std::swap(grid_.height, grid_.nextHeight);
-
-        forEachBand([&](std::size_t first, std::size_t last) { shareOut(grid_, first, last); });
+        runPass(shareOut);
     }
 
-    /// A plane's values within the terrain.
-    Column layerOf(float* ErosionGrid::* plane) const {
+    /// The values of one of the grid's planes within the terrain.
+    Column layerOf(const float* plane) const {
         Column layer = Column::make(Type::Float, columns_ * rows_);
-        parallelFor(
-            rows_,
-            [&, out = layer.editFloats()](std::size_t row) {
-                std::copy_n(grid_.*plane + indexOf(0, row), columns_, out + row * columns_);
-            },
-            bandHeight);
+        float* out = layer.editFloats();
+        const auto copyRow = [&, out](std::size_t row) {
+            std::copy_n(plane + indexOf(0, row), columns_, out + row * columns_);
+        };
+        parallelFor(rows_, copyRow, erosionRowsPerTask);
         return layer;
     }
 
-    /// What the ring has caught, credited to the edge sample next to it.
+    /// The sediment that each cell of the ring has caught, credited to the nearest sample.
     Column washedOff() const {
-        Column layer{Type::Float, {Words(columns_ * rows_, 0)}};
-        forEachOnRing([&, out = layer.editFloats()](std::size_t index, std::size_t column, std::size_t row) {
-            out[row * columns_ + column] += grid_.laid[index];
-        });
+        Column layer{.type = Type::Float, .components = {Words(columns_ * rows_, 0)}};
+        float* out = layer.editFloats();
+        for (const RingCell& cell : ringCells()) {
+            out[cell.nearestRow * columns_ + cell.nearestColumn] += grid_.laid[cell.index];
+        }
         return layer;
     }
 
 private:
-    static constexpr std::size_t planeCount = 9;
+    static constexpr std::size_t widestVector = 16;
+    /// This keeps vectors aligned, and gives the ring's cells neighbours too.
+    static constexpr std::size_t leftPadding = widestVector;
+    /// Above and below the terrain are one row of the ring, and one row of its neighbours.
+    static constexpr std::size_t paddingRows = 2;
 
+    /// A cell just outside the terrain.
+    struct RingCell {
+        std::size_t index;
+        std::size_t nearestColumn;
+        std::size_t nearestRow;
+    };
+
+    /// Where a sample of the terrain is in each plane.
     std::size_t indexOf(std::size_t column, std::size_t row) const {
-        return (row + topPadding) * stride_ + leftPadding + column;
+        return (row + paddingRows) * grid_.stride + leftPadding + column;
     }
 
-    void forEachBand(const std::function<void(std::size_t, std::size_t)>& work) const {
-        parallelRanges(rows_ + 2, bandHeight,
-                       [&](std::size_t first, std::size_t last) { work((first + 1) * stride_, (last + 1) * stride_); });
-    }
+    void allocatePlanes() {
+        const std::array planes{&grid_.height, &grid_.nextHeight, &grid_.water, &grid_.load,  &grid_.carried,
+                                &grid_.flow,   &grid_.laid,       &grid_.pull,  &grid_.inside};
 
-    /// Visits each cell just outside the terrain, with the nearest sample within it.
-    void forEachOnRing(const std::function<void(std::size_t index, std::size_t column, std::size_t row)>& visit) const {
-        for (std::size_t row = 0; row < rows_ + 2; ++row) {
-            for (std::size_t column = 0; column < columns_ + 2;
-                 column += row == 0 || row == rows_ + 1 ? 1 : columns_ + 1) {
-                visit(indexOf(column, row) - stride_ - 1, std::clamp<std::size_t>(column, 1, columns_) - 1,
-                      std::clamp<std::size_t>(row, 1, rows_) - 1);
-            }
+        // The first and last cells of a pass look one float past the rows, so each plane has a margin at both ends.
+        constexpr std::size_t margin = widestVector;
+        const std::size_t planeSize = grid_.stride * (rows_ + 2 * paddingRows) + 2 * margin;
+        expectMemory(static_cast<double>(planeSize) * sizeof(float) * static_cast<double>(planes.size()));
+        storage_ = Array<float>(planeSize * planes.size());
+
+        float* const storage = storage_.edit();
+        parallelEach(planes.size(),
+                     [&](std::size_t plane) { std::fill_n(storage + plane * planeSize, planeSize, 0.0F); });
+        for (std::size_t plane = 0; plane < planes.size(); ++plane) {
+            *planes[plane] = storage + plane * planeSize + margin;
         }
     }
 
-    void fill(std::span<const float> heights, std::int32_t seed) {
+    void loadTerrain(std::span<const float> heights, std::int32_t seed) {
+        // Without an uneven pull, water on a smooth slope would run in lines along the grid.
+        constexpr float leastPull = 0.15F;
+        constexpr float pullRange = 2.5F;
         parallelFor(heights.size(), [&](std::size_t sample) {
             const std::size_t index = indexOf(sample % columns_, sample / columns_);
+            const float chance = Random(seed, sample).unit(0);
             grid_.height[index] = heights[sample];
             grid_.inside[index] = 1;
-            // Without this unevenness, water on a smooth slope would run in lines along the grid.
-            const float chance = Random(seed, sample).unit(0);
-            grid_.pull[index] = 0.15F + chance * chance * 2.5F;
+            grid_.pull[index] = leastPull + chance * chance * pullRange;
         });
-        // The ring goes on with the slope and stays there: it is the level that rivers cut down to.
-        forEachOnRing([&](std::size_t index, std::size_t column, std::size_t row) {
-            const std::size_t edge = indexOf(column, row);
-            grid_.height[index] = 2 * grid_.height[edge] - grid_.height[2 * edge - index];
-            grid_.pull[index] = 1;
+    }
+
+    /// The ring continues the terrain's slope and never moves, so it is the level that rivers cut down to.
+    void loadRing() {
+        for (const RingCell& cell : ringCells()) {
+            const std::size_t edge = indexOf(cell.nearestColumn, cell.nearestRow);
+            const std::size_t oppositeOfCell = 2 * edge - cell.index;
+            grid_.height[cell.index] = 2 * grid_.height[edge] - grid_.height[oppositeOfCell];
+            grid_.pull[cell.index] = 1;
+        }
+    }
+
+    /// `x` and `y` count from the ring's corner, so each is one more than the terrain's column or row.
+    RingCell ringCellAt(std::size_t x, std::size_t y) const {
+        const std::size_t ringCorner = indexOf(0, 0) - grid_.stride - 1;
+        return {
+            .index = ringCorner + y * grid_.stride + x,
+            .nearestColumn = std::clamp<std::size_t>(x, 1, columns_) - 1,
+            .nearestRow = std::clamp<std::size_t>(y, 1, rows_) - 1,
+        };
+    }
+
+    std::vector<RingCell> ringCells() const {
+        const std::size_t lastX = columns_ + 1;
+        const std::size_t lastY = rows_ + 1;
+        std::vector<RingCell> cells;
+        for (std::size_t x = 0; x <= lastX; ++x) {
+            cells.push_back(ringCellAt(x, 0));
+        }
+        for (std::size_t y = 1; y < lastY; ++y) {
+            cells.push_back(ringCellAt(0, y));
+            cells.push_back(ringCellAt(lastX, y));
+        }
+        for (std::size_t x = 0; x <= lastX; ++x) {
+            cells.push_back(ringCellAt(x, lastY));
+        }
+        return cells;
+    }
+
+    /// A pass covers the terrain's rows and the ring's two, which start one row into the planes.
+    void runPass(void (*pass)(const ErosionGrid&, std::size_t, std::size_t)) const {
+        parallelRanges(rows_ + 2, erosionRowsPerTask, [&](std::size_t firstRow, std::size_t lastRow) {
+            pass(grid_, (firstRow + 1) * grid_.stride, (lastRow + 1) * grid_.stride);
         });
     }
 
     std::size_t columns_;
     std::size_t rows_;
-    std::size_t stride_;
-    std::size_t size_;
     Array<float> storage_;
     ErosionGrid grid_;
 };
 
-/// Spreads a layer over its neighbours without changing its sum.
-Column settled(const Terrain& terrain, Column layer) {
+/// Averages each sample of a row with its four neighbours. At an edge, a sample stands in for its missing neighbour.
+void diffuseLayerRow(const Terrain& terrain, const float* from, float* to, std::size_t row) {
     const std::size_t columns = terrain.columns;
-    Column spare = Column::make(Type::Float, layer.size());
-    for (int pass = 0; pass < 12; ++pass) {
-        parallelFor(
-            terrain.rows,
-            [&, from = layer.floats().data(), to = spare.editFloats()](std::size_t row) {
-                const float* own = from + row * columns;
-                const float* above = row > 0 ? own - columns : own;
-                const float* below = row + 1 < terrain.rows ? own + columns : own;
-                const auto spread = [=](std::size_t column, std::size_t left, std::size_t right) {
-                    to[row * columns + column] =
-                        0.2F * (own[column] + own[left] + own[right] + above[column] + below[column]);
-                };
-                spread(0, 0, 1);
-                for (std::size_t column = 1; column + 1 < columns; ++column) {
-                    spread(column, column - 1, column + 1);
-                }
-                spread(columns - 1, columns - 2, columns - 1);
-            },
-            bandHeight);
-        std::swap(layer, spare);
+    const float* own = from + row * columns;
+    const float* above = row > 0 ? own - columns : own;
+    const float* below = row + 1 < terrain.rows ? own + columns : own;
+    float* out = to + row * columns;
+    const auto average = [=](std::size_t column, std::size_t left, std::size_t right) {
+        return 0.2F * (own[column] + own[left] + own[right] + above[column] + below[column]);
+    };
+
+    const std::size_t last = columns - 1;
+    out[0] = average(0, 0, 1);
+    for (std::size_t column = 1; column < last; ++column) {
+        out[column] = average(column, column - 1, column + 1);
+    }
+    out[last] = average(last, last - 1, last);
+}
+
+/// Spreads a layer over its neighbours without changing its sum.
+Column diffusedLayer(const Terrain& terrain, Column layer) {
+    constexpr int passes = 12;
+    Column next = Column::make(Type::Float, layer.size());
+    for (int pass = 0; pass < passes; ++pass) {
+        const float* from = layer.floats().data();
+        float* to = next.editFloats();
+        const auto diffuseRow = [&](std::size_t row) { diffuseLayerRow(terrain, from, to, row); };
+        parallelFor(terrain.rows, diffuseRow, erosionRowsPerTask);
+        std::swap(layer, next);
     }
     return layer;
+}
+
+/// The rain eases off at the end, so that the water lays down its load where it would by itself.
+float erosionStrengthAt(const Erosion& erosion, std::size_t step) {
+    constexpr std::size_t mostEasingSteps = 40;
+    const std::size_t easingSteps = std::min(erosion.steps / 4 + 1, mostEasingSteps);
+    const std::size_t stepsLeft = erosion.steps - step;
+    const float share = static_cast<float>(stepsLeft) / static_cast<float>(easingSteps);
+    return erosion.strength * std::min(share, 1.0F);
 }
 
 }  // namespace
@@ -146,23 +207,28 @@ Terrain eroded(Terrain terrain, const Erosion& erosion) {
         if (erosion.betweenSteps) {
             erosion.betweenSteps();
         }
-        // The rain eases off at the end, so that the water lays down its load where it would by itself.
-        const std::size_t easing = std::min<std::size_t>(erosion.steps / 4 + 1, 40);
-        eroder.step(erosion.strength *
-                    std::min(static_cast<float>(erosion.steps - step) / static_cast<float>(easing), 1.0F));
+        eroder.step(erosionStrengthAt(erosion, step));
     }
+
     // What the water still carries when the rain stops comes down where it is.
-    const Column carried = settled(terrain, eroder.layerOf(&ErosionGrid::carried));
+    const ErosionGrid& grid = eroder.grid();
+    const Column carried = diffusedLayer(terrain, eroder.layerOf(grid.carried));
     auto& layers = terrain.layers.columns;
-    float* heights = (layers["height"] = eroder.layerOf(&ErosionGrid::height)).editFloats();
-    float* sediment = (layers["sediment"] = eroder.layerOf(&ErosionGrid::laid)).editFloats();
-    float* flow = (layers["flow"] = eroder.layerOf(&ErosionGrid::flow)).editFloats();
-    parallelFor(carried.size(), [=, load = carried.floats(),
-                                 area = static_cast<float>(terrain.cell * terrain.cell)](std::size_t sample) {
-        heights[sample] += load[sample];
-        sediment[sample] += load[sample];
-        flow[sample] = std::max(flow[sample], 1.0F) * area;
+    layers["height"] = eroder.layerOf(grid.height);
+    layers["sediment"] = eroder.layerOf(grid.laid);
+    layers["flow"] = eroder.layerOf(grid.flow);
+
+    const std::span<const float> loads = carried.floats();
+    float* heights = layers.at("height").editFloats();
+    float* sediment = layers.at("sediment").editFloats();
+    float* flow = layers.at("flow").editFloats();
+    const auto cellArea = static_cast<float>(terrain.cell * terrain.cell);
+    parallelFor(loads.size(), [=](std::size_t sample) {
+        heights[sample] += loads[sample];
+        sediment[sample] += loads[sample];
+        flow[sample] = std::max(flow[sample], 1.0F) * cellArea;
     });
+
     layers["washed_off"] = eroder.washedOff();
     return terrain;
 }

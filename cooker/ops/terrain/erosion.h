@@ -1,3 +1,4 @@
+// Hydraulic and thermal erosion of a terrain.
 #pragma once
 
 #include <functional>
@@ -11,7 +12,7 @@ struct Erosion {
     float strength = 1;
     float talus = 1;  ///< The steepest slope that stands, as rise over run.
     std::int32_t seed = 0;
-    std::function<void()> betweenSteps;  ///< If set, it may throw to stop.
+    std::function<void()> betweenSteps;  ///< If set, it may throw to stop the erosion.
 };
 
 /// Rain runs one cell a step, cuts where it can carry more and lays down what it cannot, while steep slopes slump.

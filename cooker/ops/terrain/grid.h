@@ -1,3 +1,4 @@
+// Making, resampling and meshing a terrain, and running code on it.
 #pragma once
 
 #include "expr/code.h"

@@ -1,6 +1,8 @@
 #include "ops/terrain/shape.h"
 
+#include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "math/parallel.h"
 #include "values/spatial_index.h"
@@ -8,98 +10,163 @@
 namespace kiln {
 namespace {
 
-/// A running mean over `reach` samples to each side, with a share of the next. Ends repeat.
-void boxBlur(std::vector<double>& line, std::vector<double>& sums, double reach) {
+/// A running mean over `reach` samples to each side. The line's ends repeat.
+void boxBlurLine(const std::vector<double>& line, double reach, std::vector<double>& out) {
     const auto count = static_cast<std::ptrdiff_t>(line.size());
-    const auto whole = static_cast<std::ptrdiff_t>(reach);
-    const double rest = reach - static_cast<double>(whole);
-    const auto at = [&](std::ptrdiff_t index) {
-        return line[static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(index, 0, count - 1))];
-    };
+    const auto sampleAt = [&](std::ptrdiff_t index) { return line[std::clamp<std::ptrdiff_t>(index, 0, count - 1)]; };
+
+    // The window holds the whole samples, and the next one on each side counts by the fraction that is left.
+    const auto wholeReach = static_cast<std::ptrdiff_t>(reach);
+    const double fraction = reach - static_cast<double>(wholeReach);
+    const double totalWeight = 2 * reach + 1;
+
     double window = 0;
-    for (std::ptrdiff_t index = -whole; index <= whole; ++index) {
-        window += at(index);
+    for (std::ptrdiff_t index = -wholeReach; index <= wholeReach; ++index) {
+        window += sampleAt(index);
     }
     for (std::ptrdiff_t index = 0; index < count; ++index) {
-        sums[static_cast<std::size_t>(index)] =
-            (window + rest * (at(index - whole - 1) + at(index + whole + 1))) / (2 * reach + 1);
-        window += at(index + whole + 1) - at(index - whole);
+        const double before = sampleAt(index - wholeReach - 1);
+        const double after = sampleAt(index + wholeReach + 1);
+        out[index] = (window + fraction * (before + after)) / totalWeight;
+        window += after - sampleAt(index - wholeReach);
     }
-    line.swap(sums);
 }
 
-void blurLines(float* values, std::size_t lines, std::size_t lineStride, std::size_t length, std::size_t stride,
-               double reach) {
-    parallelRanges(lines, 32, [&](std::size_t first, std::size_t last) {
-        std::vector<double> line(length);
-        std::vector<double> sums(length);
-        for (; first < last; ++first) {
-            for (std::size_t at = 0; at < length; ++at) {
-                line[at] = values[first * lineStride + at * stride];
+/// How the rows, or the columns, of a layer lie in memory.
+struct LayerLines {
+    std::size_t count;
+    std::size_t length;
+    std::size_t lineStride;
+    std::size_t sampleStride;
+};
+
+/// Three box blurs in a row come close to a Gaussian.
+constexpr int boxBlurPasses = 3;
+
+void blurLayerLines(float* values, const LayerLines& lines, double reachInSamples) {
+    constexpr std::size_t linesPerTask = 32;
+    const double reach = std::min(reachInSamples, static_cast<double>(lines.length));
+    parallelRanges(lines.count, linesPerTask, [&](std::size_t first, std::size_t last) {
+        std::vector<double> line(lines.length);
+        std::vector<double> nextLine(lines.length);
+        for (std::size_t lineNumber = first; lineNumber < last; ++lineNumber) {
+            float* samples = values + lineNumber * lines.lineStride;
+            for (std::size_t index = 0; index < lines.length; ++index) {
+                line[index] = samples[index * lines.sampleStride];
             }
-            for (int pass = 0; pass < 3; ++pass) {
-                boxBlur(line, sums, std::min(reach, static_cast<double>(length)));
+            for (int pass = 0; pass < boxBlurPasses; ++pass) {
+                boxBlurLine(line, reach, nextLine);
+                line.swap(nextLine);
             }
-            for (std::size_t at = 0; at < length; ++at) {
-                values[first * lineStride + at * stride] = static_cast<float>(line[at]);
+            for (std::size_t index = 0; index < lines.length; ++index) {
+                samples[index * lines.sampleStride] = static_cast<float>(line[index]);
             }
         }
     });
 }
 
+/// How far from a path the ground changes.
+float earthworkReach(const Earthwork& work) { return work.width / 2 + work.bank; }
+
+/// The weight is 1 on the bed, and falls smoothly to 0 across the bank.
+float earthworkWeight(const Earthwork& work, float distance) {
+    const float halfWidth = work.width / 2;
+    const float reach = earthworkReach(work);
+    if (distance <= halfWidth) {
+        return 1;
+    }
+    if (distance >= reach) {
+        return 0;
+    }
+    return 1 - glm::smoothstep(halfWidth, reach, distance);
+}
+
+/// The height that the ground would take at full weight.
+float earthworkHeight(const Earthwork& work, float distance, float pathHeight, float groundHeight) {
+    if (!work.onlyCuts) {
+        return pathHeight - work.depth;
+    }
+
+    // A carved bed is a parabola, which is deepest under the path.
+    const float halfWidth = work.width / 2;
+    const float across = distance < halfWidth ? distance / halfWidth : 1;
+    const float bed = pathHeight - work.depth * (1 - across * across);
+    return std::min(bed, groundHeight);
+}
+
 }  // namespace
 
 Column blurred(const Terrain& terrain, const Column& layer, double radius) {
+    const double reachPerPass = radius / terrain.cell / boxBlurPasses;
+    const LayerLines rows{
+        .count = terrain.rows,
+        .length = terrain.columns,
+        .lineStride = terrain.columns,
+        .sampleStride = 1,
+    };
+    const LayerLines columns{
+        .count = terrain.columns,
+        .length = terrain.rows,
+        .lineStride = 1,
+        .sampleStride = terrain.columns,
+    };
+
     Column result = layer;
     for (std::size_t component = 0; component < result.width(); ++component) {
         float* values = result.editFloats(component);
-        blurLines(values, terrain.rows, terrain.columns, terrain.columns, 1, radius / terrain.cell / 3);
-        blurLines(values, terrain.columns, 1, terrain.rows, terrain.columns, radius / terrain.cell / 3);
+        blurLayerLines(values, rows, reachPerPass);
+        blurLayerLines(values, columns, reachPerPass);
     }
     return result;
 }
 
 Terrain terraced(Terrain terrain, float step, float sharpness) {
-    const float riser = std::max(1 - sharpness, 1e-6F);
-    parallelFor(terrain.layers.size,
-                [=, heights = terrain.layers.columns.at("height").editFloats()](std::size_t sample) {
-                    const float below = std::floor(heights[sample] / step);
-                    heights[sample] =
-                        (below + std::clamp((heights[sample] / step - below - 0.5F) / riser + 0.5F, 0.0F, 1.0F)) * step;
-                });
+    // Each step's climb is squeezed into a riser, which takes this share of the heights around the step's middle.
+    const float riserShare = std::max(1 - sharpness, 1e-6F);
+    float* heights = terrain.layers.columns.at("height").editFloats();
+    parallelFor(terrain.layers.size, [=](std::size_t sample) {
+        const float inSteps = heights[sample] / step;
+        const float stepBelow = std::floor(inSteps);
+        const float fromMiddle = inSteps - stepBelow - 0.5F;
+        const float climbed = std::clamp(fromMiddle / riserShare + 0.5F, 0.0F, 1.0F);
+        heights[sample] = (stepBelow + climbed) * step;
+    });
     return terrain;
 }
 
 Terrain workedAlong(Terrain terrain, const Paths& paths, const Earthwork& work) {
-    // Distances are measured on the map, so the search sees the paths flattened.
-    Paths flat = paths;
-    const Column& positions = paths.points.at("position");
-    flat.points.columns.at("position").components[1] = Words(paths.points.size, 0);
-    const SpatialIndex index(flat);
-    const float half = work.width / 2;
-    const float reach = half + work.bank;
-    const Box around = boundsOf(flat.points.at("position"));
-    float* nearness =
-        (terrain.layers.columns["near_path"] = Column{Type::Float, {Words(terrain.layers.size, 0)}}).editFloats();
-    float* heights = terrain.layers.columns.at("height").editFloats();
-    parallelFor(
-        index.empty() ? 0 : terrain.layers.size,
-        [&](std::size_t sample) {
-            const vec3 place(terrain.placeOf(sample).x, 0, terrain.placeOf(sample).y);
-            if (glm::distance(place, glm::clamp(place, around.min, around.max)) > reach) {
-                return;
-            }
-            const Blend nearest = index.nearestOn(index.nearestElement(place), place);
-            const float distance = glm::distance(place, index.positionOf(nearest));
-            const float weight = nearness[sample] = distance <= half    ? 1
-                                                    : distance >= reach ? 0
-                                                                        : 1 - glm::smoothstep(half, reach, distance);
-            const float across = distance < half ? distance / half : 1;
-            const float bed =
-                std::bit_cast<float>(nearest.of(positions, 1)) - work.depth * (work.onlyCuts ? 1 - across * across : 1);
-            heights[sample] = glm::mix(heights[sample], work.onlyCuts ? std::min(bed, heights[sample]) : bed, weight);
-        },
-        2048);
+    // Distances are measured on the map, so the search sees the paths with all their heights at 0.
+    Paths flatPaths = paths;
+    flatPaths.points.columns.at("position").components[1] = Words(paths.points.size, 0);
+    const SpatialIndex index(flatPaths);
+    const Box pathBounds = boundsOf(flatPaths.points.at("position"));
+    const Column& pathPositions = paths.points.at("position");
+
+    auto& layers = terrain.layers.columns;
+    layers["near_path"] = Column{.type = Type::Float, .components = {Words(terrain.layers.size, 0)}};
+    float* weights = layers.at("near_path").editFloats();
+    float* heights = layers.at("height").editFloats();
+    if (index.empty()) {
+        return terrain;
+    }
+
+    const auto workSample = [&](std::size_t sample) {
+        const vec2 onMap = terrain.placeOf(sample);
+        const vec3 place(onMap.x, 0, onMap.y);
+        const vec3 nearestInBounds = glm::clamp(place, pathBounds.min, pathBounds.max);
+        if (glm::distance(place, nearestInBounds) > earthworkReach(work)) {
+            return;
+        }
+
+        const Blend nearest = index.nearestOn(index.nearestElement(place), place);
+        const float distance = glm::distance(place, index.positionOf(nearest));
+        const auto pathHeight = std::bit_cast<float>(nearest.of(pathPositions, 1));
+        const float target = earthworkHeight(work, distance, pathHeight, heights[sample]);
+        weights[sample] = earthworkWeight(work, distance);
+        heights[sample] = glm::mix(heights[sample], target, weights[sample]);
+    };
+    constexpr std::size_t samplesPerTask = 2048;
+    parallelFor(terrain.layers.size, workSample, samplesPerTask);
     return terrain;
 }
 

@@ -1,3 +1,4 @@
+// Reshaping a terrain: blurs, terraces, and beds along paths.
 #pragma once
 
 #include "values/geometry.h"
@@ -8,14 +9,14 @@ namespace kiln {
 /// A near-Gaussian blur that reaches about `radius` metres. Its cost does not depend on the radius.
 Column blurred(const Terrain& terrain, const Column& layer, double radius);
 
-/// Steps `step` metres high. At `sharpness` 0 nothing changes, and at 1 the risers are upright.
+/// Cuts the ground into terraces `step` metres high. At `sharpness` 0 nothing changes, and at 1 the risers are upright.
 Terrain terraced(Terrain terrain, float step, float sharpness);
 
 struct Earthwork {
-    float width = 0;  ///< Of the bed.
-    float bank = 0;   ///< How far to each side it blends back into the ground.
-    float depth = 0;  ///< Below the path.
-    bool onlyCuts = false;
+    float width = 0;        ///< The width of the bed.
+    float bank = 0;         ///< How far to each side the bed blends back into the ground.
+    float depth = 0;        ///< How far the bed lies below the path.
+    bool onlyCuts = false;  ///< Carves if it is set, and grades if not.
 };
 
 /// Brings the ground along paths to their height. Carving leaves a rounded bed and never raises the ground; grading

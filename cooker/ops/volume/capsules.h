@@ -1,4 +1,7 @@
+// Points and paths as solid shapes.
 #pragma once
+
+#include <algorithm>
 
 #include "values/geometry.h"
 
@@ -9,22 +12,32 @@ struct Capsule {
     vec3 from{0};
     vec3 to{0};
     vec2 radii{0};
-    std::uint32_t row = 0;  ///< Of the point at `from`.
+    std::uint32_t row = 0;  ///< The row of the point at `from`.
 
-    /// From the axis, and the radius there.
-    std::pair<float, float> measure(vec3 point) const {
-        const float length = glm::dot(to - from, to - from);
-        const float share = length > 0 ? std::clamp(glm::dot(point - from, to - from) / length, 0.0F, 1.0F) : 0;
-        return {glm::distance(point, from + (to - from) * share), radii.x + (radii.y - radii.x) * share};
+    struct Measurement {
+        float distance;  ///< From a point to the nearest place on the axis.
+        float radius;    ///< The capsule's radius at that place.
+    };
+
+    Measurement measure(vec3 point) const {
+        const vec3 axis = to - from;
+        const float squaredLength = glm::dot(axis, axis);
+        float share = 0;
+        if (squaredLength > 0) {
+            share = std::clamp(glm::dot(point - from, axis) / squaredLength, 0.0F, 1.0F);
+        }
+
+        const vec3 nearest = from + axis * share;
+        return {.distance = glm::distance(point, nearest), .radius = radii.x + (radii.y - radii.x) * share};
     }
+
+    /// The result is negative inside the capsule.
     float distanceTo(vec3 point) const {
-        const auto [distance, radius] = measure(point);
-        return distance - radius;
+        const Measurement measurement = measure(point);
+        return measurement.distance - measurement.radius;
     }
-    Box bounds(float margin) const {
-        const float reach = std::max(radii.x, radii.y) + margin;
-        return {glm::min(from, to) - reach, glm::max(from, to) + reach};
-    }
+
+    Box bounds(float margin) const;
 };
 
 struct Capsules {

@@ -1,3 +1,4 @@
+// Making, combining and reshaping level sets.
 #pragma once
 
 #include "expr/code.h"
@@ -10,10 +11,10 @@ enum class Boolean : std::uint8_t { Union, Subtract, Intersect };
 Volume levelSetOf(const Mesh& mesh, float cell);
 /// A ball of its `size` around each point, and a tube along each path.
 Volume levelSetAround(const Geometry& geometry, float cell);
-/// Where an expression of `position` is below 0, within a box.
+/// The shape where an expression of `position` is below 0, within a box.
 Volume levelSetWhere(const Code& distance, const Box& box, float cell);
 
-/// On the finest of their grids. `blend` is the width over which they melt into each other.
+/// The result is on the finest of their grids. `blend` is the width over which they melt into each other.
 Volume combine(std::span<const VolumePtr> levelSets, Boolean mode, float blend);
 Volume offset(const Volume& levelSet, float distance);
 Volume smoothed(const Volume& levelSet, int steps);

@@ -1,5 +1,7 @@
 #include "ops/volume/level_set_mesh.h"
 
+#include <algorithm>
+#include <compare>
 #include <glm/matrix.hpp>
 
 #include "math/parallel.h"
@@ -8,6 +10,7 @@
 #include "ops/mesh/normals.h"
 #include "ops/mesh/select.h"
 #include "ops/mesh/simplify.h"
+#include "ops/mesh/triangles.h"
 #include "ops/mesh/uv.h"
 #include "ops/volume/vdb_grids.h"
 #include "values/spatial_index.h"
@@ -15,84 +18,136 @@
 namespace kiln {
 namespace {
 
-class Sources {
-public:
-    explicit Sources(const Volume& levelSet)
-        : levelSet_(&levelSet), mesh_(joined(levelSet.surface.value())), index_(mesh_) {}
+constexpr std::size_t sourceSearchesPerTask = 1024;
 
-    const Mesh& mesh() const { return mesh_; }
+/// The points whose dot product with `normal` is `offset`.
+struct SourcePlane {
+    vec3 normal;
+    float offset;
+};
+
+/// How far a unit normal is from the span of up to two planes' normals: 0 within it, and 1 at a right angle to it.
+float independenceFromPlanes(vec3 normal, std::span<const SourcePlane> planes) {
+    if (planes.empty()) {
+        return glm::length(normal);
+    }
+    if (planes.size() == 1) {
+        return glm::length(glm::cross(normal, planes[0].normal));
+    }
+    return std::abs(glm::dot(normal, glm::cross(planes[0].normal, planes[1].normal)));
+}
+
+vec3 meetingOfThreePlanes(const SourcePlane& a, const SourcePlane& b, const SourcePlane& c) {
+    const vec3 offsets(a.offset, b.offset, c.offset);
+    return offsets * glm::inverse(mat3(a.normal, b.normal, c.normal));
+}
+
+/// The nearest point that lies on all of one, two or three planes.
+vec3 nearestOnAllPlanes(std::span<const SourcePlane> planes, vec3 point) {
+    if (planes.size() == 1) {
+        const SourcePlane& plane = planes[0];
+        return point + plane.normal * (plane.offset - glm::dot(plane.normal, point));
+    }
+    if (planes.size() == 2) {
+        const vec3 alongLine = glm::cross(planes[0].normal, planes[1].normal);
+        const SourcePlane acrossLine{.normal = alongLine, .offset = glm::dot(alongLine, point)};
+        return meetingOfThreePlanes(planes[0], planes[1], acrossLine);
+    }
+    return meetingOfThreePlanes(planes[0], planes[1], planes[2]);
+}
+
+/// The source meshes as one, with no attribute but `position`.
+Mesh mergedSourceMeshes(const Surface& surface) {
+    std::vector<Mesh> meshes;
+    for (const std::shared_ptr<const Mesh>& source : surface.sources) {
+        Mesh mesh = *source;
+        std::erase_if(mesh.vertices.columns, [](const auto& column) { return column.first != "position"; });
+        meshes.push_back(std::move(mesh));
+    }
+    return mergeMeshes(meshes);
+}
+
+/// Searches the meshes that a level set was made from.
+class LevelSetSources {
+public:
+    explicit LevelSetSources(const Volume& levelSet)
+        : levelSet_(&levelSet), mesh_(mergedSourceMeshes(levelSet.surface.value())), index_(mesh_) {}
+
+    bool empty() const { return mesh_.triangleCount() == 0; }
+    const std::vector<MaterialRef>& materials() const { return mesh_.materials; }
 
     std::optional<std::uint16_t> materialNear(vec3 point) const {
         const std::uint32_t triangle = index_.nearestElement(point);
-        return glm::distance(nearestOn(triangle, point), point) < 2 * levelSet_->cell + levelSet_->surface->drift
-                   ? std::optional(mesh_.materialOf(triangle))
-                   : std::nullopt;
+        const float reach = 2 * levelSet_->cell + levelSet_->surface->drift;
+        if (distanceToTriangle(triangle, point) < reach) {
+            return mesh_.materialOf(triangle);
+        }
+        return std::nullopt;
     }
 
-    /// A mesher puts one vertex in each cube between cells. If faces meet in that cube, that is where it belongs.
+    /// The mesher puts one vertex in each cube between eight cells' centres. This moves the vertex onto a corner, or
+    /// else an edge, or else a face of the sources within that cube.
     vec3 sharpened(vec3 vertex) const {
+        constexpr float halfCubeWithMargin = 0.52F;
         const float cell = levelSet_->cell;
-        const vec3 middle = (glm::floor(vertex / cell) + 0.5F) * cell;
-        std::vector<vec4> planes = planesNear(vertex);
-        for (; !planes.empty(); planes.pop_back()) {
-            const vec3 onAll = nearestOnAll(planes, planes.size() == 2 ? middle : vertex);
-            const vec3 away = glm::abs(onAll - middle);
-            if (std::max({away.x, away.y, away.z}) <= 0.52F * cell && isOnSurface(onAll)) {
-                return onAll;
+        const vec3 cubeCentre = (glm::floor(vertex / cell) + 0.5F) * cell;
+
+        std::vector<SourcePlane> planes = planesNear(vertex);
+        while (!planes.empty()) {
+            const bool isEdge = planes.size() == 2;
+            const vec3 start = isEdge ? cubeCentre : vertex;
+            const vec3 candidate = nearestOnAllPlanes(planes, start);
+            const vec3 fromCentre = glm::abs(candidate - cubeCentre);
+            const bool isInCube = std::max({fromCentre.x, fromCentre.y, fromCentre.z}) <= halfCubeWithMargin * cell;
+            if (isInCube && isOnSurface(candidate)) {
+                return candidate;
             }
+            planes.pop_back();
         }
         return vertex;
     }
 
 private:
-    static Mesh joined(const Surface& surface) {
-        std::vector<Mesh> meshes;
-        for (const auto& source : surface.sources) {
-            meshes.push_back(*source);
-            std::erase_if(meshes.back().vertices.columns,
-                          [](const auto& column) { return column.first != "position"; });
-        }
-        return mergeMeshes(meshes);
+    struct NearTriangle {
+        float distance;
+        std::uint32_t triangle;
+
+        auto operator<=>(const NearTriangle&) const = default;
+    };
+
+    float distanceToTriangle(std::uint32_t triangle, vec3 point) const {
+        const vec3 nearest = index_.positionOf(index_.nearestOn(triangle, point));
+        return glm::distance(nearest, point);
     }
 
-    vec3 nearestOn(std::uint32_t triangle, vec3 point) const {
-        return index_.positionOf(index_.nearestOn(triangle, point));
-    }
     bool isOnSurface(vec3 point) const {
-        return std::abs(levelSet_->sample(levelSet_->distances(), point)) < 0.9F * levelSet_->cell;
+        const float distance = levelSet_->sample(levelSet_->distances(), point);
+        return std::abs(distance) < 0.9F * levelSet_->cell;
     }
 
-    /// Up to three that are clearly not parallel, nearest first.
-    std::vector<vec4> planesNear(vec3 vertex) const {
+    /// The planes of up to three triangles within a cell of the vertex that are clearly not parallel, nearest first.
+    std::vector<SourcePlane> planesNear(vec3 vertex) const {
         const float reach = levelSet_->cell;
-        std::vector<std::pair<float, std::uint32_t>> near;
+        std::vector<NearTriangle> candidates;
         index_.forEachNear({vertex - reach, vertex + reach}, [&](std::uint32_t triangle) {
-            near.emplace_back(glm::distance(nearestOn(triangle, vertex), vertex), triangle);
+            candidates.push_back({.distance = distanceToTriangle(triangle, vertex), .triangle = triangle});
         });
-        std::ranges::sort(near);
-        std::vector<vec4> planes;
-        for (const auto& [distance, triangle] : near) {
+        std::sort(candidates.begin(), candidates.end());
+
+        constexpr float leastIndependence = 0.45F;
+        std::vector<SourcePlane> planes;
+        for (const auto& [distance, triangle] : candidates) {
+            if (planes.size() == 3) {
+                break;
+            }
+
             const vec3 normal = normalOfTriangle(mesh_, triangle);
-            const float novelty = planes.empty() ? glm::length(normal)
-                                  : planes.size() == 1
-                                      ? glm::length(glm::cross(normal, vec3(planes[0])))
-                                      : std::abs(glm::dot(normal, glm::cross(vec3(planes[0]), vec3(planes[1]))));
-            if (distance < reach && planes.size() < 3 && novelty > 0.45F) {
-                planes.emplace_back(normal, glm::dot(normal, index_.positionOf({index_.rowsOf(triangle)})));
+            if (distance < reach && independenceFromPlanes(normal, planes) > leastIndependence) {
+                const vec3 firstCorner = index_.positionOf(Blend{.rows = index_.rowsOf(triangle)});
+                planes.push_back({.normal = normal, .offset = glm::dot(normal, firstCorner)});
             }
         }
         return planes;
-    }
-
-    static vec3 nearestOnAll(std::span<const vec4> planes, vec3 point) {
-        const vec4 first = planes[0];
-        if (planes.size() == 1) {
-            return point + vec3(first) * (first.w - glm::dot(vec3(first), point));
-        }
-        const vec4 second = planes[1];
-        const vec3 along = glm::cross(vec3(first), vec3(second));
-        const vec4 third = planes.size() == 2 ? vec4(along, glm::dot(along, point)) : planes[2];
-        return vec3(first.w, second.w, third.w) * glm::inverse(mat3(first, second, third));
     }
 
     const Volume* levelSet_;
@@ -100,62 +155,84 @@ private:
     SpatialIndex index_;
 };
 
-/// Along the diagonal whose middle is nearer the true surface, so that a sharp edge is not notched.
-void splitQuads(VdbSurface& surface, const Volume& levelSet, const std::vector<bool>& isOnEdge) {
-    for (const auto& quad : surface.quads) {
-        const auto cost = [&](std::uint32_t one, std::uint32_t other) {
-            return isOnEdge[one] && isOnEdge[other]
-                       ? -1
-                       : std::abs(levelSet.sample(levelSet.distances(),
-                                                  (surface.points[one] + surface.points[other]) / 2.0F));
-        };
-        const std::size_t first = cost(quad[0], quad[2]) <= cost(quad[1], quad[3]) ? 0 : 1;
-        const auto corner = [&](std::size_t step) { return quad.at((first + step) % 4); };
-        surface.triangles.insert(surface.triangles.end(),
-                                 {corner(0), corner(1), corner(2), corner(0), corner(2), corner(3)});
+/// Moves the points onto the sources. Returns which of them moved so far that they must be on a sharp edge.
+std::vector<bool> sharpenMeshedPoints(std::vector<vec3>& points, const LevelSetSources& sources, float cell) {
+    const std::vector<vec3> rounded = points;
+    const auto sharpen = [&](std::size_t row) { points[row] = sources.sharpened(rounded[row]); };
+    parallelFor(points.size(), sharpen, sourceSearchesPerTask);
+
+    std::vector<bool> isOnEdge(points.size());
+    for (std::size_t row = 0; row < points.size(); ++row) {
+        isOnEdge[row] = glm::distance(rounded[row], points[row]) > 0.1F * cell;
     }
+    return isOnEdge;
+}
+
+/// Cuts each quad along the diagonal whose middle is nearer the true surface, so that a sharp edge is not notched.
+void splitMeshedQuads(VdbSurface& surface, const Volume& levelSet, const std::vector<bool>& isOnEdge) {
+    const auto costOfDiagonal = [&](std::uint32_t from, std::uint32_t to) {
+        // A diagonal that runs along a sharp edge beats any other.
+        if (isOnEdge[from] && isOnEdge[to]) {
+            return -1.0F;
+        }
+        const vec3 middle = (surface.points[from] + surface.points[to]) / 2.0F;
+        return std::abs(levelSet.sample(levelSet.distances(), middle));
+    };
+
+    for (const auto& [a, b, c, d] : surface.quads) {
+        if (costOfDiagonal(a, c) <= costOfDiagonal(b, d)) {
+            surface.triangles.insert(surface.triangles.end(), {a, b, c, a, c, d});
+        } else {
+            surface.triangles.insert(surface.triangles.end(), {b, c, d, b, d, a});
+        }
+    }
+}
+
+/// A triangle that is far from all the sources gets no material.
+void takeSourceMaterials(Mesh& mesh, const LevelSetSources& sources) {
+    mesh.materials = sources.materials();
+    const std::uint16_t noMaterial = mesh.slotFor(MaterialRef());
+    mesh.triangleMaterials = Array<std::uint16_t>(mesh.triangleCount());
+
+    const auto positions = mesh.vertices.positions();
+    std::uint16_t* out = mesh.triangleMaterials.edit();
+    const auto findMaterial = [&](std::size_t triangle) {
+        const vec3 centre = pointsOfTriangle(positions, mesh.indices, triangle).centroid();
+        out[triangle] = sources.materialNear(centre).value_or(noMaterial);
+    };
+    parallelFor(mesh.triangleCount(), findMaterial, sourceSearchesPerTask);
 }
 
 }  // namespace
 
 Mesh meshOf(const Volume& levelSet, float adaptivity, float degrees) {
-    expectMemory(static_cast<double>(levelSet.layers.size) * 40);
+    constexpr double bytesPerCell = 40;
+    expectMemory(static_cast<double>(levelSet.layers.size) * bytesPerCell);
     VdbSurface surface = openVdb().toMesh(gridOf(levelSet, "distance"));
-    const Sources sources(levelSet);
-    const bool hasSources = sources.mesh().triangleCount() > 0;
-    std::vector<bool> isOnEdge(surface.points.size());
-    if (hasSources && levelSet.surface->drift == 0) {
-        const std::vector<vec3> rounded = surface.points;
-        parallelFor(
-            rounded.size(), [&](std::size_t row) { surface.points[row] = sources.sharpened(rounded[row]); }, 1024);
-        std::transform(rounded.begin(), rounded.end(), surface.points.begin(), isOnEdge.begin(),
-                       [&](vec3 before, vec3 after) { return glm::distance(before, after) > 0.1F * levelSet.cell; });
-    }
-    splitQuads(surface, levelSet, isOnEdge);
+    const LevelSetSources sources(levelSet);
 
-    Mesh mesh{{surface.points.size(), {}}, surface.triangles};
-    const auto positions = mesh.vertices.create<3>("position");
-    parallelFor(mesh.vertices.size, [&](std::size_t row) { positions.set(row, surface.points[row]); });
+    std::vector<bool> isOnEdge(surface.points.size());
+    if (!sources.empty() && levelSet.surface->drift == 0) {
+        isOnEdge = sharpenMeshedPoints(surface.points, sources, levelSet.cell);
+    }
+    splitMeshedQuads(surface, levelSet, isOnEdge);
+
+    // Every mesh must have normals and UVs, so the defaults stand in until the last step.
+    Mesh mesh = meshOfVdbTriangles(surface);
     for (const char* name : {"normal", "uv"}) {
         mesh.vertices.columns[name] = mesh.vertices.get(name);
     }
-    if (hasSources && sources.mesh().materials != mesh.materials) {
-        mesh.materials = sources.mesh().materials;
-        const std::uint16_t plain = mesh.slotFor({});
-        mesh.triangleMaterials = Array<std::uint16_t>(mesh.triangleCount());
-        parallelFor(
-            mesh.triangleCount(),
-            [&, out = mesh.triangleMaterials.edit()](std::size_t triangle) {
-                const auto corner = [&](std::size_t which) {
-                    return surface.points[surface.triangles[triangle * 3 + which]];
-                };
-                out[triangle] = sources.materialNear((corner(0) + corner(1) + corner(2)) / 3.0F).value_or(plain);
-            },
-            1024);
+    if (!sources.empty() && sources.materials() != mesh.materials) {
+        takeSourceMaterials(mesh, sources);
     }
-    // OpenVDB's own adaptivity would wear down the sharp edges.
-    mesh = adaptivity > 0 ? simplifiedWithin(mesh, adaptivity * levelSet.cell) : withoutCollapsedTriangles(mesh);
-    return withProjectedUvs(withNormalsByAngle(mesh, degrees), Projection::Box, {}, vec2(1));
+
+    // Kiln reduces the mesh itself, because OpenVDB's own adaptivity would wear down the sharp edges.
+    if (adaptivity > 0) {
+        mesh = simplifiedWithin(mesh, adaptivity * levelSet.cell);
+    } else {
+        mesh = withoutCollapsedTriangles(mesh);
+    }
+    return withProjectedUvs(withNormalsByAngle(mesh, degrees), Projection::Box, Affine(), vec2(1));
 }
 
 }  // namespace kiln

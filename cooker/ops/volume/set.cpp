@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <set>
+
 #include "values/cook_error.h"
 
 namespace kiln {
@@ -16,13 +19,16 @@ std::uint8_t checkedSlot(std::uint32_t slot) {
 Volume runCode(Volume volume, const Code& code) {
     Attributes cells = volume.layers;
     cells.columns["position"] = centresOf(volume.bricks, volume.cell, volume.origin);
-    for (const std::string& name : code.run(cells)) {
-        if (name == "position" || !isFloating(cells.at(name).type) || volume.surface) {
-            throw CookError(
-                volume.surface
-                    ? "code cannot change a level set"
-                    : fmt::format("`{}` cannot be a layer of a volume, which holds floats and stays where it is", name),
-                volume.surface ? "`sdf.displace` moves its surface" : "", "code");
+    const std::set<std::string> written = code.run(cells);
+    if (volume.surface && !written.empty()) {
+        throw CookError("code cannot change a level set", "`sdf.displace` moves its surface", "code");
+    }
+
+    for (const std::string& name : written) {
+        if (name == "position" || !isFloating(cells.at(name).type)) {
+            const std::string message =
+                fmt::format("`{}` cannot be a layer of a volume, which holds floats and stays where it is", name);
+            throw CookError(message, "", "code");
         }
         volume.layers.columns[name] = cells.at(name);
     }
@@ -30,14 +36,22 @@ Volume runCode(Volume volume, const Code& code) {
 }
 
 Voxels runCode(Voxels voxels, const Code& code) {
-    expectMemory(static_cast<double>(voxels.slots.size()) * 20);
-    Attributes cells{voxels.slots.size(), {{"position", voxels.grid.centres()}}};
-    std::ranges::copy(voxels.slots, cells.createInts("slot"));
+    constexpr double bytesPerCell = 20;
+    expectMemory(static_cast<double>(voxels.slots.size()) * bytesPerCell);
+
+    Attributes cells{.size = voxels.slots.size()};
+    cells.columns["position"] = voxels.grid.centres();
+    std::uint32_t* oldSlots = cells.createInts("slot");
+    std::copy(voxels.slots.begin(), voxels.slots.end(), oldSlots);
     code.run(cells);
-    const Words& slots = cells.at("slot").components[0];
-    checkedSlot(std::ranges::max(slots));
-    std::ranges::transform(slots, voxels.slots.edit(),
-                           [](std::uint32_t slot) { return static_cast<std::uint8_t>(slot); });
+
+    // Checking the largest slot checks them all, since a negative int is a huge word.
+    const std::span<const std::uint32_t> newSlots = cells.at("slot").components[0].span();
+    checkedSlot(std::ranges::max(newSlots));
+    std::uint8_t* out = voxels.slots.edit();
+    for (std::size_t cell = 0; cell < newSlots.size(); ++cell) {
+        out[cell] = static_cast<std::uint8_t>(newSlots[cell]);
+    }
     return voxels;
 }
 

@@ -1,4 +1,4 @@
-// Between volumes and what the OpenVDB module takes.
+// Converts between Kiln's values and what the OpenVDB module takes and returns.
 #pragma once
 
 #include "modules/vdb.h"
@@ -10,8 +10,13 @@ const VdbModule& openVdb();
 std::string openVdbVersion();
 
 VdbGrid gridOf(const Volume& volume, const std::string& layer);
-/// The grids must share their cells. A level set must be the only one.
+
+/// The grids must share their cell size and origin. A level set must be the only grid, and takes its sources and drift
+/// from `origins`.
 Volume volumeOf(std::span<const VdbGrid> grids, const Surface& origins = {});
+
+/// The surface's triangles without its quads, as a mesh whose only attribute is `position`.
+Mesh meshOfVdbTriangles(const VdbSurface& surface);
 
 /// The grid of that name; without one, the file's first level set, or else all its grids as layers. Throws CookError.
 Volume importVdb(const std::string& file, const std::string& name);

@@ -1,3 +1,4 @@
+// Meshing voxels.
 #pragma once
 
 #include "values/geometry.h"
