@@ -1,4 +1,10 @@
+// The C functions for libraries, assets, outputs, frames and tables, and the helpers that handles.h declares.
 #include <algorithm>
+#include <array>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "handles.h"
 
@@ -8,208 +14,297 @@ namespace runtime = kiln::runtime;
 namespace kiln::c_api {
 namespace {
 
-thread_local std::string lastError;
+thread_local std::string lastErrorMessage;
 
-const kiln_file* textureOf(const std::optional<runtime::Blob>& blob) { return blob ? lend(&*blob) : nullptr; }
+const kiln_file* textureHandle(const std::optional<runtime::Blob>& texture) {
+    if (!texture) {
+        return nullptr;
+    }
+    return toHandle(&texture.value());
+}
 
-kiln_column columnOf(const runtime::Column* column) {
-    return column != nullptr
-               ? kiln_column{column->name.c_str(), static_cast<kiln_column_type>(column->type), column->bytes.data()}
-               : kiln_column{};
+kiln_column columnToC(const runtime::Column& column) {
+    const auto type = static_cast<kiln_column_type>(column.type);
+    return {.name = column.name.c_str(), .type = type, .data = column.bytes.data()};
+}
+
+/// The size of a voxel grid, a terrain or a field along each axis. Other outputs give zeros.
+std::array<std::uint32_t, 3> sampleCountsOf(const runtime::Output& output) {
+    if (output.cells) {
+        const auto [x, y, z] = output.cells->size;
+        return {static_cast<std::uint32_t>(x), static_cast<std::uint32_t>(y), static_cast<std::uint32_t>(z)};
+    }
+    if (output.grid) {
+        return {output.grid->columns, 1, output.grid->rows};
+    }
+    if (output.lattice) {
+        return output.lattice->samples;
+    }
+    return {};
+}
+
+kiln_status giveLibraryHandle(const runtime::Result<runtime::Library>& opened, kiln_library** library) {
+    if (!opened) {
+        return recordError(opened.error());
+    }
+    *library = new kiln_library{*opened};
+    return KILN_OK;
 }
 
 }  // namespace
 
-kiln_status fail(const runtime::Error& error) {
-    lastError = error.message;
+kiln_status statusOf(const runtime::Error& error) {
+    // The statuses from KILN_NOT_FOUND on are in the order of the error codes.
+    return static_cast<kiln_status>(KILN_NOT_FOUND + static_cast<int>(error.code));
+}
+
+kiln_status recordError(const runtime::Error& error) {
+    lastErrorMessage = error.message;
     return statusOf(error);
 }
 
-runtime::Params paramsOf(const kiln_param* params, std::size_t count) {
-    runtime::Params all;
+runtime::Params paramsFromC(const kiln_param* params, std::size_t count) {
+    runtime::Params converted;
     for (const kiln_param& param : std::span(params, count)) {
-        runtime::Param& value = all[param.name] = param.text != nullptr ? param.text : "";
-        value.numbers.assign(param.numbers,
-                             param.numbers + (param.text != nullptr ? 0 : std::min<std::size_t>(param.count, 4)));
+        runtime::Param value;
+        if (param.text != nullptr) {
+            value.text = param.text;
+        } else {
+            const std::size_t numberCount = std::min(param.count, mostParamNumbers);
+            value.numbers.assign(param.numbers, param.numbers + numberCount);
+        }
+        converted[param.name] = std::move(value);
     }
-    return all;
+    return converted;
 }
 
 void copyBounds(const runtime::Bounds& bounds, float* corners) {
-    std::ranges::copy(bounds.max, std::ranges::copy(bounds.min, corners).out);
+    std::copy_n(bounds.min.begin(), 3, corners);
+    std::copy_n(bounds.max.begin(), 3, corners + 3);
 }
 
 }  // namespace kiln::c_api
 
-const char* kiln_last_error() { return lastError.c_str(); }
+const char* kiln_last_error() { return lastErrorMessage.c_str(); }
 
 kiln_status kiln_library_open(const char* cache_or_pack, kiln_library** library) {
-    return deliver([&] { return runtime::Library::open(cache_or_pack); },
-                   [&](auto& opened) { *library = new kiln_library{opened}; });
+    return catchExceptions([&] { return giveLibraryHandle(runtime::Library::open(cache_or_pack), library); });
 }
 
 kiln_status kiln_library_open_memory(const void* pack, size_t size, kiln_library** library) {
-    return deliver([&] { return runtime::Library::openMemory({{static_cast<const std::byte*>(pack), size}, nullptr}); },
-                   [&](auto& opened) { *library = new kiln_library{opened}; });
+    const std::span<const std::byte> bytes(static_cast<const std::byte*>(pack), size);
+    const runtime::FileBytes borrowed{.bytes = bytes, .storage = nullptr};
+    return catchExceptions([&] { return giveLibraryHandle(runtime::Library::openMemory(borrowed), library); });
 }
 
 void kiln_library_free(kiln_library* library) { delete library; }
 
 kiln_status kiln_asset_find(const kiln_library* library, const char* name, const kiln_param* params, size_t count,
                             kiln_asset** asset) {
-    return deliver([&] { return library->held.find(name, paramsOf(params, count)); },
-                   [&](auto& found) { *asset = new kiln_asset{found}; });
+    return catchExceptions([&] {
+        const runtime::Result<runtime::Asset> found = library->held.find(name, paramsFromC(params, count));
+        if (!found) {
+            return recordError(found.error());
+        }
+        *asset = new kiln_asset{*found};
+        return KILN_OK;
+    });
 }
 
 void kiln_asset_free(kiln_asset* asset) { delete asset; }
+
 const char* kiln_asset_digest(const kiln_asset* asset) { return asset->held.digest().c_str(); }
 
 const kiln_output* kiln_asset_output_at(const kiln_asset* asset, size_t index) {
-    return index < asset->held.outputs().size() ? lend(&asset->held.outputs()[index]) : nullptr;
+    const std::vector<runtime::Output>& outputs = asset->held.outputs();
+    if (index >= outputs.size()) {
+        return nullptr;
+    }
+    return toHandle(&outputs[index]);
 }
 
 const kiln_output* kiln_asset_output(const kiln_asset* asset, const char* name) {
-    return lend(asset->held.output(name));
+    return toHandle(asset->held.output(name));
 }
 
 kiln_status kiln_asset_frame(const kiln_asset* asset, const char* output, size_t index, size_t level,
                              const kiln_frame** frame, kiln_hold** hold) {
-    return deliver([&] { return asset->held.frame(output, index, level); },
-                   [&](const runtime::FramePtr& read) {
-                       *hold = new kiln_hold{read};
-                       *frame = lend(read.get());
-                   });
+    return catchExceptions([&] {
+        const runtime::Result<runtime::FramePtr> loaded = asset->held.frame(output, index, level);
+        if (!loaded) {
+            return recordError(loaded.error());
+        }
+        *hold = new kiln_hold{*loaded};
+        *frame = toHandle(loaded->get());
+        return KILN_OK;
+    });
 }
 
 kiln_status kiln_asset_file(const kiln_asset* asset, const kiln_file* file, const void** bytes, size_t* size,
                             kiln_hold** hold) {
     if (file == nullptr) {
-        return fail({runtime::ErrorCode::BadArgument, "the file is NULL"});
+        return recordError({runtime::ErrorCode::BadArgument, "the file is NULL"});
     }
-    return deliver([&] { return asset->held.file(own(file)); },
-                   [&](const runtime::FileBytes& read) {
-                       *hold = new kiln_hold{read.storage};
-                       *bytes = read.bytes.data();
-                       *size = read.bytes.size();
-                   });
+    return catchExceptions([&] {
+        const runtime::Result<runtime::FileBytes> loaded = asset->held.file(fromHandle(file));
+        if (!loaded) {
+            return recordError(loaded.error());
+        }
+        *hold = new kiln_hold{loaded->storage};
+        *bytes = loaded->bytes.data();
+        *size = loaded->bytes.size();
+        return KILN_OK;
+    });
 }
 
 void kiln_hold_free(kiln_hold* hold) { delete hold; }
 
 kiln_output_info kiln_output_describe(const kiln_output* output) {
-    const runtime::Output& from = own(output);
-    kiln_output_info info{from.name.c_str(),
-                          static_cast<kiln_output_kind>(from.kind),
-                          static_cast<kiln_draw>(from.draw),
-                          from.animated,
-                          from.loop,
-                          from.frames,
-                          from.fps,
-                          {from.origin[0], from.origin[1], from.origin[2]},
-                          from.bounds.has_value(),
-                          {},
-                          from.levels.size(),
-                          from.materials.size(),
-                          {}};
-    copyBounds(from.bounds.value_or(runtime::Bounds()), info.bounds);
-    std::ranges::copy(from.grid ? std::array{from.grid->columns, 1U, from.grid->rows}
-                                : from.lattice.value_or(runtime::Lattice()).samples,
-                      info.samples);
-    if (from.cells) {
-        info.cell_edge = from.cells->edge;
-        std::ranges::copy(from.cells->corner, info.cell_corner);
-        std::ranges::transform(from.cells->size, info.samples,
-                               [](std::int32_t count) { return static_cast<std::uint32_t>(count); });
+    const runtime::Output& source = fromHandle(output);
+    const std::array<std::uint32_t, 3> samples = sampleCountsOf(source);
+
+    kiln_output_info info{
+        .name = source.name.c_str(),
+        .kind = static_cast<kiln_output_kind>(source.kind),
+        .draw = static_cast<kiln_draw>(source.draw),
+        .animated = source.animated,
+        .loop = source.loop,
+        .frames = source.frames,
+        .fps = source.fps,
+        .origin = {source.origin[0], source.origin[1], source.origin[2]},
+        .has_bounds = source.bounds.has_value(),
+        .levels = source.levels.size(),
+        .materials = source.materials.size(),
+        .samples = {samples[0], samples[1], samples[2]},
+    };
+    if (source.bounds) {
+        copyBounds(*source.bounds, info.bounds);
+    }
+    if (source.cells) {
+        info.cell_edge = source.cells->edge;
+        std::copy_n(source.cells->corner.begin(), 3, info.cell_corner);
     }
     return info;
 }
 
 kiln_level kiln_output_level(const kiln_output* output, size_t index) {
-    const auto& levels = own(output).levels;
-    return index < levels.size() ? kiln_level{levels[index].distance, levels[index].error, levels[index].triangles,
-                                              lend(&levels[index].file)}
-                                 : kiln_level{};
+    const std::vector<runtime::Level>& levels = fromHandle(output).levels;
+    if (index >= levels.size()) {
+        return {};
+    }
+
+    const runtime::Level& source = levels[index];
+    return {
+        .distance = source.distance,
+        .error = source.error,
+        .triangles = source.triangles,
+        .file = toHandle(&source.file),
+    };
 }
 
 kiln_material kiln_output_material(const kiln_output* output, size_t index) {
-    if (index >= own(output).materials.size()) {
+    const std::vector<runtime::Material>& materials = fromHandle(output).materials;
+    if (index >= materials.size()) {
         return {};
     }
-    const runtime::Material& from = own(output).materials[index];
-    return {from.name.c_str(),
-            {from.color[0], from.color[1], from.color[2], from.color[3]},
-            {from.emission[0], from.emission[1], from.emission[2]},
-            from.metallic,
-            from.roughness,
-            from.cutoff,
-            from.normalScale,
-            static_cast<kiln_blend>(from.blend),
-            from.doubleSided,
-            textureOf(from.colorTexture),
-            textureOf(from.metallicRoughnessTexture),
-            textureOf(from.normalTexture),
-            textureOf(from.occlusionTexture),
-            textureOf(from.emissionTexture)};
+
+    const runtime::Material& source = materials[index];
+    return {
+        .name = source.name.c_str(),
+        .color = {source.color[0], source.color[1], source.color[2], source.color[3]},
+        .emission = {source.emission[0], source.emission[1], source.emission[2]},
+        .metallic = source.metallic,
+        .roughness = source.roughness,
+        .cutoff = source.cutoff,
+        .normal_scale = source.normalScale,
+        .blend = static_cast<kiln_blend>(source.blend),
+        .double_sided = source.doubleSided,
+        .color_texture = textureHandle(source.colorTexture),
+        .metallic_roughness_texture = textureHandle(source.metallicRoughnessTexture),
+        .normal_texture = textureHandle(source.normalTexture),
+        .occlusion_texture = textureHandle(source.occlusionTexture),
+        .emission_texture = textureHandle(source.emissionTexture),
+    };
 }
 
 float kiln_output_palette(const kiln_output* output, uint8_t slot, float color[4]) {
-    const runtime::PaletteEntry entry =
-        slot < own(output).palette.size() ? own(output).palette[slot] : runtime::PaletteEntry();
-    std::ranges::copy(entry.color, color);
+    const std::vector<runtime::PaletteEntry>& palette = fromHandle(output).palette;
+    const runtime::PaletteEntry entry = slot < palette.size() ? palette[slot] : runtime::PaletteEntry();
+    std::copy(entry.color.begin(), entry.color.end(), color);
     return entry.glow;
 }
 
-size_t kiln_output_level_at(const kiln_output* output, float distance) { return own(output).levelAt(distance); }
+size_t kiln_output_level_at(const kiln_output* output, float distance) { return fromHandle(output).levelAt(distance); }
 
 void kiln_output_sample_field(const kiln_output* output, const kiln_frame* frame, const float place[3], float wind[3]) {
-    std::ranges::copy(runtime::sampleField(own(output), own(frame), {place[0], place[1], place[2]}), wind);
+    const std::array<float, 3> position{place[0], place[1], place[2]};
+    const std::array<float, 3> sampled = runtime::sampleField(fromHandle(output), fromHandle(frame), position);
+    std::copy(sampled.begin(), sampled.end(), wind);
 }
 
-const kiln_table* kiln_frame_points(const kiln_frame* frame) { return lend(&own(frame).points); }
+const kiln_table* kiln_frame_points(const kiln_frame* frame) { return toHandle(&fromHandle(frame).points); }
+
 kiln_bricks kiln_frame_bricks(const kiln_frame* frame) {
-    const runtime::Frame& from = own(frame);
-    kiln_bricks bricks{from.bricks.size(),
-                       reinterpret_cast<const int32_t*>(from.bricks.data()),
-                       lend(&from.cells),
-                       from.slots.data(),
-                       {}};
-    std::ranges::copy(from.dirty.max, std::ranges::copy(from.dirty.min, bricks.dirty).out);
-    return bricks;
+    const runtime::Frame& source = fromHandle(frame);
+    const runtime::CellBox& dirty = source.dirty;
+    return {
+        .count = source.bricks.size(),
+        .firsts = reinterpret_cast<const int32_t*>(source.bricks.data()),
+        .cells = toHandle(&source.cells),
+        .slots = source.slots.data(),
+        .dirty = {dirty.min[0], dirty.min[1], dirty.min[2], dirty.max[0], dirty.max[1], dirty.max[2]},
+    };
 }
 
-size_t kiln_frame_shape_count(const kiln_frame* frame) { return own(frame).shapes.size(); }
+size_t kiln_frame_shape_count(const kiln_frame* frame) { return fromHandle(frame).shapes.size(); }
 
 kiln_shape kiln_frame_shape(const kiln_frame* frame, size_t index) {
-    static_assert(sizeof(kiln_part) == sizeof(runtime::Part));
-    if (index >= own(frame).shapes.size()) {
+    static_assert(sizeof(kiln_part) == sizeof(runtime::Part), "parts are handed out without conversion");
+    const std::vector<runtime::Shape>& shapes = fromHandle(frame).shapes;
+    if (index >= shapes.size()) {
         return {};
     }
-    const auto& [mesh, instances, instanceShapes] = own(frame).shapes[index];
-    return {lend(&mesh.vertices),
-            mesh.indexBytes.data(),
-            mesh.indexSize,
-            mesh.indexCount(),
-            reinterpret_cast<const kiln_part*>(mesh.parts.data()),
-            mesh.parts.size(),
-            lend(&instances),
-            instanceShapes.data()};
+
+    const runtime::Shape& source = shapes[index];
+    return {
+        .vertices = toHandle(&source.mesh.vertices),
+        .indices = source.mesh.indexBytes.data(),
+        .index_size = source.mesh.indexSize,
+        .index_count = source.mesh.indexCount(),
+        .parts = reinterpret_cast<const kiln_part*>(source.mesh.parts.data()),
+        .part_count = source.mesh.parts.size(),
+        .instances = toHandle(&source.instances),
+        .instance_shapes = source.instanceShapes.data(),
+    };
 }
 
 kiln_status kiln_frame_placements(const kiln_frame* frame,
                                   void (*visit)(void*, size_t, const float[12], const float[4]), void* user) {
-    return deliver([&] { return runtime::Result(frame); },
-                   [&](const kiln_frame* whole) {
-                       runtime::forEachPlacement(own(whole), [&](const runtime::Placement& copy) {
-                           visit(user, copy.shape, copy.transform.data(), copy.color.data());
-                       });
-                   });
+    const auto visitInC = [&](const runtime::Placement& placement) {
+        visit(user, placement.shape, placement.transform.data(), placement.color.data());
+    };
+    return catchExceptions([&] {
+        runtime::forEachPlacement(fromHandle(frame), visitInC);
+        return KILN_OK;
+    });
 }
 
-size_t kiln_table_rows(const kiln_table* table) { return own(table).rows; }
-size_t kiln_table_column_count(const kiln_table* table) { return own(table).columns.size(); }
+size_t kiln_table_rows(const kiln_table* table) { return fromHandle(table).rows; }
+
+size_t kiln_table_column_count(const kiln_table* table) { return fromHandle(table).columns.size(); }
 
 kiln_column kiln_table_column_at(const kiln_table* table, size_t index) {
-    return columnOf(index < own(table).columns.size() ? &own(table).columns[index] : nullptr);
+    const std::vector<runtime::Column>& columns = fromHandle(table).columns;
+    if (index >= columns.size()) {
+        return {};
+    }
+    return columnToC(columns[index]);
 }
 
-kiln_column kiln_table_column(const kiln_table* table, const char* name) { return columnOf(own(table).find(name)); }
+kiln_column kiln_table_column(const kiln_table* table, const char* name) {
+    const runtime::Column* column = fromHandle(table).find(name);
+    if (column == nullptr) {
+        return {};
+    }
+    return columnToC(*column);
+}

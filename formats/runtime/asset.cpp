@@ -1,6 +1,7 @@
 #include "kiln/runtime/asset.h"
 
-#include <algorithm>
+#include <functional>
+#include <utility>
 
 #include "asset_state.h"
 #include "model_reader.h"
@@ -8,15 +9,86 @@
 namespace kiln::runtime {
 namespace {
 
-void expectBelow(std::size_t wanted, std::size_t count, const std::string& noun, const Output& output) {
-    if (wanted >= count) {
-        throw Failure(ErrorCode::BadArgument, "output `" + output.name + "` has no " + noun + " " +
-                                                  std::to_string(wanted) + "; its last is " +
-                                                  std::to_string(count - 1));
+/// Throws unless the output has the level or frame `index`. `noun` says which of the two it is.
+void expectOutputHas(const Output& output, const char* noun, std::size_t index, std::size_t count) {
+    if (index >= count) {
+        const std::string problem = "output `" + output.name + "` has no " + noun + " " + std::to_string(index);
+        throw Failure(ErrorCode::BadArgument, problem + "; its last is " + std::to_string(count - 1));
     }
 }
 
+void expectReadableFrame(const Output& output, std::size_t frame, std::size_t level) {
+    if (output.kind == OutputKind::Image) {
+        throw Failure(ErrorCode::BadArgument, "output `" + output.name + "` is an image: read its file instead");
+    }
+    expectOutputHas(output, "level", level, output.levels.size());
+    expectOutputHas(output, "frame", frame, output.frames);
+}
+
 }  // namespace
+
+void Asset::State::loadOutputs(const Blob& manifest) {
+    std::vector<StoredOutput> storedOutputs = whileReading("manifest " + manifest.digest, [&] {
+        const FileBytes file = source->openChecked(manifest);
+        return decodeManifest(textOf(file.bytes));
+    });
+
+    for (StoredOutput& stored : storedOutputs) {
+        for (const Blob& file : filesOf(stored.output)) {
+            source->pin(file, files);
+        }
+        outputs.push_back(std::move(stored.output));
+        layouts.push_back(std::move(stored.layouts));
+    }
+}
+
+const Blob& Asset::State::fileOf(const FrameAddress& address) const {
+    return outputs[address.output].levels[address.level].file;
+}
+
+bool Asset::State::isStillModel(const FrameAddress& address) const {
+    return address.level < layouts[address.output].size();
+}
+
+Frame Asset::State::readSequenceFrame(const Blob& file, std::size_t frame) const {
+    const std::lock_guard lock(readersMutex);
+    if (!readers.contains(file.digest)) {
+        readers.try_emplace(file.digest, source->open(file, files), source->options().largestFrame);
+    }
+    return readers.at(file.digest).read(frame);
+}
+
+Frame Asset::State::decodeAndCheck(const FrameAddress& address) const {
+    Frame decoded;
+    if (isStillModel(address)) {
+        const FileBytes modelFile = source->openChecked(fileOf(address), files);
+        decoded = readModel(modelFile, layouts[address.output][address.level]);
+    } else {
+        decoded = readSequenceFrame(fileOf(address), address.frame);
+    }
+
+    const Output& description = outputs[address.output];
+    checkReferences(decoded, description.materials.size());
+    if (description.grid) {
+        const std::size_t samples = std::size_t{description.grid->columns} * description.grid->rows;
+        expectIntact(decoded.points.rows == samples, "it does not fill its grid");
+    }
+    return decoded;
+}
+
+FramePtr Asset::State::sharedFrame(const FrameAddress& address) const {
+    const Blob& file = fileOf(address);
+    const auto decode = [&] { return whileReading("object " + file.digest, [&] { return decodeAndCheck(address); }); };
+    // Playing must not allocate, and a std::function that holds only a reference never does.
+    const std::function<Frame()> decodeByReference = std::cref(decode);
+
+    if (isStillModel(address)) {
+        // A GLB is read by its manifest's layout, so equal files can be different frames. The manifest is the key.
+        const std::size_t modelNumber = address.level * outputs.size() + address.output;
+        return source->share(digest, modelNumber, decodeByReference);
+    }
+    return source->share(file.digest, address.frame, decodeByReference);
+}
 
 const std::string& Asset::name() const { return state_->name; }
 const std::string& Asset::digest() const { return state_->digest; }
@@ -24,8 +96,12 @@ const Params& Asset::params() const { return state_->params; }
 const std::vector<Output>& Asset::outputs() const { return state_->outputs; }
 
 const Output* Asset::output(std::string_view name) const {
-    const auto found = std::ranges::find(state_->outputs, name, &Output::name);
-    return found == state_->outputs.end() ? nullptr : &*found;
+    for (const Output& candidate : state_->outputs) {
+        if (candidate.name == name) {
+            return &candidate;
+        }
+    }
+    return nullptr;
 }
 
 Result<FramePtr> Asset::frame(std::string_view outputName, std::size_t frame, std::size_t level) const {
@@ -34,51 +110,22 @@ Result<FramePtr> Asset::frame(std::string_view outputName, std::size_t frame, st
         if (found == nullptr) {
             throw Failure(ErrorCode::NotFound, "`" + name() + "` has no output `" + std::string(outputName) + "`");
         }
-        if (found->kind == OutputKind::Image) {
-            throw Failure(ErrorCode::BadArgument, "output `" + found->name + "` is an image: read its file instead");
-        }
-        expectBelow(level, found->levels.size(), "level", *found);
-        expectBelow(frame, found->frames, "frame", *found);
-        const Blob& blob = found->levels[level].file;
-        const auto place = static_cast<std::size_t>(found - state_->outputs.data());
-        const auto& layouts = state_->layouts[place];
-        const auto decode = [&] {
-            if (level < layouts.size()) {
-                return readModel(state_->source->openChecked(blob, state_->files), layouts[level]);
-            }
-            const std::lock_guard lock(state_->readersMutex);
-            if (!state_->readers.contains(blob.digest)) {
-                state_->readers.try_emplace(blob.digest, state_->source->open(blob, state_->files),
-                                            state_->source->options().largestFrame);
-            }
-            return state_->readers.at(blob.digest).read(frame);
-        };
-        const auto decodeChecked = [&] {
-            return reading("object " + blob.digest, [&] {
-                Frame decoded = decode();
-                checkReferences(decoded, found->materials.size());
-                expectIntact(
-                    !found->grid || decoded.points.rows == std::size_t{found->grid->columns} * found->grid->rows,
-                    "it does not fill its grid");
-                return decoded;
-            });
-        };
-        // A GLB is read by its manifest's layout, so equal files can still be different frames.
-        return level < layouts.size() ? state_->source->share(state_->digest, level * state_->outputs.size() + place,
-                                                              std::cref(decodeChecked))
-                                      : state_->source->share(blob.digest, frame, std::cref(decodeChecked));
+        expectReadableFrame(*found, frame, level);
+
+        const auto outputIndex = static_cast<std::size_t>(found - state_->outputs.data());
+        return state_->sharedFrame({.output = outputIndex, .level = level, .frame = frame});
     });
 }
 
 Result<FramePtr> Asset::modelAt(std::string_view outputName, float distance, std::size_t frameIndex) const {
     const Output* found = output(outputName);
-    return frame(outputName, frameIndex, found != nullptr ? found->levelAt(distance) : 0);
+    const std::size_t level = found != nullptr ? found->levelAt(distance) : 0;
+    return frame(outputName, frameIndex, level);
 }
 
 Result<FileBytes> Asset::file(const Blob& blob) const {
-    return guarded([&] {
-        return reading("object " + blob.digest, [&] { return state_->source->openChecked(blob, state_->files); });
-    });
+    const auto open = [&] { return state_->source->openChecked(blob, state_->files); };
+    return guarded([&] { return whileReading("object " + blob.digest, open); });
 }
 
 }  // namespace kiln::runtime

@@ -1,7 +1,11 @@
+// The data behind an Asset, which a Library fills in and the asset's functions read.
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
+#include <string>
+#include <vector>
 
 #include "failure.h"
 #include "manifest.h"
@@ -11,28 +15,47 @@
 namespace kiln::runtime {
 
 struct Asset::State {
+    /// Names one frame of one level of one output.
+    struct FrameAddress {
+        std::size_t output = 0;
+        std::size_t level = 0;
+        std::size_t frame = 0;
+    };
+
     std::shared_ptr<ObjectSource> source;
     std::string name;
     std::string digest;
     Params params;
     std::vector<Output> outputs;
-    std::vector<std::vector<ModelLayout>> layouts;  ///< By output and level.
+    std::vector<std::vector<ModelLayout>> layouts;  ///< Indexed by output and then by level.
     ObjectSource::Pinned files;
 
     mutable std::mutex readersMutex;
-    mutable std::map<std::string, SequenceReader> readers;  ///< By digest; each keeps its place for the next frame.
+    /// The reader of each sequence, by digest. A reader keeps its position, so the next frame is cheap.
+    mutable std::map<std::string, SequenceReader> readers;
+
+    /// Reads the outputs and their layouts from the manifest, and pins the files that they name.
+    void loadOutputs(const Blob& manifest);
+    /// Returns a frame from those that the library keeps, and decodes it first if it is not among them.
+    FramePtr sharedFrame(const FrameAddress& address) const;
+
+private:
+    const Blob& fileOf(const FrameAddress& address) const;
+    bool isStillModel(const FrameAddress& address) const;
+    Frame readSequenceFrame(const Blob& file, std::size_t frame) const;
+    Frame decodeAndCheck(const FrameAddress& address) const;
 };
 
-/// Runs `body`, and says in any damage that it finds which file it was reading.
+/// Runs `body`. If that finds damage, the error is reworded to name the file that was being read.
 template <class Body>
-auto reading(const std::string& what, const Body& body) {
+auto whileReading(const std::string& fileName, const Body& body) {
     try {
         return body();
     } catch (const Failure& failure) {
         if (failure.code() != ErrorCode::Damaged) {
             throw;
         }
-        throw Failure(ErrorCode::Damaged, what + " is damaged: " + failure.what() + "; cook the asset again");
+        throw Failure(ErrorCode::Damaged, fileName + " is damaged: " + failure.what() + "; cook the asset again");
     }
 }
 

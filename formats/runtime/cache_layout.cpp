@@ -1,5 +1,7 @@
 #include "cache_layout.h"
 
+#include <charconv>
+
 #include "checksum.h"
 #include "json_fields.h"
 
@@ -8,11 +10,17 @@ namespace {
 
 constexpr int entryVersion = 1;
 
-std::string_view checkedHex(std::string_view name) {
-    expectIntact(name.size() > 2 && name.find_first_not_of("0123456789abcdef") == std::string_view::npos,
-                 "it names a file that cannot be in a cache");
-    return name;
+/// Objects are spread over folders that are named by this many leading digits of the digest.
+constexpr std::size_t objectFolderDigits = 2;
+
+/// A name from a stored file becomes part of a path, so it must not be able to lead out of the cache.
+void expectHexName(std::string_view name) {
+    const bool isHex = name.find_first_not_of("0123456789abcdef") == std::string_view::npos;
+    expectIntact(isHex && name.size() > objectFolderDigits, "it names a file that cannot be in a cache");
 }
+
+/// The start of an entry's first line, up to its version.
+std::string entryMagic(std::string_view kind) { return "KILN " + std::string(kind) + " "; }
 
 }  // namespace
 
@@ -45,7 +53,8 @@ void fields(Visitor& visit, Reference& reference) {
 }
 
 std::filesystem::path objectPath(std::string_view digest) {
-    return std::filesystem::path("objects") / checkedHex(digest).substr(0, 2) / digest;
+    expectHexName(digest);
+    return std::filesystem::path("objects") / digest.substr(0, objectFolderDigits) / digest;
 }
 
 std::filesystem::path assetFolder(std::string_view name) {
@@ -54,32 +63,39 @@ std::filesystem::path assetFolder(std::string_view name) {
 
 std::filesystem::path headPath(std::string_view name) { return assetFolder(name) / "head"; }
 
-std::filesystem::path revisionFolder(const Head& head) { return assetFolder(head.name) / checkedHex(head.revision); }
+std::filesystem::path revisionFolder(const Head& head) {
+    expectHexName(head.revision);
+    return assetFolder(head.name) / head.revision;
+}
 
 std::filesystem::path referencePath(const Head& head, const Params& resolved) {
     ByteWriter identity;
     for (const auto& [name, value] : resolved) {
+        const ByteSpan numberBytes = std::as_bytes(std::span(value.numbers));
         identity.text(name);
         identity.text(value.text);
-        identity.text(textOf(std::as_bytes(std::span(value.numbers))));
+        identity.text(textOf(numberBytes));
     }
     return revisionFolder(head) / fingerprint(identity.bytes());
 }
 
 std::string sealEntry(std::string_view kind, std::string_view body) {
-    return "KILN " + std::string(kind) + " " + std::to_string(entryVersion) + " " + toHex(checksum(bytesOf(body))) +
-           "\n" + std::string(body);
+    const std::string bodyChecksum = toHex(checksum(bytesOf(body)));
+    const std::string firstLine = entryMagic(kind) + std::to_string(entryVersion) + " " + bodyChecksum;
+    return firstLine + "\n" + std::string(body);
 }
 
 std::string_view unsealEntry(std::string_view kind, std::string_view entry) {
-    const std::string magic = "KILN " + std::string(kind) + " ";
+    const std::string magic = entryMagic(kind);
     const std::size_t lineEnd = entry.find('\n');
     expectIntact(entry.starts_with(magic) && lineEnd != std::string_view::npos, "its first line is wrong");
+
     int version = 0;
     std::from_chars(entry.data() + magic.size(), entry.data() + lineEnd, version);
     if (version > entryVersion) {
         throw Failure(ErrorCode::TooNew, "entry version " + std::to_string(version) + " needs a newer loader");
     }
+
     const std::string_view body = entry.substr(lineEnd + 1);
     expectIntact(sealEntry(kind, body) == entry, "it fails its checksum");
     return body;

@@ -1,4 +1,4 @@
-// Where things stand in a cache folder. No file is an index of the others, so writers never collide.
+// The layout of a cache folder. No file is an index of the others, so writers never collide.
 //
 //   objects/<ab>/<SHA-256>                   stored files, named by their bytes
 //   assets/<name>/head                       the asset's current revision and its inputs
@@ -29,19 +29,22 @@ struct Reference {
     Blob manifest;
 };
 
-/// Paths are relative to the cache folder. A digest or revision that is not hex throws a Damaged failure.
+/// These paths are relative to the cache folder. A digest or revision that is not hex throws a Damaged failure.
 std::filesystem::path objectPath(std::string_view digest);
 std::filesystem::path assetFolder(std::string_view name);
 std::filesystem::path headPath(std::string_view name);
 std::filesystem::path revisionFolder(const Head& head);
 std::filesystem::path referencePath(const Head& head, const Params& resolved);
 
+/// Puts the first line of an entry, with its checksum, before the body.
 std::string sealEntry(std::string_view kind, std::string_view body);
-/// Returns the body. This and the decoders throw a Damaged or TooNew failure.
+/// Checks an entry and returns its body. Throws a Damaged or TooNew failure.
 std::string_view unsealEntry(std::string_view kind, std::string_view entry);
 
 std::string encode(const Head& head);
 std::string encode(const Reference& reference);
+
+/// Both decoders throw a Damaged or TooNew failure.
 Head decodeHead(std::string_view entry);
 Reference decodeReference(std::string_view entry);
 

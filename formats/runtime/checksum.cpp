@@ -8,8 +8,9 @@ std::string toHex(ByteSpan bytes) {
     constexpr std::string_view digits = "0123456789abcdef";
     std::string hex;
     for (const std::byte byte : bytes) {
-        hex += digits[std::to_integer<unsigned>(byte) >> 4U];
-        hex += digits[std::to_integer<unsigned>(byte) & 15U];
+        const auto value = std::to_integer<std::size_t>(byte);
+        hex += digits[value / digits.size()];
+        hex += digits[value % digits.size()];
     }
     return hex;
 }

@@ -1,3 +1,4 @@
+// The loader's hashes, and their spelling in hex.
 #pragma once
 
 #include <cstdint>
@@ -8,11 +9,12 @@
 namespace kiln::runtime {
 
 std::string toHex(ByteSpan bytes);
+/// Gives 16 digits, the most significant first.
 std::string toHex(std::uint64_t value);
 
-/// XXH3-64: finds damage.
+/// The XXH3-64 hash, which is enough to find damage.
 std::uint64_t checksum(ByteSpan bytes);
-/// XXH3-128 in hex: tells contents apart.
+/// The XXH3-128 hash in hex, which is wide enough to tell contents apart.
 std::string fingerprint(ByteSpan bytes);
 
 }  // namespace kiln::runtime

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "chunk_loader.h"
 #include "failure.h"
@@ -12,29 +14,22 @@ class ChunkStreamer::State {
 public:
     State(Library library, ChunkOptions options)
         : options_(std::move(options)),
-          side_(2 * options_.radius + 1),
-          slots_(static_cast<std::size_t>(side_) * static_cast<std::size_t>(side_)),
+          poolSide_(2 * options_.radius + 1),
+          slots_(static_cast<std::size_t>(poolSide_) * static_cast<std::size_t>(poolSide_)),
           loader_(std::move(library), options_) {}
 
-    /// Returns whether loads are under way.
-    bool update(const Viewer& viewer) {
-        moveTo({nearestChunk(viewer[0]), nearestChunk(viewer[2])});
+    void update(const Viewer& viewer) {
+        centreOn({.x = nearestChunk(viewer[0]), .z = nearestChunk(viewer[2])});
+
         for (ChunkLoader::Loaded& loaded : loader_.takeFinished()) {
-            --underWay_;
+            --pendingLoads_;
             deliver(loaded);
         }
-        while (underWay_ < options_.loadsPerUpdate) {
-            Slot* next = mostWanted(viewer);
-            if (next == nullptr) {
-                break;
-            }
-            next->loading = true;
-            ++underWay_;
-            loader_.request(*next->place, viewer);
-        }
-        return underWay_ > 0;
+
+        startLoads(viewer);
     }
 
+    bool isLoading() const { return pendingLoads_ > 0; }
     void waitForOne() { loader_.waitForOne(); }
     std::size_t slotCount() const { return slots_.size(); }
 
@@ -54,82 +49,127 @@ private:
         bool failed = false;
     };
 
+    /// The number of the chunk, along one axis, whose centre is nearest to a coordinate in the world.
     std::int32_t nearestChunk(double coordinate) const {
+        // The limit leaves room to add the radius without overflowing 32 bits.
+        constexpr double furthestChunk = 2e9;
         const double chunk = std::floor(coordinate / options_.chunkSize + 0.5);
-        return std::isnan(chunk) ? 0 : static_cast<std::int32_t>(std::clamp(chunk, -2e9, 2e9));
+        if (std::isnan(chunk)) {
+            return 0;
+        }
+        return static_cast<std::int32_t>(std::clamp(chunk, -furthestChunk, furthestChunk));
+    }
+
+    std::size_t wrapIntoPool(std::int32_t chunk) const {
+        const std::int32_t remainder = chunk % poolSide_;
+        return static_cast<std::size_t>(remainder < 0 ? remainder + poolSide_ : remainder);
     }
 
     /// The pool wraps around, so the chunk that enters on one side takes the slot of the one that leaves on the other.
-    std::size_t slotOf(ChunkPlace place) const {
-        const auto wrapped = [this](std::int32_t chunk) {
-            return static_cast<std::size_t>((chunk % side_ + side_) % side_);
-        };
-        return wrapped(place.z) * static_cast<std::size_t>(side_) + wrapped(place.x);
+    std::size_t slotIndexOf(ChunkPlace place) const {
+        return wrapIntoPool(place.z) * static_cast<std::size_t>(poolSide_) + wrapIntoPool(place.x);
     }
 
-    void moveTo(ChunkPlace centre) {
+    void centreOn(ChunkPlace centre) {
         for (std::int32_t z = centre.z - options_.radius; z <= centre.z + options_.radius; ++z) {
             for (std::int32_t x = centre.x - options_.radius; x <= centre.x + options_.radius; ++x) {
-                Slot& slot = slots_[slotOf({x, z})];
-                if (slot.place == ChunkPlace{x, z}) {
-                    continue;
-                }
-                if (slot.chunk && options_.onUnload) {
-                    options_.onUnload(*slot.chunk);
-                }
-                slot = {ChunkPlace{x, z}, std::nullopt};
+                claimSlot({x, z});
             }
         }
+    }
+
+    /// Gives a place its slot, and unloads the chunk of any other place that had the slot.
+    void claimSlot(ChunkPlace place) {
+        Slot& slot = slots_[slotIndexOf(place)];
+        if (slot.place == place) {
+            return;
+        }
+        if (slot.chunk && options_.onUnload) {
+            options_.onUnload(*slot.chunk);
+        }
+        slot = Slot{.place = place};
     }
 
     void deliver(ChunkLoader::Loaded& loaded) {
-        Slot& slot = slots_[slotOf(loaded.place)];
+        const std::size_t slotIndex = slotIndexOf(loaded.place);
+        Slot& slot = slots_[slotIndex];
         if (slot.place != loaded.place || !slot.loading) {
-            return;  // It left the range on the way.
+            return;  // The chunk left the range while it was loading.
         }
+
         slot.loading = false;
         slot.failed = !loaded.chunk;
-        if (slot.failed && options_.onError) {
-            options_.onError(loaded.place, loaded.chunk.error());
-        }
-        if (!slot.failed) {
-            slot.chunk = std::move(*loaded.chunk);
-            slot.chunk->slot = slotOf(loaded.place);
-            if (options_.onLoad) {
-                options_.onLoad(*slot.chunk);
+        if (slot.failed) {
+            if (options_.onError) {
+                options_.onError(loaded.place, loaded.chunk.error());
             }
+            return;
+        }
+
+        slot.chunk = std::move(*loaded.chunk);
+        slot.chunk->slot = slotIndex;
+        if (options_.onLoad) {
+            options_.onLoad(*slot.chunk);
         }
     }
 
-    /// The nearest slot that has no chunk, or has it at the wrong levels.
-    Slot* mostWanted(const Viewer& viewer) {
-        const auto isStale = [&](const Chunk::Layer& layer) { return layer.level != levelFor(*layer.output, viewer); };
+    void startLoads(const Viewer& viewer) {
+        while (pendingLoads_ < options_.loadsPerUpdate) {
+            Slot* slot = nearestSlotToLoad(viewer);
+            if (slot == nullptr) {
+                return;
+            }
+            slot->loading = true;
+            ++pendingLoads_;
+            loader_.request(*slot->place, viewer);
+        }
+    }
+
+    /// A slot needs a load if it has no chunk, or has it at the wrong levels.
+    static bool needsLoad(const Slot& slot, const Viewer& viewer) {
+        if (slot.loading || slot.failed) {
+            return false;
+        }
+        if (!slot.chunk) {
+            return true;
+        }
+        for (const Chunk::Layer& layer : slot.chunk->layers) {
+            if (layer.level != levelForViewer(*layer.output, viewer)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /// Returns null if no slot needs a load.
+    Slot* nearestSlotToLoad(const Viewer& viewer) {
         Slot* nearest = nullptr;
-        double least = 0;
+        double nearestSquaredDistance = 0;
         for (Slot& slot : slots_) {
-            const double across = slot.place->x * options_.chunkSize - viewer[0];
-            const double along = slot.place->z * options_.chunkSize - viewer[2];
-            const double distance = across * across + along * along;
-            if ((nearest == nullptr || distance < least) && !slot.loading && !slot.failed &&
-                (!slot.chunk || std::ranges::any_of(slot.chunk->layers, isStale))) {
+            const double offsetX = slot.place->x * options_.chunkSize - viewer[0];
+            const double offsetZ = slot.place->z * options_.chunkSize - viewer[2];
+            const double squaredDistance = offsetX * offsetX + offsetZ * offsetZ;
+            const bool isNearer = nearest == nullptr || squaredDistance < nearestSquaredDistance;
+            if (isNearer && needsLoad(slot, viewer)) {
                 nearest = &slot;
-                least = distance;
+                nearestSquaredDistance = squaredDistance;
             }
         }
         return nearest;
     }
 
     ChunkOptions options_;
-    std::int32_t side_;
+    std::int32_t poolSide_;  ///< The pool is a square with this many slots along each side.
     std::vector<Slot> slots_;
-    std::size_t underWay_ = 0;
+    std::size_t pendingLoads_ = 0;
     ChunkLoader loader_;
 };
 
 Result<ChunkStreamer> ChunkStreamer::create(Library library, ChunkOptions options) {
     constexpr int largestRadius = 256;
-    if (!std::isnormal(options.chunkSize) || options.chunkSize < 0 || options.radius < 0 ||
-        options.radius > largestRadius || options.loadsPerUpdate == 0) {
+    const bool hasValidSize = std::isnormal(options.chunkSize) && options.chunkSize > 0;
+    const bool hasValidRadius = options.radius >= 0 && options.radius <= largestRadius;
+    if (!hasValidSize || !hasValidRadius || options.loadsPerUpdate == 0) {
         return Error{ErrorCode::BadArgument,
                      "a streamer needs a chunk size above 0, a radius from 0 to 256 and at least one load an update"};
     }
@@ -139,12 +179,15 @@ Result<ChunkStreamer> ChunkStreamer::create(Library library, ChunkOptions option
 void ChunkStreamer::update(const Viewer& viewer) { state_->update(viewer); }
 
 void ChunkStreamer::settle(const Viewer& viewer) {
-    while (state_->update(viewer)) {
+    state_->update(viewer);
+    while (state_->isLoading()) {
         state_->waitForOne();
+        state_->update(viewer);
     }
 }
 
 void ChunkStreamer::forEachChunk(const std::function<void(const Chunk&)>& visit) const { state_->forEachChunk(visit); }
+
 std::size_t ChunkStreamer::slotCount() const { return state_->slotCount(); }
 
 }  // namespace kiln::runtime

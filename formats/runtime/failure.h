@@ -1,8 +1,11 @@
+// The loader throws errors internally, and turns them into results at its public functions.
 #pragma once
 
 #include <exception>
 #include <new>
 #include <stdexcept>
+#include <string>
+#include <utility>
 
 #include "kiln/runtime/result.h"
 
@@ -18,12 +21,14 @@ private:
     ErrorCode code_;
 };
 
+/// Throws a Damaged failure with the message `problem` unless `intact` is true.
 inline void expectIntact(bool intact, const char* problem) {
     if (!intact) {
         throw Failure(ErrorCode::Damaged, problem);
     }
 }
 
+/// Returns the result's value, or throws its error as a Failure.
 template <class T>
 T unwrapped(Result<T> result) {
     if (!result) {
@@ -32,6 +37,7 @@ T unwrapped(Result<T> result) {
     return std::move(*result);
 }
 
+/// Runs `body`, and returns its value or the error that it threw.
 template <class Body>
 auto guarded(const Body& body) -> Result<decltype(body())> {
     try {

@@ -1,14 +1,43 @@
 #include "kiln/runtime/generator.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
 #include <future>
+#include <utility>
+#include <vector>
 
 #include "failure.h"
 #include "frame_blender.h"
+#include "placement.h"
+#include "timeline.h"
 #include "variant_choice.h"
 
 namespace kiln::runtime {
+namespace {
+
+/// A corner of an output's bounds, with its origin added. Bit n of `corner` picks the high side of axis n.
+std::array<float, 3> cornerOfOutput(const Output& output, unsigned corner) {
+    std::array<float, 3> point{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const bool isHigh = (corner & (1U << axis)) != 0;
+        const float side = isHigh ? output.bounds->max[axis] : output.bounds->min[axis];
+        point[axis] = static_cast<float>(side + output.origin[axis]);
+    }
+    return point;
+}
+
+void growBounds(std::optional<Bounds>& bounds, const std::array<float, 3>& point) {
+    if (!bounds) {
+        bounds = Bounds{.min = point, .max = point};
+    }
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        bounds->min[axis] = std::min(bounds->min[axis], point[axis]);
+        bounds->max[axis] = std::max(bounds->max[axis], point[axis]);
+    }
+}
+
+}  // namespace
 
 struct Generator::State {
     /// Holds the frames that a layer shows.
@@ -34,13 +63,17 @@ struct Generator::State {
     bool playing = false;
     bool ended = false;
     float viewDistance = 0;
-    std::array<float, 12> transform = Placement().transform;
+    Transform transform = identityTransform;
 
-    std::optional<Params> wanted;  ///< The latest parameters that wait for a cook.
-    Params beingCooked;
+    std::optional<Params> wantedParams;  ///< The latest parameters that wait for a cook.
+    Params cookingParams;
+    /// The future comes last, so that its destructor waits for the cook while the other members still exist.
     std::future<Result<Asset>> cooking;
 
-    Ending ending() const { return options.ending.value_or(loops ? Ending::Loop : Ending::Hold); }
+    Ending ending() const {
+        const Ending timelineEnding = loops ? Ending::Loop : Ending::Hold;
+        return options.ending.value_or(timelineEnding);
+    }
 
     void report(const Error& error) const {
         if (options.onError) {
@@ -53,81 +86,112 @@ struct Generator::State {
         playbacks.clear();
         duration = 0;
         loops = false;
+
         for (const Output& output : asset->outputs()) {
             if (output.kind != OutputKind::Image) {
-                playbacks.push_back({&output, nullptr, nullptr, {}});
+                playbacks.push_back({.output = &output});
             }
-            duration = std::max(duration, output.animated ? output.frames / output.fps : 0);
-            loops = loops || output.loop;
+            if (output.animated) {
+                duration = std::max(duration, output.frames / output.fps);
+            }
+            if (output.loop) {
+                loops = true;
+            }
         }
+
         layers.reserve(playbacks.size());
         time = std::min(time, duration);
-        show();
+        updateLayers();
     }
 
+    /// Returns true if it has switched to the new bake, and false if that waits for a cook.
     bool setParams(const Params& params) {
         Result<Asset> found = library.find(name, params);
         const bool isUnbaked = !found && found.error().code == ErrorCode::NotFound;
-        if (isUnbaked && options.unbaked == Unbaked::Cook) {
-            wanted = params;
-            startCook();
-            return false;
-        }
         if (isUnbaked) {
-            found = options.unbaked == Unbaked::Nearest ? findNearest(library, name, params)
-                                                        : withBakesListed(found.error(), library, name);
+            if (options.unbaked == Unbaked::Cook) {
+                wantedParams = params;
+                startCook();
+                return false;
+            }
+            if (options.unbaked == Unbaked::Nearest) {
+                found = findNearest(library, name, params);
+            } else {
+                found = withBakesListed(found.error(), library, name);
+            }
         }
+
         const Asset bake = unwrapped(std::move(found));
-        wanted.reset();
+        wantedParams.reset();
         switchTo(bake);
         return true;
     }
 
+    /// Has the host cook a variant, and loads it. This runs on the cooking thread.
+    Asset cookAndLoad(const Params& params, float distance) const {
+        const bool wasCooked = options.cook(name, params);
+        if (!wasCooked) {
+            throw Failure(ErrorCode::NotFound, "the cook of `" + name + "` failed for " + describe(params));
+        }
+
+        Asset bake = unwrapped(library.find(name, params));
+        // Reading the first frames now leaves them decoded in the library, so that the switch costs `update` nothing.
+        for (const Output& output : bake.outputs()) {
+            static_cast<void>(bake.modelAt(output.name, distance));
+        }
+        return bake;
+    }
+
     void startCook() {
-        if (cooking.valid() || !wanted) {
+        if (cooking.valid() || !wantedParams) {
             return;
         }
-        beingCooked = *wanted;
-        // The first frames are read here too, so that the switch costs `update` nothing.
-        cooking = std::async(std::launch::async, [this, params = beingCooked, distance = viewDistance] {
-            return guarded([&] {
-                if (!options.cook(name, params)) {
-                    throw Failure(ErrorCode::NotFound, "the cook of `" + name + "` failed for " + describe(params));
-                }
-                Asset bake = unwrapped(library.find(name, params));
-                std::ranges::for_each(bake.outputs(), [&](const Output& output) {
-                    static_cast<void>(bake.modelAt(output.name, distance));
-                });
-                return bake;
-            });
+        cookingParams = *wantedParams;
+        cooking = std::async(std::launch::async, [this, params = cookingParams, distance = viewDistance] {
+            return guarded([&] { return cookAndLoad(params, distance); });
         });
     }
 
-    void finishCook() {
-        if (!cooking.valid() || cooking.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-            return;
-        }
-        const Result<Asset> cooked = cooking.get();
-        if (wanted != beingCooked) {
-            startCook();  // The parameters moved on meanwhile.
-            return;
-        }
-        wanted.reset();
-        cooked ? switchTo(*cooked) : report(cooked.error());
+    bool isCookDone() const {
+        return cooking.valid() && cooking.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
     }
 
-    /// Returns whether a play reached its end.
+    void finishCook() {
+        const Result<Asset> cooked = cooking.get();
+        if (wantedParams != cookingParams) {
+            // The parameters changed during the cook, so its result is of no use.
+            startCook();
+            return;
+        }
+
+        wantedParams.reset();
+        if (cooked) {
+            switchTo(*cooked);
+        } else {
+            report(cooked.error());
+        }
+    }
+
+    /// Moves the time on, and returns whether a play reached its end.
     bool advance(double dt) {
+        // Steps that should add up to the duration may fall short of it by a rounding error.
+        constexpr double endTolerance = 1e-9;
+
         const double step = dt * speed;
         if (!playing || !asset || !std::isfinite(step) || step == 0) {
             return false;
         }
+
         time += step;
-        if (step > 0 ? time < duration - 1e-9 : time >= 0) {
+        const bool continuesForward = step > 0 && time < duration - endTolerance;
+        const bool continuesBackward = step < 0 && time >= 0;
+        if (continuesForward || continuesBackward) {
             return false;
         }
+
         if (ending() == Ending::Loop && duration > 0) {
-            time = std::max(time - duration * std::floor(time / duration + 1e-9), 0.0);
+            const double rounds = std::floor(time / duration + endTolerance);
+            time = std::max(time - duration * rounds, 0.0);
         } else {
             time = std::clamp(time, 0.0, duration);
             playing = false;
@@ -136,32 +200,66 @@ struct Generator::State {
         return true;
     }
 
-    Result<const Frame*> frameFor(Playback& playback) const {
+    Result<const Frame*> currentFrame(Playback& playback) const {
+        constexpr float smallestBlend = 1e-4F;
         const Output& output = *playback.output;
-        const double place =
-            std::min(time * output.fps + 1e-6, output.frames - 1.0);  // So nothing blends across a loop's wrap.
-        const auto index = static_cast<std::size_t>(place);
-        const auto share = static_cast<float>(place - static_cast<double>(index));
+
+        // The position stops at the last frame, so that nothing blends across the wrap of a loop.
+        const double lastFrame = output.frames - 1.0;
+        const double position = std::min(framePositionAt(output, time), lastFrame);
+        const auto index = static_cast<std::size_t>(position);
+        const auto fraction = static_cast<float>(position - static_cast<double>(index));
+
         const Result<FramePtr> from = asset->modelAt(output.name, viewDistance, index);
-        const Result<FramePtr> to = from && share > 1e-4F ? asset->modelAt(output.name, viewDistance, index + 1) : from;
+        if (!from) {
+            return from.error();
+        }
+        Result<FramePtr> to = from;
+        if (fraction > smallestBlend) {
+            to = asset->modelAt(output.name, viewDistance, index + 1);
+        }
         if (!to) {
             return to.error();
         }
+
         playback.from = *from;
         playback.to = *to;
-        return playback.from == playback.to ? playback.from.get()
-                                            : &playback.blender.blend(*playback.from, *playback.to, share);
+        if (playback.from == playback.to) {
+            return playback.from.get();
+        }
+        return &playback.blender.blend(*playback.from, *playback.to, fraction);
     }
 
-    void show() {
+    void updateLayers() {
         layers.clear();
-        std::vector<Error> errors;
-        for (Playback& playback : ended&& ending() == Ending::Hide ? std::span<Playback>() : playbacks) {
-            const Result<const Frame*> frame = frameFor(playback);
-            frame ? layers.push_back({playback.output, *frame}) : errors.push_back(frame.error());
+        if (ended && ending() == Ending::Hide) {
+            return;
         }
-        // Only now, since the host may answer by switching to another bake.
-        std::ranges::for_each(errors, [&](const Error& error) { report(error); });
+
+        std::vector<Error> errors;
+        for (Playback& playback : playbacks) {
+            const Result<const Frame*> frame = currentFrame(playback);
+            if (frame) {
+                layers.push_back({playback.output, *frame});
+            } else {
+                errors.push_back(frame.error());
+            }
+        }
+
+        // Errors wait until the loop is over, because the host may answer one by switching to another bake.
+        for (const Error& error : errors) {
+            report(error);
+        }
+    }
+
+    /// Returns whether a play reached its end.
+    bool update(double dt) {
+        if (isCookDone()) {
+            finishCook();
+        }
+        const bool reachedEnd = advance(dt);
+        updateLayers();
+        return reachedEnd;
     }
 };
 
@@ -170,7 +268,8 @@ Result<Generator> Generator::create(Library library, std::string asset, Generato
         return Error{ErrorCode::BadArgument, "Unbaked::Cook needs a `cook` function"};
     }
     return guarded([&] {
-        const auto state = std::make_shared<State>(State{std::move(library), std::move(asset), std::move(options)});
+        State initial{.library = std::move(library), .name = std::move(asset), .options = std::move(options)};
+        const auto state = std::make_shared<State>(std::move(initial));
         state->playing = state->options.playOn == PlayOn::Load;
         state->setParams(state->options.params);
         return Generator(state);
@@ -179,7 +278,8 @@ Result<Generator> Generator::create(Library library, std::string asset, Generato
 
 void Generator::play() {
     if (state_->ended) {
-        seek(state_->speed < 0 ? state_->duration : 0);
+        const double start = state_->speed < 0 ? state_->duration : 0;
+        seek(start);
     }
     state_->playing = true;
 }
@@ -190,16 +290,13 @@ void Generator::seek(double seconds) {
 }
 
 void Generator::update(double dt) {
-    const std::shared_ptr<State> state = state_;  // `onFinished` may destroy this generator.
-    const Result<bool> finished = guarded([&] {
-        state->finishCook();
-        const bool reachedEnd = state->advance(dt);
-        state->show();
-        return reachedEnd;
-    });
-    if (!finished) {
-        state->report(finished.error());
-    } else if (*finished && state->options.onFinished) {
+    // This copy keeps the state alive, because `onFinished` may destroy the generator.
+    const std::shared_ptr<State> state = state_;
+
+    const Result<bool> reachedEnd = guarded([&] { return state->update(dt); });
+    if (!reachedEnd) {
+        state->report(reachedEnd.error());
+    } else if (*reachedEnd && state->options.onFinished) {
         state->options.onFinished();
     }
 }
@@ -209,35 +306,31 @@ Result<bool> Generator::setParams(const Params& params) {
 }
 
 std::optional<Bounds> Generator::bounds() const {
-    const std::array<float, 12>& transform = state_->transform;
-    std::optional<Bounds> all;
+    constexpr unsigned cornerCount = 8;
+    std::optional<Bounds> worldBounds;
     for (const State::Playback& playback : state_->playbacks) {
-        const Output& output = *playback.output;
-        for (unsigned corner = 0; corner < 8 && output.bounds; ++corner) {
-            std::array<float, 3> placed{transform[9], transform[10], transform[11]};
-            for (std::size_t at = 0; at < 9; ++at) {
-                const std::size_t axis = at / 3;
-                const float side = (corner >> axis & 1U) != 0 ? output.bounds->max[axis] : output.bounds->min[axis];
-                placed[at % 3] += transform[at] * static_cast<float>(side + output.origin[axis]);
-            }
-            Bounds& box = all ? *all : all.emplace(Bounds{placed, placed});
-            std::ranges::transform(box.min, placed, box.min.begin(), std::ranges::min);
-            std::ranges::transform(box.max, placed, box.max.begin(), std::ranges::max);
+        if (!playback.output->bounds) {
+            continue;
+        }
+        for (unsigned corner = 0; corner < cornerCount; ++corner) {
+            const std::array<float, 3> local = cornerOfOutput(*playback.output, corner);
+            growBounds(worldBounds, transformPoint(state_->transform, local));
         }
     }
-    return all;
+    return worldBounds;
 }
 
 void Generator::pause() { state_->playing = false; }
 void Generator::setSpeed(double speed) { state_->speed = speed; }
 void Generator::setTransform(const std::array<float, 12>& transform) { state_->transform = transform; }
 void Generator::setViewDistance(float distance) { state_->viewDistance = distance; }
+
 std::span<const Generator::Layer> Generator::layers() const { return state_->layers; }
 const std::array<float, 12>& Generator::transform() const { return state_->transform; }
-const Asset* Generator::asset() const { return state_->asset ? &*state_->asset : nullptr; }
+const Asset* Generator::asset() const { return state_->asset ? &state_->asset.value() : nullptr; }
 double Generator::time() const { return state_->time; }
 double Generator::duration() const { return state_->duration; }
 bool Generator::isPlaying() const { return state_->playing; }
-bool Generator::isCooking() const { return state_->wanted.has_value(); }
+bool Generator::isCooking() const { return state_->wantedParams.has_value(); }
 
 }  // namespace kiln::runtime

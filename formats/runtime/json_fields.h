@@ -1,4 +1,5 @@
-// Each stored struct lists its fields once, in `fields`, for both reading and writing.
+// Converts stored structs to and from JSON. A struct lists its fields once, in an overload of `fields`, for both
+// reading and writing. An enum lists its names, in the order of its values, in an overload of `namesOf`.
 #pragma once
 
 #include <algorithm>
@@ -16,10 +17,6 @@ namespace kiln::runtime {
 
 using Json = nlohmann::ordered_json;
 
-constexpr auto namesOf(OutputKind /*tag*/) {
-    return std::to_array<std::string_view>({"model", "points", "image", "terrain", "field", "volume", "voxels"});
-}
-
 template <class Visitor>
 void fields(Visitor& visit, Blob& blob) {
     visit("digest", blob.digest);
@@ -32,6 +29,7 @@ Json toJson(const T& value);
 template <class T>
 void fromJson(const Json& json, T& value);
 
+/// The visitor that writes fields. It leaves out an optional field that has no value.
 struct FieldWriter {
     Json object = Json::object();
 
@@ -39,6 +37,7 @@ struct FieldWriter {
     void operator()(const char* key, const T& value) {
         object[key] = toJson(value);
     }
+
     template <class T>
     void operator()(const char* key, const std::optional<T>& value) {
         if (value) {
@@ -47,7 +46,8 @@ struct FieldWriter {
     }
 };
 
-/// Absent keys keep their defaults and unknown ones are skipped, so fields can be added within a format version.
+/// The visitor that reads fields. Absent keys keep their defaults and unknown ones are skipped, so fields can be added
+/// within a format version.
 struct FieldReader {
     const Json* object;
 
@@ -57,10 +57,12 @@ struct FieldReader {
             fromJson(object->at(key), value);
         }
     }
+
     template <class T>
     void operator()(const char* key, std::optional<T>& value) {
         if (object->contains(key)) {
-            fromJson(object->at(key), value.emplace());
+            value.emplace();
+            fromJson(object->at(key), *value);
         }
     }
 };
@@ -77,7 +79,10 @@ Json toJson(const T& value) {
     } else if constexpr (std::is_enum_v<T>) {
         return namesOf(value).at(static_cast<std::size_t>(value));
     } else if constexpr (std::is_same_v<T, Param>) {
-        return value.numbers.empty() ? Json(value.text) : toJson(value.numbers);
+        if (value.numbers.empty()) {
+            return toJson(value.text);
+        }
+        return toJson(value.numbers);
     } else if constexpr (std::is_same_v<T, Params>) {
         Json object = Json::object();
         for (const auto& [name, param] : value) {
@@ -92,9 +97,20 @@ Json toJson(const T& value) {
         return array;
     } else {
         FieldWriter writer;
-        fields(writer, const_cast<T&>(value));  // The writer only reads.
+        fields(writer, const_cast<T&>(value));  // The writer changes no field.
         return std::move(writer.object);
     }
+}
+
+/// Throws a TooNew failure for a name that the enum lacks.
+template <class Enum>
+Enum enumFromJson(const Json& json) {
+    const auto names = namesOf(Enum());
+    const auto found = std::find(names.begin(), names.end(), json.get<std::string>());
+    if (found == names.end()) {
+        throw Failure(ErrorCode::TooNew, "this loader does not know " + json.dump());
+    }
+    return static_cast<Enum>(found - names.begin());
 }
 
 template <class T>
@@ -102,24 +118,24 @@ void fromJson(const Json& json, T& value) {
     if constexpr (JsonScalar<T>) {
         json.get_to(value);
     } else if constexpr (std::is_enum_v<T>) {
-        const auto names = namesOf(value);
-        const auto found = std::ranges::find(names, json.get<std::string>());
-        if (found == names.end()) {
-            throw Failure(ErrorCode::TooNew, "this loader does not know " + json.dump());
-        }
-        value = static_cast<T>(found - names.begin());
+        value = enumFromJson<T>(json);
     } else if constexpr (std::is_same_v<T, Param>) {
-        json.is_string() ? fromJson(json, value.text) : fromJson(json, value.numbers);
+        if (json.is_string()) {
+            fromJson(json, value.text);
+        } else {
+            fromJson(json, value.numbers);
+        }
     } else if constexpr (std::is_same_v<T, Params>) {
         for (const auto& item : json.items()) {
             fromJson(item.value(), value[item.key()]);
         }
     } else if constexpr (std::ranges::range<T>) {
+        // A vector takes the length of the JSON array, and a std::array keeps its own.
         if constexpr (requires { value.resize(0); }) {
             value.resize(json.size());
         }
-        for (std::size_t at = 0; at < value.size(); ++at) {
-            fromJson(json.at(at), value[at]);
+        for (std::size_t index = 0; index < value.size(); ++index) {
+            fromJson(json.at(index), value[index]);
         }
     } else {
         FieldReader reader{&json};
@@ -127,6 +143,7 @@ void fromJson(const Json& json, T& value) {
     }
 }
 
+/// Throws a Damaged or TooNew failure.
 template <class T>
 T decodeJson(std::string_view text) {
     try {
@@ -140,7 +157,7 @@ T decodeJson(std::string_view text) {
 
 template <class T>
 std::string encodeJson(const T& value) {
-    return toJson(value).dump(-1, ' ', false, Json::error_handler_t::replace);
+    return toJson(value).dump(/*indent=*/-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }
 
 }  // namespace kiln::runtime

@@ -1,20 +1,42 @@
 #include "manifest.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "json_fields.h"
 
 namespace kiln::runtime {
+namespace {
 
 constexpr int manifestVersion = 1;
+
+void listFileOnce(const std::optional<Blob>& file, std::vector<Blob>& files) {
+    if (!file) {
+        return;
+    }
+    const bool isListed = std::find(files.begin(), files.end(), *file) != files.end();
+    if (!isListed) {
+        files.push_back(*file);
+    }
+}
+
+}  // namespace
 
 struct ManifestFile {
     int version = 0;
     std::vector<StoredOutput> outputs;
 };
 
+constexpr auto namesOf(OutputKind /*tag*/) {
+    return std::to_array<std::string_view>({"model", "points", "image", "terrain", "field", "volume", "voxels"});
+}
+
 constexpr auto namesOf(Draw /*tag*/) {
     return std::to_array<std::string_view>({"sprite", "streak", "ribbon", "light"});
 }
+
 constexpr auto namesOf(Blend /*tag*/) { return std::to_array<std::string_view>({"opaque", "mask", "alpha", "add"}); }
+
 constexpr auto namesOf(ColumnType /*tag*/) {
     return std::to_array<std::string_view>({"float", "vec2", "vec3", "vec4", "int", "bool"});
 }
@@ -154,8 +176,11 @@ std::string encodeManifest(const std::vector<StoredOutput>& outputs) {
 std::vector<StoredOutput> decodeManifest(std::string_view text) {
     auto file = decodeJson<ManifestFile>(text);
     expectIntact(file.version > 0, "it is not a manifest");
-    for (const auto& [output, layouts] : file.outputs) {
-        expectIntact(!output.levels.empty() && output.frames > 0 && (!output.animated || output.fps > 0),
+
+    for (const StoredOutput& stored : file.outputs) {
+        const Output& output = stored.output;
+        const bool hasValidRate = !output.animated || output.fps > 0;
+        expectIntact(!output.levels.empty() && output.frames > 0 && hasValidRate,
                      "an output has no level, frame or frame rate");
     }
     return std::move(file.outputs);
@@ -163,22 +188,17 @@ std::vector<StoredOutput> decodeManifest(std::string_view text) {
 
 std::vector<Blob> filesOf(const Output& output) {
     std::vector<Blob> files;
-    const auto add = [&](const std::optional<Blob>& file) {
-        if (file && std::ranges::find(files, *file) == files.end()) {
-            files.push_back(*file);
-        }
-    };
     for (const Level& level : output.levels) {
-        add(level.file);
+        listFileOnce(level.file, files);
     }
     for (const Material& material : output.materials) {
-        add(material.colorTexture);
-        add(material.metallicRoughnessTexture);
-        add(material.normalTexture);
-        add(material.occlusionTexture);
-        add(material.emissionTexture);
+        listFileOnce(material.colorTexture, files);
+        listFileOnce(material.metallicRoughnessTexture, files);
+        listFileOnce(material.normalTexture, files);
+        listFileOnce(material.occlusionTexture, files);
+        listFileOnce(material.emissionTexture, files);
         for (const ShaderFile& shader : material.shader) {
-            add(shader.file);
+            listFileOnce(shader.file, files);
         }
     }
     return files;

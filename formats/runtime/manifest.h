@@ -12,7 +12,8 @@
 
 namespace kiln::runtime {
 
-/// Offsets count from the start of the GLB's binary chunk, so the loader parses no glTF.
+/// Where a column stands in a GLB. All offsets in a layout count from the start of the binary chunk, so the loader
+/// parses no glTF.
 struct StoredColumn {
     std::string name;
     ColumnType type = ColumnType::Float;
@@ -37,14 +38,14 @@ using ModelLayout = std::vector<StoredShape>;
 
 struct StoredOutput {
     Output output;
-    std::vector<ModelLayout> layouts;  ///< One for each level of a still model.
+    std::vector<ModelLayout> layouts;  ///< A still model has one layout for each level.
 };
 
 std::string encodeManifest(const std::vector<StoredOutput>& outputs);
 /// Throws a Damaged or TooNew failure.
 std::vector<StoredOutput> decodeManifest(std::string_view text);
 
-/// Every file that an output names.
+/// Lists every file that an output names, each once.
 std::vector<Blob> filesOf(const Output& output);
 
 }  // namespace kiln::runtime

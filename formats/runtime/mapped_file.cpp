@@ -1,4 +1,3 @@
-// The loader's only operating-system calls.
 #include "mapped_file.h"
 
 #include <fcntl.h>
@@ -7,58 +6,79 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <memory>
 #include <system_error>
+#include <vector>
 
 #include "failure.h"
 
 namespace kiln::runtime {
 namespace {
 
-constexpr std::size_t smallestMapping = std::size_t{64} << 10U;
+constexpr std::size_t smallestMappedFile = std::size_t{64} * 1024;
 
-struct OpenFile {
+/// Closes a file descriptor at the end of its scope.
+struct ScopedDescriptor {
     int descriptor;
-    ~OpenFile() {
-        if (descriptor >= 0) {
-            close(descriptor);
-        }
-    }
+
+    ~ScopedDescriptor() { close(descriptor); }
 };
 
-[[noreturn]] void failToRead(const std::filesystem::path& path) {
+/// Throws a System failure that gives `errno` as its reason.
+[[noreturn]] void failToReadFile(const std::filesystem::path& path) {
     const std::string reason = std::generic_category().message(errno);
     throw Failure(ErrorCode::System, "cannot read " + path.string() + ": " + reason);
+}
+
+FileBytes copyOpenFile(int descriptor, std::size_t size, const std::filesystem::path& path) {
+    const auto copy = std::make_shared<std::vector<std::byte>>(size);
+    const ssize_t bytesRead = read(descriptor, copy->data(), size);
+    if (bytesRead < 0) {
+        failToReadFile(path);
+    }
+
+    const std::span<const std::byte> bytes(copy->data(), static_cast<std::size_t>(bytesRead));
+    return {.bytes = bytes, .storage = copy};
+}
+
+FileBytes mapOpenFile(int descriptor, std::size_t size, const std::filesystem::path& path) {
+    void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, descriptor, /*offset=*/0);
+    if (start == MAP_FAILED) {
+        failToReadFile(path);
+    }
+
+    const std::shared_ptr<void> mapping(start, [size](void* address) { munmap(address, size); });
+    const std::span<const std::byte> bytes(static_cast<const std::byte*>(start), size);
+    return {.bytes = bytes, .storage = mapping};
 }
 
 }  // namespace
 
 std::optional<FileBytes> mapFile(const std::filesystem::path& path) {
-    const OpenFile file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    if (file.descriptor < 0 && (errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG)) {
-        return std::nullopt;
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
+    const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
+        const bool isMissing = errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG;
+        if (isMissing) {
+            return std::nullopt;
+        }
+        failToReadFile(path);
     }
+    const ScopedDescriptor closer{descriptor};
+
     struct stat status{};
-    if (file.descriptor < 0 || fstat(file.descriptor, &status) != 0) {
-        failToRead(path);
+    if (fstat(descriptor, &status) != 0) {
+        failToReadFile(path);
     }
     if (!S_ISREG(status.st_mode)) {
         return std::nullopt;
     }
+
     const auto size = static_cast<std::size_t>(status.st_size);
-    if (size < smallestMapping) {
-        auto copy = std::make_shared<std::vector<std::byte>>(size);
-        const ssize_t got = read(file.descriptor, copy->data(), size);
-        if (got < 0) {
-            failToRead(path);
-        }
-        return FileBytes{{copy->data(), static_cast<std::size_t>(got)}, copy};
+    if (size < smallestMappedFile) {
+        return copyOpenFile(descriptor, size, path);
     }
-    void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, file.descriptor, 0);
-    if (start == MAP_FAILED) {
-        failToRead(path);
-    }
-    const std::shared_ptr<void> mapping(start, [size](void* address) { munmap(address, size); });
-    return FileBytes{{static_cast<const std::byte*>(start), size}, mapping};
+    return mapOpenFile(descriptor, size, path);
 }
 
 }  // namespace kiln::runtime

@@ -1,3 +1,4 @@
+// Reads whole files. These are the loader's only operating-system calls.
 #pragma once
 
 #include <filesystem>
@@ -7,7 +8,7 @@
 
 namespace kiln::runtime {
 
-/// The whole file, read-only: mapped if it is large. It survives being deleted or renamed over.
+/// Maps a large file and copies a small one. The bytes stay valid if the file is deleted or renamed over.
 /// Returns nothing if there is no such file, and throws a System failure if it cannot be read.
 std::optional<FileBytes> mapFile(const std::filesystem::path& path);
 

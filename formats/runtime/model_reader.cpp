@@ -3,76 +3,123 @@
 #include <algorithm>
 
 #include "bytes.h"
+#include "glb_format.h"
 
 namespace kiln::runtime {
 namespace {
 
-ByteSpan binaryChunk(ByteSpan glb) {
-    ByteReader reader(glb);
-    expectIntact(textOf(reader.take(4)) == "glTF", "it is not a GLB file");
-    reader.take(8);
+/// The content of a GLB's binary chunk, which is empty if the file has none.
+ByteSpan findBinaryChunk(ByteSpan file) {
+    ByteReader reader(file);
+    expectIntact(textOf(reader.take(glb::magic.size())) == glb::magic, "it is not a GLB file");
+    reader.take(glb::headerSize - glb::magic.size());
+
     const std::size_t jsonSize = reader.read<std::uint32_t>();
-    expectIntact(jsonSize % 4 == 0, "its chunks are not aligned");
-    const std::size_t start = 12 + 8 + jsonSize + 8;
-    return start < glb.size() ? glb.subspan(start) : ByteSpan();
+    expectIntact(jsonSize % glb::alignment == 0, "its chunks are not aligned");
+
+    const std::size_t binaryStart = glb::jsonStart + jsonSize + glb::chunkHeaderSize;
+    if (binaryStart >= file.size()) {
+        return {};
+    }
+    return file.subspan(binaryStart);
 }
 
-ByteSpan alignedSlice(ByteSpan chunk, std::uint64_t offset, std::uint64_t size) {
-    expectIntact(offset % 4 == 0, "a stream is not aligned");
+ByteSpan streamInChunk(ByteSpan chunk, std::uint64_t offset, std::uint64_t size) {
+    expectIntact(offset % glb::alignment == 0, "a stream is not aligned");
     return slice(chunk, offset, size);
 }
 
-Table readTable(ByteSpan chunk, const StoredTable& stored) {
-    Table table{stored.rows, {}};
+Table readStoredTable(ByteSpan chunk, const StoredTable& stored) {
+    Table table;
+    table.rows = stored.rows;
     for (const StoredColumn& column : stored.columns) {
-        const std::size_t size = table.rows * componentCount(column.type) * 4;
-        table.columns.push_back({column.name, column.type, alignedSlice(chunk, column.offset, size)});
+        const std::size_t size = table.rows * componentCount(column.type) * componentBytes;
+        const ByteSpan bytes = streamInChunk(chunk, column.offset, size);
+        table.columns.push_back({column.name, column.type, bytes});
     }
     return table;
 }
 
+Mesh readStoredMesh(ByteSpan chunk, const StoredShape& stored) {
+    const bool isKnownSize = stored.indexSize == sizeof(std::uint16_t) || stored.indexSize == sizeof(std::uint32_t);
+    expectIntact(isKnownSize, "its indices have an unknown size");
+
+    std::size_t indexCount = 0;
+    for (const Part& part : stored.parts) {
+        indexCount += part.indexCount;
+    }
+
+    Mesh mesh;
+    mesh.vertices = readStoredTable(chunk, stored.vertices);
+    mesh.indexBytes = streamInChunk(chunk, stored.indexOffset, indexCount * stored.indexSize);
+    mesh.indexSize = stored.indexSize;
+    mesh.parts = stored.parts;
+    return mesh;
+}
+
+Shape readStoredShape(ByteSpan chunk, const StoredShape& stored) {
+    Shape shape;
+    shape.mesh = readStoredMesh(chunk, stored);
+    shape.instances = readStoredTable(chunk, stored.instances);
+
+    const std::size_t instanceCount = shape.instances.rows;
+    const ByteSpan shapeIndices = streamInChunk(chunk, stored.instanceShapesOffset, instanceCount * componentBytes);
+    shape.instanceShapes = {reinterpret_cast<const std::int32_t*>(shapeIndices.data()), instanceCount};
+    return shape;
+}
+
+void checkMeshIndices(const Mesh& mesh) {
+    const std::size_t indexCount = mesh.indexCount();
+    if (indexCount == 0) {
+        return;
+    }
+
+    std::uint32_t largestIndex = 0;
+    for (std::size_t corner = 0; corner < indexCount; ++corner) {
+        largestIndex = std::max(largestIndex, mesh.index(corner));
+    }
+    const std::size_t vertexCount = mesh.vertices.floats("position").size() / 3;
+    expectIntact(largestIndex < vertexCount, "an index is out of range");
+}
+
+void checkMeshParts(const Mesh& mesh, std::size_t materialCount) {
+    for (const Part& part : mesh.parts) {
+        const std::size_t partEnd = std::size_t{part.firstIndex} + part.indexCount;
+        expectIntact(part.material < materialCount && partEnd <= mesh.indexCount(), "a part is out of range");
+    }
+}
+
+/// An instance must be of a later shape, which rules out cycles.
+void checkInstanceShapes(const Frame& frame, std::size_t shapeIndex) {
+    constexpr const char* problem = "an instance is of no shape";
+    const Shape& shape = frame.shapes[shapeIndex];
+    expectIntact(shape.instanceShapes.size() == shape.instances.rows, problem);
+
+    for (const std::int32_t instanceShape : shape.instanceShapes) {
+        const auto instanced = static_cast<std::size_t>(instanceShape);
+        expectIntact(instanced > shapeIndex && instanced < frame.shapes.size(), problem);
+    }
+}
+
 }  // namespace
 
-Frame readModel(const FileBytes& glb, const ModelLayout& layout) {
-    const ByteSpan chunk = binaryChunk(glb.bytes);
-    Frame frame{{}, {}, glb.storage};
+Frame readModel(const FileBytes& file, const ModelLayout& layout) {
+    const ByteSpan chunk = findBinaryChunk(file.bytes);
+
+    Frame frame;
+    frame.storage = file.storage;
     for (const StoredShape& stored : layout) {
-        expectIntact(stored.indexSize == 2 || stored.indexSize == 4, "its indices have an unknown size");
-        std::size_t indexCount = 0;
-        for (const Part& part : stored.parts) {
-            indexCount += part.indexCount;
-        }
-        Shape& shape = frame.shapes.emplace_back();
-        shape.mesh = {readTable(chunk, stored.vertices),
-                      alignedSlice(chunk, stored.indexOffset, indexCount * stored.indexSize), stored.indexSize,
-                      stored.parts};
-        shape.instances = readTable(chunk, stored.instances);
-        shape.instanceShapes =
-            Column{{}, ColumnType::Int, alignedSlice(chunk, stored.instanceShapesOffset, shape.instances.rows * 4)}
-                .ints();
+        frame.shapes.push_back(readStoredShape(chunk, stored));
     }
     return frame;
 }
 
 void checkReferences(const Frame& frame, std::size_t materialCount) {
-    for (std::size_t index = 0; index < frame.shapes.size(); ++index) {
-        const Shape& shape = frame.shapes[index];
-        const Mesh& mesh = shape.mesh;
-        std::uint32_t largest = 0;
-        for (std::size_t at = 0; at < mesh.indexCount(); ++at) {
-            largest = std::max(largest, mesh.index(at));
-        }
-        expectIntact(mesh.indexCount() == 0 || largest < mesh.vertices.floats("position").size() / 3,
-                     "an index is out of range");
-        for (const Part& part : mesh.parts) {
-            expectIntact(
-                part.material < materialCount && std::size_t{part.firstIndex} + part.indexCount <= mesh.indexCount(),
-                "a part is out of range");
-        }
-        const auto isLaterShape = [&](std::size_t other) { return other > index && other < frame.shapes.size(); };
-        expectIntact(shape.instanceShapes.size() == shape.instances.rows &&
-                         std::ranges::all_of(shape.instanceShapes, isLaterShape),
-                     "an instance is of no shape");
+    for (std::size_t shapeIndex = 0; shapeIndex < frame.shapes.size(); ++shapeIndex) {
+        const Mesh& mesh = frame.shapes[shapeIndex].mesh;
+        checkMeshIndices(mesh);
+        checkMeshParts(mesh, materialCount);
+        checkInstanceShapes(frame, shapeIndex);
     }
 }
 

@@ -1,3 +1,4 @@
+// Reads a still model from its GLB, and checks the shapes of any frame.
 #pragma once
 
 #include "kiln/runtime/asset.h"
@@ -5,8 +6,8 @@
 
 namespace kiln::runtime {
 
-/// Points into a GLB's binary chunk without copying it. Throws a Damaged failure if the layout does not fit.
-Frame readModel(const FileBytes& glb, const ModelLayout& layout);
+/// Returns a frame that points into the GLB's binary chunk. Throws a Damaged failure if the layout does not fit.
+Frame readModel(const FileBytes& file, const ModelLayout& layout);
 
 /// Throws a Damaged failure unless every index, part and instance of the frame refers to something that exists.
 void checkReferences(const Frame& frame, std::size_t materialCount);

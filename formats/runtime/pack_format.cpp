@@ -3,24 +3,44 @@
 #include "checksum.h"
 
 namespace kiln::runtime::pack {
+namespace {
 
-Index readIndex(ByteSpan file) {
+void checkPackHeader(ByteSpan file) {
     ByteReader header(file);
     expectIntact(textOf(header.take(magic.size())) == magic, "it is not a pack");
-    if (const auto fileVersion = header.read<std::uint32_t>(); fileVersion > version) {
+
+    const auto fileVersion = header.read<std::uint32_t>();
+    if (fileVersion > version) {
         throw Failure(ErrorCode::TooNew, "pack version " + std::to_string(fileVersion) + " needs a newer loader");
     }
-    ByteReader trailer(slice(file, file.size() - trailerSize, trailerSize));
-    const auto start = trailer.read<std::uint64_t>();
-    const ByteSpan listing = slice(file, start, file.size() - trailerSize - start);
-    expectIntact(checksum(listing) == trailer.read<std::uint64_t>(), "its index fails its checksum");
-    ByteReader reader(listing);
+}
+
+/// Finds the bytes of the index through the trailer, and checks them.
+ByteSpan findPackIndex(ByteSpan file) {
+    const std::size_t trailerStart = file.size() - trailerSize;
+    ByteReader trailer(slice(file, trailerStart, trailerSize));
+    const auto indexStart = trailer.read<std::uint64_t>();
+    const auto indexChecksum = trailer.read<std::uint64_t>();
+
+    const ByteSpan indexBytes = slice(file, indexStart, trailerStart - indexStart);
+    expectIntact(checksum(indexBytes) == indexChecksum, "its index fails its checksum");
+    return indexBytes;
+}
+
+}  // namespace
+
+Index readIndex(ByteSpan file) {
+    checkPackHeader(file);
+    ByteReader reader(findPackIndex(file));
+
     Index index;
-    for (auto files = reader.read<std::uint32_t>(); files > 0; --files) {
-        ByteSpan& bytes = index[reader.text()];
+    const auto fileCount = reader.read<std::uint32_t>();
+    for (std::uint32_t entry = 0; entry < fileCount; ++entry) {
+        const std::string path = reader.text();
         const auto offset = reader.read<std::uint64_t>();
         expectIntact(offset % alignment == 0, "a file is not aligned");
-        bytes = slice(file, offset, reader.read<std::uint64_t>());
+        const auto size = reader.read<std::uint64_t>();
+        index[path] = slice(file, offset, size);
     }
     return index;
 }

@@ -19,7 +19,7 @@ constexpr std::uint32_t version = 1;
 constexpr std::size_t alignment = 16;
 constexpr std::size_t trailerSize = 16;
 
-/// By path. The spans point into the pack.
+/// The bytes of each file, by its path. The spans point into the pack.
 using Index = std::map<std::string, ByteSpan, std::less<>>;
 
 /// Throws a Damaged or TooNew failure.

@@ -12,24 +12,43 @@
 namespace kiln::runtime {
 namespace {
 
-std::string print(double number) {
+/// The values that an input allows, with both ends included.
+struct InputRange {
+    double low = 0;
+    double high = 0;
+};
+
+std::string printParamNumber(double number) {
+    if (printsAsInteger(number)) {
+        return std::to_string(static_cast<std::int64_t>(number));
+    }
     std::array<char, 32> text{};
-    const bool whole = number == std::floor(number) && std::abs(number) < 1e15;
-    char* const last = text.data() + text.size();
-    char* const end = whole ? std::to_chars(text.data(), last, static_cast<std::int64_t>(number)).ptr
-                            : std::to_chars(text.data(), last, number).ptr;
-    return {text.data(), end};
+    char* const textEnd = std::to_chars(text.data(), text.data() + text.size(), number).ptr;
+    return {text.data(), textEnd};
 }
 
-/// The shortest decimal that names the same float, so 0.04 and 0.04f are one variant.
-double asFloat(double number) { return shortestDecimal(static_cast<float>(number)) + 0.0; }
+/// Prints one number as it is, and several in brackets.
+std::string printParamNumbers(const std::vector<double>& numbers) {
+    std::string text;
+    for (const double number : numbers) {
+        if (!text.empty()) {
+            text += ",";
+        }
+        text += printParamNumber(number);
+    }
 
-[[noreturn]] void reject(const Input& input, const std::string& problem) {
+    if (numbers.size() > 1) {
+        return "[" + text + "]";
+    }
+    return text;
+}
+
+[[noreturn]] void rejectInput(const Input& input, const std::string& problem) {
     throw Failure(ErrorCode::BadArgument, "input `" + input.name + "` " + problem);
 }
 
-std::size_t widthOf(InputType type) {
-    switch (type) {
+std::size_t widthOfInput(const Input& input) {
+    switch (input.type) {
         case InputType::Vec2: return 2;
         case InputType::Vec3: return 3;
         case InputType::Vec4:
@@ -38,69 +57,154 @@ std::size_t widthOf(InputType type) {
     }
 }
 
-double resolveNumber(const Input& input, double number) {
-    const bool whole = input.type == InputType::Int || input.type == InputType::Bool;
-    const auto narrow = [whole](double value) { return whole ? std::round(value) + 0.0 : asFloat(value); };
-    const double largest = whole ? std::numeric_limits<std::int32_t>::max() : double{std::numeric_limits<float>::max()};
-    const double low = input.min ? narrow(*input.min) : -largest - 1;
-    const double high = input.max ? narrow(*input.max) : largest;
-    if (!(std::abs(number) <= largest + 1) || narrow(number) < low || narrow(number) > high) {
-        reject(input, "is " + print(number) + ", outside " + print(low) + " to " + print(high));
+bool takesWholeNumbers(const Input& input) { return input.type == InputType::Int || input.type == InputType::Bool; }
+
+double largestOfInputType(const Input& input) {
+    if (takesWholeNumbers(input)) {
+        return std::numeric_limits<std::int32_t>::max();
     }
-    number = narrow(number);
-    if (input.type == InputType::Bool) {
-        return number != 0 ? 1 : 0;
-    }
-    if (!input.step) {
-        return number;
-    }
-    double multiple = std::round(number / *input.step);
-    multiple += narrow(multiple * *input.step) < low ? 1 : 0;
-    multiple -= narrow(multiple * *input.step) > high ? 1 : 0;
-    return std::clamp(narrow(multiple * *input.step), low, high);
+    return std::numeric_limits<float>::max();
 }
 
-Param resolve(const Input& input, Param value) {
+/// Gives equal values of the input's type one spelling, so that they name one variant. A float becomes its shortest
+/// decimal, which makes 0.04 and 0.04f the same. Adding zero turns -0 into 0.
+double roundToInputType(const Input& input, double number) {
+    if (takesWholeNumbers(input)) {
+        return std::round(number) + 0.0;
+    }
+    return shortestDecimal(static_cast<float>(number)) + 0.0;
+}
+
+InputRange rangeOfInput(const Input& input) {
+    const double largest = largestOfInputType(input);
+    InputRange range{.low = -largest - 1, .high = largest};
+    if (input.min) {
+        range.low = roundToInputType(input, *input.min);
+    }
+    if (input.max) {
+        range.high = roundToInputType(input, *input.max);
+    }
+    return range;
+}
+
+bool isInInputRange(const Input& input, double number, const InputRange& range) {
+    // The comparison is false for a NaN too.
+    const bool canBeRounded = std::abs(number) <= largestOfInputType(input) + 1;
+    if (!canBeRounded) {
+        return false;
+    }
+    const double rounded = roundToInputType(input, number);
+    const bool isOutside = rounded < range.low || rounded > range.high;
+    return !isOutside;
+}
+
+/// Moves a number to the nearest multiple of the input's step that is within the range.
+double snapToInputStep(const Input& input, double number, const InputRange& range) {
+    const double step = *input.step;
+    double multiple = std::round(number / step);
+    if (roundToInputType(input, multiple * step) < range.low) {
+        multiple += 1;
+    }
+    if (roundToInputType(input, multiple * step) > range.high) {
+        multiple -= 1;
+    }
+    return std::clamp(roundToInputType(input, multiple * step), range.low, range.high);
+}
+
+double resolveInputNumber(const Input& input, double number) {
+    const InputRange range = rangeOfInput(input);
+    if (!isInInputRange(input, number, range)) {
+        const std::string allowed = printParamNumber(range.low) + " to " + printParamNumber(range.high);
+        rejectInput(input, "is " + printParamNumber(number) + ", outside " + allowed);
+    }
+
+    const double rounded = roundToInputType(input, number);
+    if (input.type == InputType::Bool) {
+        const bool isTrue = rounded != 0;
+        return static_cast<double>(isTrue);
+    }
+    if (input.step) {
+        return snapToInputStep(input, rounded, range);
+    }
+    return rounded;
+}
+
+void checkInputText(const Input& input, const Param& value) {
+    if (!value.numbers.empty()) {
+        rejectInput(input, "takes text");
+    }
+    if (input.type == InputType::Enum) {
+        const bool isChoice = std::find(input.choices.begin(), input.choices.end(), value.text) != input.choices.end();
+        if (!isChoice) {
+            rejectInput(input, "has no choice `" + value.text + "`");
+        }
+    }
+}
+
+/// One number fills every component, and a colour without alpha is opaque. Any other wrong count is rejected.
+void widenToInput(const Input& input, std::vector<double>& numbers) {
+    const std::size_t width = widthOfInput(input);
+    if (numbers.size() == 1) {
+        const double only = numbers.front();
+        numbers.assign(width, only);
+    } else if (input.type == InputType::Color && numbers.size() == 3) {
+        numbers.push_back(1);
+    }
+
+    if (numbers.size() == width) {
+        return;
+    }
+    if (width == 1) {
+        rejectInput(input, "takes a number");
+    }
+    rejectInput(input, "takes " + std::to_string(width) + " numbers");
+}
+
+const Param& givenOrDefault(const Input& input, const Params& given) {
+    const auto found = given.find(input.name);
+    if (found != given.end()) {
+        return found->second;
+    }
+    if (!input.defaultValue) {
+        rejectInput(input, "has no default and needs a value");
+    }
+    return *input.defaultValue;
+}
+
+Param resolveInput(const Input& input, const Params& given) {
+    Param value = givenOrDefault(input, given);
     if (input.type == InputType::String || input.type == InputType::Enum) {
-        if (!value.numbers.empty()) {
-            reject(input, "takes text");
-        }
-        if (input.type == InputType::Enum && std::ranges::find(input.choices, value.text) == input.choices.end()) {
-            reject(input, "has no choice `" + value.text + "`");
-        }
+        checkInputText(input, value);
         return value;
     }
-    const std::size_t width = widthOf(input.type);
-    if (value.numbers.size() == 1) {
-        value.numbers = std::vector<double>(width, value.numbers.front());
-    } else if (input.type == InputType::Color && value.numbers.size() == 3) {
-        value.numbers.push_back(1);
-    }
-    if (value.numbers.size() != width) {
-        reject(input, width == 1 ? "takes a number" : "takes " + std::to_string(width) + " numbers");
-    }
+
+    widenToInput(input, value.numbers);
     for (double& number : value.numbers) {
-        number = resolveNumber(input, number);
+        number = resolveInputNumber(input, number);
     }
     return value;
+}
+
+void expectInputNamed(const std::vector<Input>& inputs, const std::string& name) {
+    for (const Input& input : inputs) {
+        if (input.name == name) {
+            return;
+        }
+    }
+    throw Failure(ErrorCode::BadArgument, "there is no input `" + name + "`");
 }
 
 }  // namespace
 
 Result<Params> resolveParams(const std::vector<Input>& inputs, const Params& given) {
     return guarded([&] {
-        for (const auto& entry : given) {
-            if (std::ranges::find(inputs, entry.first, &Input::name) == inputs.end()) {
-                throw Failure(ErrorCode::BadArgument, "there is no input `" + entry.first + "`");
-            }
+        for (const auto& [name, value] : given) {
+            expectInputNamed(inputs, name);
         }
+
         Params resolved;
         for (const Input& input : inputs) {
-            const auto found = given.find(input.name);
-            if (found == given.end() && !input.defaultValue) {
-                reject(input, "has no default and needs a value");
-            }
-            resolved[input.name] = resolve(input, found != given.end() ? found->second : *input.defaultValue);
+            resolved[input.name] = resolveInput(input, given);
         }
         return resolved;
     });
@@ -109,12 +213,10 @@ Result<Params> resolveParams(const std::vector<Input>& inputs, const Params& giv
 std::string describe(const Params& params) {
     std::string text;
     for (const auto& [name, value] : params) {
-        std::string numbers;
-        for (const double number : value.numbers) {
-            numbers += (numbers.empty() ? "" : ",") + print(number);
+        if (!text.empty()) {
+            text += ",";
         }
-        text += (text.empty() ? "" : ",") + name + "=" + value.text;
-        text += value.numbers.size() > 1 ? "[" + numbers + "]" : numbers;
+        text += name + "=" + value.text + printParamNumbers(value.numbers);
     }
     return text;
 }

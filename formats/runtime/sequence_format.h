@@ -22,10 +22,12 @@
 // in each word, lowest first; and "dirty", whose two rows are the corners of a box.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <map>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "bytes.h"
@@ -39,7 +41,13 @@ constexpr std::size_t headerSize = 8;
 constexpr std::size_t referenceSize = 24;
 constexpr std::size_t trailerSize = 16;
 constexpr std::size_t largestInlineResiduals = 2048;
-constexpr std::int8_t lossless = 127;  ///< In place of an exponent.
+/// This value in place of an exponent says that a component's words are stored exactly.
+constexpr std::int8_t lossless = 127;
+
+// A residual takes no bits, one nibble, or whole bytes.
+constexpr unsigned nibbleBits = 4;
+constexpr unsigned byteBits = 8;
+constexpr unsigned wordBits = 32;
 
 constexpr std::string_view pointsTable = "points";
 constexpr std::string_view bricksTable = "bricks";
@@ -49,16 +57,26 @@ constexpr std::string_view changedSlotsTable = "changed.slots";
 constexpr std::string_view dirtyTable = "dirty";
 constexpr std::string_view instanceShapeColumn = "#shape";
 
-inline std::string shapeTable(std::size_t shape, const char* table) { return std::to_string(shape) + "." + table; }
+/// The name of one of a shape's tables, such as "0.vertices".
+std::string shapeTable(std::size_t shape, const char* table);
 
+/// Orders bricks by Z, then Y, then X.
 struct BrickOrder {
     bool operator()(const Cell& a, const Cell& b) const {
-        return std::lexicographical_compare(a.rbegin(), a.rend(), b.rbegin(), b.rend());
+        if (a[2] != b[2]) {
+            return a[2] < b[2];
+        }
+        if (a[1] != b[1]) {
+            return a[1] < b[1];
+        }
+        return a[0] < b[0];
     }
 };
 
-/// Those that are not empty, by their first cells.
-using VoxelBricks = std::map<Cell, std::array<std::uint8_t, brickCells>, BrickOrder>;
+using BrickSlots = std::array<std::uint8_t, brickCells>;
+
+/// The bricks that are not empty, by their first cells.
+using VoxelBricks = std::map<Cell, BrickSlots, BrickOrder>;
 
 enum class Predictor : std::uint8_t {
     Zero,
@@ -74,21 +92,23 @@ struct BlockReference {
     std::uint64_t checksum = 0;
 };
 
-constexpr std::size_t residualBytes(std::size_t rows, unsigned bits) { return (rows * bits + 7) / 8; }
+constexpr std::size_t residualBytes(std::size_t rows, unsigned bits) { return (rows * bits + byteBits - 1) / byteBits; }
 
 /// Which row of the previous frame each row of this one continues.
 struct RowMatch {
-    bool unchanged = true;
-    std::vector<std::int32_t> previous;  ///< -1 for a new row. Empty when unchanged.
-    std::vector<std::uint32_t> born;
+    static constexpr std::int32_t noRow = -1;
+
+    bool unchanged = true;                   ///< Every row continues itself, and both lists are empty.
+    std::vector<std::int32_t> previousRows;  ///< A new row has `noRow` here.
+    std::vector<std::uint32_t> newRows;
 };
 
 RowMatch matchRows(std::span<const std::uint32_t> previousIds, std::span<const std::uint32_t> ids);
 
 /// What the encoder and the decoder both remember of one component.
 struct Track {
-    std::vector<std::uint32_t> value;
-    std::vector<std::uint32_t> change;
+    std::vector<std::uint32_t> value;   ///< Each row's word in the last frame.
+    std::vector<std::uint32_t> change;  ///< Each row's difference between the last two frames.
     std::int8_t exponent = lossless;
     bool fresh = true;        ///< Nothing is known of the previous frame.
     std::uint32_t frame = 0;  ///< The last frame that had this component.
@@ -96,14 +116,13 @@ struct Track {
     /// Lines the history up with the rows of a new frame, or forgets it where it does not apply.
     void begin(std::uint32_t newFrame, bool startsGroup, std::int8_t newExponent, std::size_t rows,
                const RowMatch& match);
-    /// Takes the frame's words, and leaves `words` as scratch space.
+    /// Makes the frame's words the new history, and leaves `words` as scratch space.
     void finish(std::vector<std::uint32_t>& words, const RowMatch& match);
 };
 
+/// The tracks of a sequence, by `trackName`.
 using Tracks = std::map<std::string, Track>;
 
-inline std::string trackName(std::string_view table, std::string_view column, std::size_t component) {
-    return std::string(table) + "/" + std::string(column) + "/" + std::to_string(component);
-}
+std::string trackName(std::string_view table, std::string_view column, std::size_t component);
 
 }  // namespace kiln::runtime::sequence

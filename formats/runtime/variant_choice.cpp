@@ -1,44 +1,95 @@
 #include "variant_choice.h"
 
 #include <algorithm>
+#include <compare>
+#include <vector>
 
 namespace kiln::runtime {
+namespace {
 
-Result<Asset> findNearest(const Library& library, const std::string& name, const Params& params) {
-    const auto inputs = library.inputs(name);
-    const auto wanted = inputs ? resolveParams(*inputs, params) : inputs.error();
-    const auto bakes = wanted ? library.variants(name) : wanted.error();
-    if (!bakes || bakes->empty()) {
-        return bakes ? library.find(name, params) : bakes.error();
+/// How far a bake is from the wanted parameters. The texts are compared first, and the numbers break ties.
+struct BakeDistance {
+    std::size_t differingTexts = 0;
+    double squaredNumberDistance = 0;
+
+    auto operator<=>(const BakeDistance&) const = default;
+};
+
+/// Adds one component of one parameter to the distance of every bake.
+void addNumberDistances(const std::vector<Params>& bakes, const std::string& name, std::size_t component, double wanted,
+                        std::vector<BakeDistance>& distances) {
+    std::vector<double> baked;
+    baked.reserve(bakes.size());
+    for (const Params& bake : bakes) {
+        baked.push_back(bake.at(name).numbers.at(component));
     }
-    std::vector<std::pair<std::size_t, double>> distances(bakes->size());
-    for (const auto& entry : *wanted) {
-        const auto valueIn = [&](std::size_t bake) -> const Param& { return (*bakes)[bake].at(entry.first); };
-        for (std::size_t bake = 0; bake < distances.size(); ++bake) {
-            distances[bake].first += valueIn(bake).text != entry.second.text ? 1U : 0U;
+
+    const auto [lowest, highest] = std::minmax_element(baked.begin(), baked.end());
+    const double range = *highest - *lowest;
+    if (range > 0) {
+        for (std::size_t bake = 0; bake < bakes.size(); ++bake) {
+            const double difference = (baked[bake] - wanted) / range;
+            distances[bake].squaredNumberDistance += difference * difference;
         }
-        for (std::size_t component = 0; component < entry.second.numbers.size(); ++component) {
-            const auto numberIn = [&](const Params& bake) { return bake.at(entry.first).numbers.at(component); };
-            const auto [low, high] = std::ranges::minmax_element(*bakes, {}, numberIn);
-            const double spread = numberIn(*high) - numberIn(*low);
-            for (std::size_t bake = 0; bake < distances.size() && spread > 0; ++bake) {
-                const double apart = (numberIn((*bakes)[bake]) - entry.second.numbers[component]) / spread;
-                distances[bake].second += apart * apart;
+    }
+}
+
+/// There must be at least one bake.
+const Params& nearestBake(const std::vector<Params>& bakes, const Params& wanted) {
+    std::vector<BakeDistance> distances(bakes.size());
+    for (const auto& [name, value] : wanted) {
+        for (std::size_t bake = 0; bake < bakes.size(); ++bake) {
+            if (bakes[bake].at(name).text != value.text) {
+                ++distances[bake].differingTexts;
             }
         }
+        for (std::size_t component = 0; component < value.numbers.size(); ++component) {
+            addNumberDistances(bakes, name, component, value.numbers[component], distances);
+        }
     }
-    return library.find(name,
-                        (*bakes)[static_cast<std::size_t>(std::ranges::min_element(distances) - distances.begin())]);
+
+    const auto nearest = std::min_element(distances.begin(), distances.end());
+    return bakes[static_cast<std::size_t>(nearest - distances.begin())];
+}
+
+}  // namespace
+
+Result<Asset> findNearest(const Library& library, const std::string& name, const Params& params) {
+    const Result<std::vector<Input>> inputs = library.inputs(name);
+    if (!inputs) {
+        return inputs.error();
+    }
+    const Result<Params> wanted = resolveParams(*inputs, params);
+    if (!wanted) {
+        return wanted.error();
+    }
+    const Result<std::vector<Params>> bakes = library.variants(name);
+    if (!bakes) {
+        return bakes.error();
+    }
+
+    if (bakes->empty()) {
+        // With no bake to choose, the usual look-up gives the error.
+        return library.find(name, params);
+    }
+    return library.find(name, nearestBake(*bakes, *wanted));
 }
 
 Error withBakesListed(Error error, const Library& library, const std::string& name) {
     constexpr std::size_t mostListed = 12;
-    const auto bakes = library.variants(name);
-    for (std::size_t at = 0; bakes && at < std::min(bakes->size(), mostListed); ++at) {
-        error.message += (at == 0 ? "; it is cooked for " : " and ") + describe((*bakes)[at]);
+    const Result<std::vector<Params>> found = library.variants(name);
+    if (!found) {
+        return error;
     }
-    if (bakes && bakes->size() > mostListed) {
-        error.message += " and " + std::to_string(bakes->size() - mostListed) + " more";
+
+    const std::vector<Params>& bakes = *found;
+    const std::size_t listed = std::min(bakes.size(), mostListed);
+    for (std::size_t index = 0; index < listed; ++index) {
+        const char* separator = index == 0 ? "; it is cooked for " : " and ";
+        error.message += separator + describe(bakes[index]);
+    }
+    if (bakes.size() > listed) {
+        error.message += " and " + std::to_string(bakes.size() - listed) + " more";
     }
     return error;
 }

@@ -5,10 +5,11 @@
 
 namespace kiln::runtime {
 
-/// The bake whose text parameters differ least, and then its numbers, each measured against the spread of its bakes.
+/// Finds the bake that differs in the fewest text parameters. Among those, the nearest numbers win, with each
+/// difference measured against the range that the number has over all bakes.
 Result<Asset> findNearest(const Library& library, const std::string& name, const Params& params);
 
-/// The error with a list of what was baked.
+/// Appends a list of what was baked to the error's message.
 Error withBakesListed(Error error, const Library& library, const std::string& name);
 
 }  // namespace kiln::runtime

@@ -1,27 +1,61 @@
+// Reads the voxels of a frame, and plays a voxel output into a dense grid.
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "failure.h"
 #include "kiln/runtime/voxels.h"
+#include "timeline.h"
 
 namespace kiln::runtime {
 namespace {
 
-template <class Visit>
-void forEachVoxel(const Frame& frame, const Visit& visit) {
+enum class VoxelPaint : std::uint8_t { Draw, Erase };
+
+/// The cell that `frame.slots[index]` belongs to.
+Cell cellOfFrameSlot(const Frame& frame, std::size_t index) {
+    return cellOfBrick(frame.bricks[index / brickCells], index % brickCells);
+}
+
+/// Draws or erases a frame's voxels in a dense grid, and returns the box around the cells that it wrote.
+CellBox paintVoxels(const Frame& frame, VoxelPaint paint, const Cell& gridSize, std::span<std::uint8_t> grid) {
+    CellBox painted;
     for (std::size_t index = 0; index < frame.slots.size(); ++index) {
-        if (frame.slots[index] != 0) {
-            visit(cellOfBrick(frame.bricks[index / brickCells], index % brickCells), frame.slots[index]);
+        const std::uint8_t slot = frame.slots[index];
+        if (slot == 0) {
+            continue;
+        }
+        const Cell cell = cellOfFrameSlot(frame, index);
+        if (isWithin(cell, gridSize)) {
+            grid[indexIn(gridSize, cell)] = paint == VoxelPaint::Draw ? slot : 0;
+            painted.add(cell);
         }
     }
+    return painted;
+}
+
+std::size_t effectFrameAt(const Output& output, double time) {
+    const double elapsedFrames = std::floor(framePositionAt(output, time));
+    if (output.loop) {
+        return static_cast<std::size_t>(std::fmod(elapsedFrames, output.frames));
+    }
+    const double lastFrame = output.frames - 1.0;
+    return static_cast<std::size_t>(std::min(elapsedFrames, lastFrame));
 }
 
 }  // namespace
 
 std::vector<Voxel> voxelsOf(const Frame& frame, const Cell& offset) {
     std::vector<Voxel> voxels;
-    forEachVoxel(frame, [&](const Cell& cell, std::uint8_t slot) {
-        voxels.push_back({{cell[0] + offset[0], cell[1] + offset[1], cell[2] + offset[2]}, slot});
-    });
+    for (std::size_t index = 0; index < frame.slots.size(); ++index) {
+        const std::uint8_t slot = frame.slots[index];
+        if (slot == 0) {
+            continue;
+        }
+        const Cell cell = cellOfFrameSlot(frame, index);
+        const Cell moved{cell[0] + offset[0], cell[1] + offset[1], cell[2] + offset[2]};
+        voxels.push_back({moved, slot});
+    }
     return voxels;
 }
 
@@ -30,42 +64,55 @@ Result<VoxelEffect> VoxelEffect::create(const Asset& asset, std::string_view out
     if (found == nullptr || found->kind != OutputKind::Voxels || !found->cells) {
         return Error{ErrorCode::NotFound, "`" + asset.name() + "` has no voxel output `" + std::string(output) + "`"};
     }
+
     VoxelEffect effect(asset, found);
     const Result<CellBox> shown = effect.reset();
-    return shown ? Result(std::move(effect)) : shown.error();
+    if (!shown) {
+        return shown.error();
+    }
+    return effect;
 }
 
-Result<CellBox> VoxelEffect::tick(double dt) { return show(std::isfinite(dt) ? std::max(time_ + dt, 0.0) : time_); }
+Result<CellBox> VoxelEffect::tick(double dt) {
+    if (!std::isfinite(dt)) {
+        return show(time_);
+    }
+    return show(std::max(time_ + dt, 0.0));
+}
+
 Result<CellBox> VoxelEffect::reset() { return show(0); }
 
 Result<CellBox> VoxelEffect::show(double time) {
-    const double place = std::floor(time * output_->fps + 1e-6);
-    const auto index = static_cast<std::size_t>(output_->loop ? std::fmod(place, output_->frames)
-                                                              : std::min(place, output_->frames - 1.0));
-    if (frame_ && index == index_) {
+    const std::size_t nextIndex = effectFrameAt(*output_, time);
+    if (frame_ && nextIndex == frameIndex_) {
         time_ = time;
         return CellBox();
     }
-    const Result<FramePtr> next = asset_.frame(output_->name, index);
+
+    const Result<FramePtr> next = asset_.frame(output_->name, nextIndex);
     if (!next) {
         return next.error();
     }
+
     return guarded([&] {
         data_.resize(cellCount(size()));
-        CellBox filled;
-        for (const Frame* frame : {frame_.get(), next->get()}) {
-            forEachVoxel(frame != nullptr ? *frame : Frame(), [&](const Cell& cell, std::uint8_t slot) {
-                if (isWithin(cell, size())) {
-                    data_[indexIn(size(), cell)] = frame == next->get() ? slot : 0;
-                    filled.add(cell);
-                }
-            });
+        CellBox changed;
+        if (frame_) {
+            changed = paintVoxels(*frame_, VoxelPaint::Erase, size(), data_);
         }
-        const bool follows = frame_ && index == index_ + 1;
-        frame_ = *next;
-        index_ = index;
+        const FramePtr& nextFrame = *next;
+        const CellBox drawn = paintVoxels(*nextFrame, VoxelPaint::Draw, size(), data_);
+        changed.add(drawn);
+
+        // A frame's own dirty box is tighter, but holds only for the step from the frame just before it.
+        if (frame_ && nextIndex == frameIndex_ + 1) {
+            changed = nextFrame->dirty;
+        }
+
+        frame_ = nextFrame;
+        frameIndex_ = nextIndex;
         time_ = time;
-        return follows ? frame_->dirty : filled;
+        return changed;
     });
 }
 

@@ -1,7 +1,7 @@
 /* The runtime loader for C, and so for any language. Link `kiln::c_api`. It mirrors kiln/runtime.h, which says more.
  *
- * A call that can fail returns a status, and `kiln_last_error` then says why. What an `open`, `find` or `create` gives
- * is freed by its own `free`, in any order. Every other pointer belongs to the object that it came from. */
+ * A call that can fail returns a status, and `kiln_last_error` then says why. Each handle from an `open`, `find` or
+ * `create` is freed by its own `free`, in any order. Every other pointer belongs to the object that it came from. */
 #ifndef KILN_C_API_H
 #define KILN_C_API_H
 
@@ -21,7 +21,7 @@ typedef struct kiln_file kiln_file;
 typedef struct kiln_frame kiln_frame;
 typedef struct kiln_table kiln_table;
 typedef struct kiln_generator kiln_generator;
-/* Keeps a frame or the bytes of a file alive. */
+/* A hold keeps a frame or the bytes of a file alive. */
 typedef struct kiln_hold kiln_hold;
 
 typedef enum { KILN_OK, KILN_NOT_FOUND, KILN_BAD_ARGUMENT, KILN_DAMAGED, KILN_TOO_NEW, KILN_SYSTEM } kiln_status;
@@ -40,7 +40,7 @@ typedef enum { KILN_FLOAT, KILN_VEC2, KILN_VEC3, KILN_VEC4, KILN_INT, KILN_BOOL 
 typedef enum { KILN_AS_TIMELINE, KILN_HOLD, KILN_LOOP, KILN_HIDE } kiln_ending;
 typedef enum { KILN_FAIL, KILN_NEAREST, KILN_COOK } kiln_unbaked;
 
-/* Text if `text` is not NULL, else `count` numbers. */
+/* The value is `text` if that is not NULL, and otherwise the first `count` of `numbers`. */
 typedef struct {
     const char* name;
     const char* text;
@@ -61,7 +61,7 @@ typedef struct {
     float bounds[6]; /* The low corner, then the high one. */
     size_t levels;
     size_t materials;
-    uint32_t samples[3]; /* Of a field or of voxels; of a terrain the first and the last. */
+    uint32_t samples[3]; /* The size of a field or of voxels. A terrain gives its columns, 1 and its rows. */
     float cell_edge;
     float cell_corner[3];
 } kiln_output_info;
@@ -73,7 +73,7 @@ typedef struct {
     const kiln_file* file;
 } kiln_level;
 
-/* A texture that it lacks is NULL. */
+/* A texture that the material lacks is NULL. */
 typedef struct {
     const char* name;
     float color[4];
@@ -117,25 +117,25 @@ typedef struct {
 /* Each brick has 512 rows of `cells` in a volume, or 512 `slots` in voxels. */
 typedef struct {
     size_t count;
-    const int32_t* firsts; /* Three for each. */
+    const int32_t* firsts; /* The x, y and z of each brick's first cell. */
     const kiln_table* cells;
     const uint8_t* slots;
-    int32_t dirty[6]; /* The low corner, then the high one, which is lower if nothing has changed. */
+    int32_t dirty[6]; /* The low corner, then the high one. If nothing changed, high is below low. */
 } kiln_bricks;
 
-/* All zeros plays on load, and fails for parameters that were not baked. */
+/* With all options zero, a generator plays on load and fails for parameters that were not baked. */
 typedef struct {
     int manual;
     kiln_ending ending;
     kiln_unbaked unbaked;
     void* user; /* The first argument of each callback. */
-    /* On a thread of its own. Return 1 once the variant is in the library. */
+    /* Cooks a missing variant, on a thread of its own. Return 1 once the variant is in the library. */
     int (*cook)(void* user, const char* asset, const kiln_param* params, size_t count);
     void (*on_finished)(void* user);
     void (*on_error)(void* user, kiln_status status, const char* message);
 } kiln_generator_options;
 
-/* Of this thread's last call that failed. */
+/* Returns the message of the last call that failed on this thread. */
 const char* kiln_last_error(void);
 
 kiln_status kiln_library_open(const char* cache_or_pack, kiln_library** library);
@@ -147,7 +147,7 @@ kiln_status kiln_asset_find(const kiln_library* library, const char* name, const
                             kiln_asset** asset);
 void kiln_asset_free(kiln_asset* asset);
 const char* kiln_asset_digest(const kiln_asset* asset);
-/* These two give NULL where there is none. */
+/* Both look-ups of an output return NULL if there is no such output. */
 const kiln_output* kiln_asset_output_at(const kiln_asset* asset, size_t index);
 const kiln_output* kiln_asset_output(const kiln_asset* asset, const char* name);
 kiln_status kiln_asset_frame(const kiln_asset* asset, const char* output, size_t index, size_t level,
@@ -156,11 +156,11 @@ kiln_status kiln_asset_file(const kiln_asset* asset, const kiln_file* file, cons
                             kiln_hold** hold);
 void kiln_hold_free(kiln_hold* hold);
 
-/* An index past the end gives all zeros. */
 kiln_output_info kiln_output_describe(const kiln_output* output);
+/* A level or material past the end is all zeros. */
 kiln_level kiln_output_level(const kiln_output* output, size_t index);
 kiln_material kiln_output_material(const kiln_output* output, size_t index);
-/* Gives the slot's glow. */
+/* Writes the slot's colour, and returns its glow. */
 float kiln_output_palette(const kiln_output* output, uint8_t slot, float color[4]);
 size_t kiln_output_level_at(const kiln_output* output, float distance);
 void kiln_output_sample_field(const kiln_output* output, const kiln_frame* frame, const float place[3], float wind[3]);
@@ -192,12 +192,12 @@ void kiln_generator_set_transform(kiln_generator* generator, const float transfo
 void kiln_generator_set_view_distance(kiln_generator* generator, float distance);
 kiln_status kiln_generator_set_params(kiln_generator* generator, const kiln_param* params, size_t count);
 void kiln_generator_update(kiln_generator* generator, double dt);
-/* Gives 0 past the last layer. A layer lasts until the generator's next update or change of parameters. */
+/* Returns 0 past the last layer. A layer lasts until the generator's next update or change of parameters. */
 int kiln_generator_layer(const kiln_generator* generator, size_t index, const kiln_output** output,
                          const kiln_frame** frame);
-/* The bake that it plays, for reading its files. */
+/* Gives the bake that the generator plays, for reading its files. */
 kiln_status kiln_generator_find_asset(const kiln_generator* generator, kiln_asset** asset);
-/* Gives 0 if it has none. */
+/* Returns 0 if the generator has no bounds. */
 int kiln_generator_bounds(const kiln_generator* generator, float bounds[6]);
 double kiln_generator_time(const kiln_generator* generator);
 double kiln_generator_duration(const kiln_generator* generator);

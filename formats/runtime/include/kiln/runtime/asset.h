@@ -1,3 +1,4 @@
+// A cooked asset: its outputs, and the way to their frames and files.
 #pragma once
 
 #include <memory>
@@ -27,10 +28,10 @@ public:
     const std::string& digest() const;
     const Params& params() const;
     const std::vector<Output>& outputs() const;
-    /// Null if the asset has no such output.
+    /// Returns null if the asset has no such output.
     const Output* output(std::string_view name) const;
 
-    /// Reads any frame of any level. A still output has the one frame 0.
+    /// Reads any frame of any level. A still output has only frame 0.
     Result<FramePtr> frame(std::string_view output, std::size_t frame = 0, std::size_t level = 0) const;
     /// Reads the level that suits a viewer `distance` metres from the output's bounds.
     Result<FramePtr> modelAt(std::string_view output, float distance, std::size_t frame = 0) const;

@@ -1,3 +1,4 @@
+// Streams the chunks of a large world in and out around a viewer.
 #pragma once
 
 #include <array>
@@ -25,19 +26,20 @@ struct Chunk {
     };
 
     ChunkPlace place;
-    std::size_t slot = 0;  ///< Its own for as long as it is loaded, and below the streamer's `slotCount`.
+    std::size_t slot = 0;  ///< Below the streamer's `slotCount`. The chunk has this slot to itself until it unloads.
     Asset asset;
-    std::vector<Layer> layers;  ///< Frame 0 of each output but the images, at the level for its distance.
+    std::vector<Layer> layers;  ///< Frame 0 of each output that is not an image, at the level for its distance.
 };
 
 struct ChunkOptions {
     std::string asset;  ///< A graph with the int inputs `chunk_x` and `chunk_z`.
-    Params params;      ///< Its other inputs.
+    Params params;      ///< The graph's other inputs.
     double chunkSize = 0;
-    int radius = 3;                  ///< Chunks each way from the viewer's.
-    std::size_t loadsPerUpdate = 4;  ///< The most that one update starts or delivers.
+    int radius = 3;                  ///< How many chunks are kept on each side of the viewer's chunk.
+    std::size_t loadsPerUpdate = 4;  ///< The most loads that one update starts or delivers.
 
-    // These three are called from `update`, on its thread.
+    // `onLoad`, `onUnload` and `onError` are called from `update`, on its thread.
+
     /// A chunk has arrived, or has changed its levels.
     std::function<void(const Chunk&)> onLoad;
     /// A chunk is out of range, and its slot is about to be used again.

@@ -1,3 +1,4 @@
+// Samples a cooked vector field.
 #pragma once
 
 #include "kiln/runtime/frame.h"
@@ -5,8 +6,8 @@
 
 namespace kiln::runtime {
 
-/// The wind in one frame of a field output, at a place relative to the output's origin. It is trilinear between the
-/// samples, and zero outside the lattice or for any other kind of output.
+/// The wind in one frame of a field output, at a place relative to the output's origin. The wind is interpolated
+/// trilinearly between the samples, and is zero outside the lattice or for any other kind of output.
 std::array<float, 3> sampleField(const Output& field, const Frame& frame, const std::array<float, 3>& place);
 
 }  // namespace kiln::runtime

@@ -1,3 +1,4 @@
+// The data of one frame: tables of columns, meshes, instances and bricks.
 #pragma once
 
 #include <array>
@@ -18,8 +19,14 @@ namespace kiln::runtime {
 enum class ColumnType : std::uint8_t { Float, Vec2, Vec3, Vec4, Int, Bool };
 
 constexpr bool holdsFloats(ColumnType type) { return type <= ColumnType::Vec4; }
+
 constexpr std::size_t componentCount(ColumnType type) {
-    return holdsFloats(type) ? static_cast<std::size_t>(type) + 1 : 1;
+    switch (type) {
+        case ColumnType::Vec2: return 2;
+        case ColumnType::Vec3: return 3;
+        case ColumnType::Vec4: return 4;
+        default: return 1;
+    }
 }
 
 /// One attribute of every row, tightly packed (xyzxyz...) and ready to upload.
@@ -28,7 +35,7 @@ struct Column {
     ColumnType type = ColumnType::Float;
     std::span<const std::byte> bytes;
 
-    /// Empty if the column holds the other kind of number.
+    /// Each view is empty if the column holds the other kind of number.
     std::span<const float> floats() const;
     std::span<const std::int32_t> ints() const;
 };
@@ -37,8 +44,9 @@ struct Table {
     std::size_t rows = 0;
     std::vector<Column> columns;
 
+    /// Returns null if there is no such column.
     const Column* find(std::string_view name) const;
-    /// Empty if there is no such column.
+    /// Each view is empty if there is no such column.
     std::span<const float> floats(std::string_view name) const;
     std::span<const std::int32_t> ints(std::string_view name) const;
 };
@@ -53,14 +61,14 @@ struct Part {
 struct Mesh {
     Table vertices;
     std::span<const std::byte> indexBytes;
-    std::size_t indexSize = 4;  ///< 2 or 4.
+    std::size_t indexSize = 4;  ///< The bytes in one index: 2 or 4.
     std::vector<Part> parts;
 
     std::size_t indexCount() const { return indexBytes.size() / indexSize; }
     std::uint32_t index(std::size_t at) const;
 };
 
-/// A mesh, instances of later shapes, or both.
+/// A mesh, instances of shapes that come later in the frame, or both.
 struct Shape {
     Mesh mesh;
     Table instances;                               ///< Placed by `position`, `rotation` and `scale`.
@@ -73,11 +81,11 @@ struct Frame {
     Table points;
     std::shared_ptr<const void> storage;
 
-    /// Of a volume or voxels: the first cell of each brick that is not empty, ordered by Z, Y and X.
+    /// For a volume or voxels, the first cell of each brick that is not empty, ordered by Z, Y and X.
     std::span<const Cell> bricks;
     Table cells;                          ///< A volume's layers, with 512 rows for each brick.
-    std::span<const std::uint8_t> slots;  ///< Of voxels, likewise.
-    CellBox dirty;  ///< Around the voxels that differ from the frame before; in frame 0, around all.
+    std::span<const std::uint8_t> slots;  ///< The palette slots of voxels, 512 for each brick.
+    CellBox dirty;  ///< Encloses the voxels that differ from the previous frame, or all voxels in frame 0.
 };
 
 using FramePtr = std::shared_ptr<const Frame>;

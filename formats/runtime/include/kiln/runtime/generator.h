@@ -1,3 +1,4 @@
+// Plays a cooked asset over time, and switches between its variants.
 #pragma once
 
 #include <array>
@@ -27,7 +28,7 @@ struct GeneratorOptions {
     PlayOn playOn = PlayOn::Load;
     std::optional<Ending> ending;  ///< Default: loop if the asset's timeline does, else hold.
     Unbaked unbaked = Unbaked::Fail;
-    /// Runs on a thread of its own. Return true once the variant is in the library.
+    /// Cooks a missing variant, on a thread of its own. Return true once the variant is in the library.
     std::function<bool(const std::string& asset, const Params& params)> cook;
 
     /// Called from `update` when a play reaches its end, which a loop does on each round.
@@ -36,8 +37,8 @@ struct GeneratorOptions {
     std::function<void(const Error&)> onError;
 };
 
-/// Plays one asset. Generators of one library share their decoded frames, and once those and its own buffers are warm,
-/// playing allocates nothing. Use each from one thread.
+/// Plays one asset. Generators of one library share their decoded frames. Playing allocates nothing once those frames
+/// and the generator's own buffers are warm. Use each generator from one thread.
 class Generator {
 public:
     struct Layer {
@@ -46,14 +47,14 @@ public:
         const Frame* frame = nullptr;
     };
 
-    /// With `Unbaked::Cook` it succeeds at once, and has no layers until the first bake is there.
+    /// With `Unbaked::Cook` this succeeds at once, and the generator has no layers until its first bake is there.
     static Result<Generator> create(Library library, std::string asset, GeneratorOptions options = {});
 
-    /// After the end of a play, this starts over.
+    /// Resumes playing, or starts over if the last play has ended.
     void play();
     void pause();
     void seek(double seconds);
-    /// Below 0 it plays backward, and ends at time 0.
+    /// A speed below 0 plays backward, and that play ends at time 0.
     void setSpeed(double speed);
     /// Moves on by `dt` seconds, and brings `layers` up to date.
     void update(double dt);
@@ -61,17 +62,17 @@ public:
     /// Switches to the bake for these parameters and keeps the time. After an error the old bake goes on.
     /// Returns whether it has switched already, rather than started a cook.
     Result<bool> setParams(const Params& params);
-    /// As `Placement::transform`. The host applies it when it draws; here it moves `bounds`.
+    /// The layout is that of `Placement::transform`. It affects only `bounds`: the host applies it when drawing.
     void setTransform(const std::array<float, 12>& transform);
-    /// From the viewer to the bounds; it picks each layer's level of detail.
+    /// The distance from the viewer to the bounds picks each layer's level of detail.
     void setViewDistance(float distance);
 
-    /// What to draw, as of the last `update`; nothing while it is hidden. Images are no layers.
+    /// What to draw, as of the last `update`. A hidden generator has no layers, and an image is never a layer.
     std::span<const Layer> layers() const;
     const std::array<float, 12>& transform() const;
-    /// In the world, over the whole timeline.
+    /// The bounds in world space, over the whole timeline.
     std::optional<Bounds> bounds() const;
-    /// Null until a first bake is there.
+    /// The bake that is playing, or null until the first one is there.
     const Asset* asset() const;
     double time() const;
     double duration() const;

@@ -1,3 +1,4 @@
+// Opens a cache folder or a pack, and finds the cooked assets in it.
 #pragma once
 
 #include <cstddef>
@@ -26,8 +27,8 @@ struct LibraryOptions {
 class Library {
 public:
     static Result<Library> open(const std::filesystem::path& cacheOrPack, const LibraryOptions& options = {});
-    /// The bytes are used in place if they are aligned to 4, and must then outlive the library and all that it returns,
-    /// unless `storage` keeps them alive.
+    /// Opens a pack in memory. Bytes that are aligned to 4 are used in place, and must then outlive the library and all
+    /// that it returns, unless `storage` keeps them alive.
     static Result<Library> openMemory(const FileBytes& pack, const LibraryOptions& options = {});
 
     /// Finds the variant of the asset's current graph. Inputs left out take their defaults.

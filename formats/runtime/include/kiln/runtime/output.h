@@ -1,3 +1,4 @@
+// Describes the outputs of an asset: their kinds, levels of detail, materials and files.
 #pragma once
 
 #include <array>
@@ -54,8 +55,8 @@ struct Bounds {
 };
 
 struct Level {
-    float distance = 0;           ///< From the bounds, where this level takes over.
-    std::uint64_t triangles = 0;  ///< An instanced mesh counts once. Of a sequence, the fullest frame.
+    float distance = 0;           ///< The distance from the bounds at which this level takes over.
+    std::uint64_t triangles = 0;  ///< An instanced mesh counts once. A sequence counts its fullest frame.
     float error = 0;              ///< How far simplification moved the surface, in metres.
     Blob file;                    ///< A GLB for a still model, a PNG for an image, else a sequence.
 };
@@ -81,16 +82,16 @@ struct Lattice {
 /// Where the cells of a volume or of voxels stand.
 struct Cells {
     float edge = 0;
-    std::array<float, 3> corner{};  ///< The low one of cell (0, 0, 0).
-    Cell size{};                    ///< Of a voxel grid. A volume has no end.
-    float band = 0;                 ///< Of a level set: where its `distance` stops.
+    std::array<float, 3> corner{};  ///< The low corner of cell (0, 0, 0).
+    Cell size{};                    ///< The size of a voxel grid. A volume is unbounded.
+    float band = 0;                 ///< The value at which a level set's `distance` stops.
 
     bool operator==(const Cells&) const = default;
 };
 
 struct PaletteEntry {
     std::array<float, 4> color{1, 1, 1, 1};
-    float glow = 0;  ///< It gives off this many times its colour.
+    float glow = 0;  ///< The emitted light, as a multiple of the colour.
 
     bool operator==(const PaletteEntry&) const = default;
 };
@@ -105,14 +106,14 @@ struct Output {
     double fps = 0;
     bool loop = false;
     std::array<double, 3> origin{};
-    std::optional<Bounds> bounds;  ///< Over the whole timeline, relative to `origin`. None if empty.
-    Draw draw = Draw::Sprite;      ///< Points use this, and they and volumes the first material.
-    std::vector<Material> materials;
+    std::optional<Bounds> bounds;     ///< Over the whole timeline, relative to `origin`. An empty output has none.
+    Draw draw = Draw::Sprite;         ///< How points are drawn.
+    std::vector<Material> materials;  ///< Points and volumes use the first material.
     std::vector<Level> levels;
-    std::optional<Grid> grid;        ///< Of a terrain.
-    std::optional<Lattice> lattice;  ///< Of a field.
-    std::optional<Cells> cells;
-    std::vector<PaletteEntry> palette;  ///< Of voxels, by slot. Those past its end are white.
+    std::optional<Grid> grid;           ///< Set for a terrain.
+    std::optional<Lattice> lattice;     ///< Set for a field.
+    std::optional<Cells> cells;         ///< Set for a volume and for voxels.
+    std::vector<PaletteEntry> palette;  ///< The colours of voxels, by slot. Slots past its end are white.
 
     /// The level to draw for a viewer `distance` metres from the bounds.
     std::size_t levelAt(float distance) const;

@@ -1,3 +1,4 @@
+// The inputs of a graph, and the parameter values that pick one of its variants.
 #pragma once
 
 #include <cstdint>
@@ -45,7 +46,7 @@ struct Input {
 /// Fails on an unknown name, a missing value, a wrong type or a value out of range.
 Result<Params> resolveParams(const std::vector<Input>& inputs, const Params& given);
 
-/// `count=160,size=[1,2,3]`, in name order.
+/// Prints the parameters in name order, as in `count=160,size=[1,2,3]`.
 std::string describe(const Params& params);
 
 }  // namespace kiln::runtime

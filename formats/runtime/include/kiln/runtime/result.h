@@ -1,3 +1,4 @@
+// How the loader's functions return errors.
 #pragma once
 
 #include <cstdint>
