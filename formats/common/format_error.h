@@ -1,3 +1,4 @@
+// The error that the readers and writers of files throw.
 #pragma once
 
 #include <stdexcept>

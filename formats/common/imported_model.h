@@ -14,11 +14,12 @@
 namespace kiln::formats {
 
 struct ImportedMaterial {
-    runtime::Material values;                     ///< Without its textures.
+    runtime::Material values;                     ///< The texture fields here stay empty.
     std::map<std::string, std::string> textures;  ///< PNG or JPEG bytes, by the key that a `.mat` file would use.
     bool defined = true;                          ///< False if the file gives only a name.
-    std::string identity;                         ///< A hash of all the above.
+    std::string identity;                         ///< A hash of the other members.
 
+    /// Sets `identity`, once the other members are final.
     void identify();
 };
 
@@ -26,19 +27,19 @@ struct ImportedMaterial {
 struct ImportedMesh {
     std::vector<float> positions;
     std::vector<float> normals;
-    std::vector<float> uvs;     ///< As glTF has them, from the top left.
+    std::vector<float> uvs;     ///< The origin is at the top left, as in glTF.
     std::vector<float> colors;  ///< RGBA.
     std::vector<std::uint32_t> indices;
-    int material = -1;
+    int material = -1;  ///< An index into the model's materials, or -1 for none.
 
-    /// Where it stands, once for each copy: the X, Y and Z axes and then the translation.
+    /// The transform of each copy of the mesh: the X, Y and Z axes and then the translation.
     std::vector<std::array<float, 12>> placements;
 };
 
 struct ImportedModel {
     std::vector<ImportedMesh> meshes;
     std::vector<ImportedMaterial> materials;
-    std::vector<std::string> leftOut;  ///< What the file holds and Kiln does not bring in.
+    std::vector<std::string> leftOut;  ///< Names what the file holds that Kiln does not import.
     bool colorsAreSrgb = false;
 };
 

@@ -1,3 +1,4 @@
+// Triangulates polygons by ear clipping.
 #pragma once
 
 #include <array>

@@ -6,6 +6,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "kiln/runtime/frame.h"
@@ -30,6 +31,7 @@ struct TableView {
     std::size_t rows = 0;
     std::vector<ColumnView> columns;
 
+    /// Returns null if there is no such column.
     const ColumnView* find(std::string_view name) const {
         for (const ColumnView& column : columns) {
             if (column.name == name) {
@@ -40,7 +42,7 @@ struct TableView {
     }
 };
 
-/// As `runtime::Shape`.
+/// The writers' counterpart of `runtime::Shape`.
 struct ShapeView {
     TableView vertices;
     std::span<const std::uint32_t> indices;

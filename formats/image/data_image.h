@@ -1,4 +1,4 @@
-// Images that hold numbers, row by row from the top left. These throw FormatError.
+// Writes images that hold numbers, row by row from the top left. Both functions throw FormatError.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,8 @@
 namespace kiln::formats {
 
 std::string encodeGreyPng(std::size_t width, std::span<const std::uint16_t> samples);
-/// One channel, Y, or four, RGBA.
+
+/// `values` interleaves either one channel, which is named Y, or the four channels R, G, B and A.
 std::string encodeExr(std::size_t width, std::size_t channels, std::span<const float> values, bool asHalves);
 
 }  // namespace kiln::formats

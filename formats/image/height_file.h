@@ -1,3 +1,4 @@
+// Reads heightmaps.
 #pragma once
 
 #include <span>
@@ -6,7 +7,7 @@
 
 namespace kiln::formats {
 
-/// Row by row from the top left. Integer formats give 0 to 1, and EXR its own numbers.
+/// The values run row by row from the top left. Integer formats give 0 to 1, and EXR gives its own numbers.
 struct HeightImage {
     std::size_t width = 0;
     std::size_t height = 0;

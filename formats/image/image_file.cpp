@@ -4,71 +4,116 @@
 #include <stb_image.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <climits>
 #include <memory>
+#include <string_view>
 
 #include "common/format_error.h"
+#include "image/png_writer.h"
 #include "runtime/bytes.h"
 
 namespace kiln::formats {
 namespace {
 
-const stbi_uc* dataOf(std::span<const std::byte> file) { return reinterpret_cast<const stbi_uc*>(file.data()); }
+constexpr std::string_view pngSignature = "\x89PNG";
+constexpr std::string_view pngEndMarker = "IEND\xAE\x42\x60\x82";
+constexpr std::string_view jpegSignature = "\xFF\xD8";
+constexpr std::string_view jpegEndMarker = "\xFF\xD9";
+
+constexpr std::size_t rgbChannels = 3;
+constexpr std::size_t rgbaChannels = 4;
+
+const stbi_uc* asStbBytes(std::span<const std::byte> file) { return reinterpret_cast<const stbi_uc*>(file.data()); }
+
+[[noreturn]] void rejectDamagedImage() { throw FormatError("the image is damaged or truncated"); }
+
+bool isEveryPixelOpaque(std::span<const std::uint8_t> rgba) {
+    for (std::size_t alpha = rgbChannels; alpha < rgba.size(); alpha += rgbaChannels) {
+        if (rgba[alpha] != UINT8_MAX) {
+            return false;
+        }
+    }
+    return true;
+}
+
+std::vector<std::uint8_t> dropAlphaChannel(std::span<const std::uint8_t> rgba) {
+    const std::size_t pixelCount = rgba.size() / rgbaChannels;
+    std::vector<std::uint8_t> rgb(pixelCount * rgbChannels);
+    for (std::size_t pixel = 0; pixel < pixelCount; ++pixel) {
+        std::copy_n(&rgba[pixel * rgbaChannels], rgbChannels, &rgb[pixel * rgbChannels]);
+    }
+    return rgb;
+}
 
 }  // namespace
 
+bool hasPngSignature(std::span<const std::byte> file) { return runtime::textOf(file).starts_with(pngSignature); }
+
 std::size_t pixelCountOf(std::span<const std::byte> file) {
     const std::string_view text = runtime::textOf(file);
-    const bool isPng = text.starts_with("\x89PNG");
-    if ((!isPng && !text.starts_with("\xFF\xD8")) || file.size() > INT_MAX) {
+    const bool isPng = hasPngSignature(file);
+    const bool isPngOrJpeg = isPng || text.starts_with(jpegSignature);
+    if (!isPngOrJpeg || file.size() > INT_MAX) {
         throw FormatError("it is not a PNG or JPEG image");
     }
+
+    // The header alone does not show that a file is truncated, but a missing end marker does.
+    const std::string_view endMarker = isPng ? pngEndMarker : jpegEndMarker;
+    if (text.rfind(endMarker) == std::string_view::npos) {
+        rejectDamagedImage();
+    }
+
     int width = 0;
     int height = 0;
-    if (text.rfind(isPng ? "IEND\xAE\x42\x60\x82" : "\xFF\xD9") == std::string_view::npos ||
-        stbi_info_from_memory(dataOf(file), static_cast<int>(file.size()), &width, &height, nullptr) == 0) {
-        throw FormatError("the image is damaged or truncated");
+    const int size = static_cast<int>(file.size());
+    if (stbi_info_from_memory(asStbBytes(file), size, &width, &height, /*comp=*/nullptr) == 0) {
+        rejectDamagedImage();
     }
     return static_cast<std::size_t>(width) * static_cast<std::size_t>(height);
 }
 
+void checkImageFile(std::span<const std::byte> file, const std::string& label) {
+    try {
+        pixelCountOf(file);
+    } catch (const FormatError& error) {
+        throw FormatError(label + ": " + error.what());
+    }
+}
+
 Pixels16 decodeImage(std::span<const std::byte> file) {
-    const std::size_t count = pixelCountOf(file);
+    const std::size_t pixelCount = pixelCountOf(file);
+
     int width = 0;
     int height = 0;
-    int channels = 0;
-    const std::unique_ptr<stbi_us, decltype(&stbi_image_free)> decoded(
-        stbi_load_16_from_memory(dataOf(file), static_cast<int>(file.size()), &width, &height, &channels, 4),
-        stbi_image_free);
-    if (!decoded) {
-        throw FormatError("the image is damaged or truncated");
+    int channelsInFile = 0;
+    const int size = static_cast<int>(file.size());
+    stbi_us* decoded =
+        stbi_load_16_from_memory(asStbBytes(file), size, &width, &height, &channelsInFile, STBI_rgb_alpha);
+    if (decoded == nullptr) {
+        rejectDamagedImage();
     }
-    return {
-        static_cast<std::size_t>(width), static_cast<std::size_t>(height), {decoded.get(), decoded.get() + count * 4}};
+    const std::unique_ptr<stbi_us, decltype(&stbi_image_free)> decodedOwner(decoded, stbi_image_free);
+
+    Pixels16 pixels;
+    pixels.width = static_cast<std::size_t>(width);
+    pixels.height = static_cast<std::size_t>(height);
+    pixels.rgba.assign(decoded, decoded + pixelCount * rgbaChannels);
+    return pixels;
 }
 
 std::string encodePng(const Pixels8& pixels, bool quickly) {
+    PngSource source{.width = pixels.width, .height = pixels.height, .quickly = quickly};
     std::vector<std::uint8_t> rgb;
-    rgb.reserve(pixels.rgba.size() / 4 * 3);
-    for (auto pixel = pixels.rgba.begin(); pixel != pixels.rgba.end() && pixel[3] == UINT8_MAX; pixel += 4) {
-        rgb.insert(rgb.end(), pixel, pixel + 3);
+    if (isEveryPixelOpaque(pixels.rgba)) {
+        rgb = dropAlphaChannel(pixels.rgba);
+        source.layout = PngLayout::Rgb8;
+        source.pixels = rgb.data();
+    } else {
+        source.layout = PngLayout::Rgba8;
+        source.pixels = pixels.rgba.data();
     }
-    const bool opaque = rgb.size() == pixels.rgba.size() / 4 * 3;
-    png_image image{};
-    image.version = PNG_IMAGE_VERSION;
-    image.width = static_cast<png_uint_32>(pixels.width);
-    image.height = static_cast<png_uint_32>(pixels.height);
-    image.format = opaque ? PNG_FORMAT_RGB : PNG_FORMAT_RGBA;
-    image.flags = quickly ? PNG_IMAGE_FLAG_FAST : 0;
-    png_alloc_size_t size = PNG_IMAGE_PNG_SIZE_MAX(image);
-    std::string file(size, '\0');
-    if (png_image_write_to_memory(&image, file.data(), &size, 0, opaque ? rgb.data() : pixels.rgba.data(), 0,
-                                  nullptr) == 0) {
-        throw FormatError(std::string("the image cannot be written as PNG: ") +
-                          static_cast<const char*>(image.message));
-    }
-    file.resize(size);
-    return file;
+    return writePngFile(source);
 }
 
 std::string imageReaderVersion() { return "stb_image " KILN_STB_VERSION; }

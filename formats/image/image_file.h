@@ -1,3 +1,4 @@
+// Reads PNG and JPEG images, and writes PNG.
 #pragma once
 
 #include <cstdint>
@@ -18,16 +19,21 @@ struct Pixels {
 using Pixels8 = Pixels<std::uint8_t>;
 using Pixels16 = Pixels<std::uint16_t>;
 
-/// Width times height, from the header alone. This and `decodeImage` throw FormatError unless it is a PNG or JPEG.
+bool hasPngSignature(std::span<const std::byte> file);
+
+/// Returns width times height without decoding the pixels. Throws FormatError unless the file is a PNG or JPEG.
 std::size_t pixelCountOf(std::span<const std::byte> file);
+/// Checks a file as `pixelCountOf` does, and puts `label` before the message of any error.
+void checkImageFile(std::span<const std::byte> file, const std::string& label);
+/// Throws FormatError unless the file is a PNG or JPEG.
 Pixels16 decodeImage(std::span<const std::byte> file);
 
-/// Leaves out alpha if it is all opaque. `quickly` trades size for time.
+/// Leaves out alpha if every pixel is opaque. `quickly` trades size for time.
 std::string encodePng(const Pixels8& pixels, bool quickly = false);
 
 /// Names the compressor's version, which shapes the bytes.
 std::string pngCodec();
-/// Likewise for the decoder: JPEG decoders differ in their last bits.
+/// Names the decoder's version, because JPEG decoders differ in their last bits.
 std::string imageReaderVersion();
 
 }  // namespace kiln::formats

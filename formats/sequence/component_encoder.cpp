@@ -1,97 +1,185 @@
 #include "sequence/component_encoder.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 
 namespace kiln::formats {
 namespace {
 
-using namespace runtime::sequence;
-using Words = std::vector<std::uint32_t>;
+namespace sequence = runtime::sequence;
 
-constexpr std::uint32_t zigzag(std::uint32_t difference) { return (difference << 1U) ^ (0U - (difference >> 31U)); }
+/// Maps the differences 0, -1, 1, -2, 2... to 0, 1, 2, 3, 4..., so that small ones of either sign need few bits.
+constexpr std::uint32_t zigzag(std::uint32_t difference) {
+    const std::uint32_t signMask = 0U - (difference >> (sequence::wordBits - 1));
+    return (difference << 1U) ^ signMask;
+}
 
+/// Rounds floats to whole multiples of 2^exponent. Returns false if a multiple is too large to be rounded this way.
+bool roundToSteps(std::span<const std::uint32_t> floatBits, int exponent, std::uint32_t* stepCounts) {
+    // Adding 1.5 * 2^23 rounds a small float to an integer in the low bits of the sum. A float that is too large
+    // changes the sum's exponent instead.
+    constexpr float roundingBias = 12582912.0F;
+    constexpr auto biasBits = std::bit_cast<std::uint32_t>(roundingBias);
+    constexpr unsigned mantissaBits = 23;
+
+    const float stepsPerUnit = std::ldexp(1.0F, -exponent);
+    std::uint32_t changedBits = 0;
+    for (std::size_t row = 0; row < floatBits.size(); ++row) {
+        const float steps = std::bit_cast<float>(floatBits[row]) * stepsPerUnit;
+        const auto sumBits = std::bit_cast<std::uint32_t>(steps + roundingBias);
+        changedBits |= sumBits ^ biasBits;
+        stepCounts[row] = sumBits - biasBits;
+    }
+    return (changedBits >> mantissaBits) == 0;
+}
+
+/// Fills `words` and returns the exponent of their step, or `lossless` if they are the source's own bits.
 /// Steps are powers of two, so decoding is exact and the error is at most half a step.
-std::int8_t quantise(std::span<const std::uint32_t> source, float precision, Words& words) {
+std::int8_t quantiseComponent(std::span<const std::uint32_t> source, float precision,
+                              std::vector<std::uint32_t>& words) {
+    constexpr float finestPrecision = 1e-20F;
+    constexpr int largestExponent = 60;
+
     words.resize(source.size());
-    if (precision > 1e-20F) {
-        const int exponent = std::min(std::ilogb(precision) + 1, 60);
-        const float perStep = std::ldexp(1.0F, -exponent);
-        // Adding 1.5 * 2^23 rounds to an integer in the low bits, and keeps its exponent while that integer is small.
-        constexpr float rounder = 12582912.0F;
-        constexpr auto rounderBits = std::bit_cast<std::uint32_t>(rounder);
-        std::uint32_t moved = 0;
-        std::uint32_t* out = words.data();
-        for (std::size_t row = 0; row < source.size(); ++row) {
-            const auto bits = std::bit_cast<std::uint32_t>(std::bit_cast<float>(source[row]) * perStep + rounder);
-            moved |= bits ^ rounderBits;
-            out[row] = bits - rounderBits;
-        }
-        if (moved >> 23U == 0) {
+    if (precision > finestPrecision) {
+        const int exponent = std::min(std::ilogb(precision) + 1, largestExponent);
+        const bool fits = roundToSteps(source, exponent, words.data());
+        if (fits) {
             return static_cast<std::int8_t>(exponent);
         }
     }
-    std::ranges::copy(source, words.begin());
-    return lossless;
+    std::copy(source.begin(), source.end(), words.begin());
+    return sequence::lossless;
 }
 
-Predictor choosePredictor(const Words& words, const Track& track) {
-    std::array<std::size_t, 4> costs{};
-    const std::size_t stride = std::max<std::size_t>(1, words.size() / 128) | 1U;
+std::size_t residualCost(std::uint32_t word, std::uint32_t prediction) {
+    return static_cast<std::size_t>(std::bit_width(zigzag(word - prediction)));
+}
+
+/// Picks the predictor whose residuals need the fewest bits on a sample of the rows.
+sequence::Predictor choosePredictor(std::span<const std::uint32_t> words, const sequence::Track& track) {
+    constexpr std::size_t sampledRows = 128;
+    // An odd stride does not fall into step with data that repeats at a power of two.
+    const std::size_t stride = (words.size() / sampledRows) | 1U;
+
+    std::size_t zeroCost = 0;
+    std::size_t previousRowCost = 0;
+    std::size_t previousFrameCost = 0;
+    std::size_t linearCost = 0;
     for (std::size_t row = 0; row < words.size(); row += stride) {
-        const std::array<std::uint32_t, 4> predictions{0, row > 0 ? words[row - 1] : 0, track.value[row],
-                                                       track.value[row] + track.change[row]};
-        for (std::size_t at = 0; at < costs.size(); ++at) {
-            costs[at] += static_cast<std::size_t>(std::bit_width(zigzag(words[row] - predictions[at])));
-        }
+        const std::uint32_t previousRow = row > 0 ? words[row - 1] : 0;
+        zeroCost += residualCost(words[row], 0);
+        previousRowCost += residualCost(words[row], previousRow);
+        previousFrameCost += residualCost(words[row], track.value[row]);
+        linearCost += residualCost(words[row], track.value[row] + track.change[row]);
     }
-    // On a tie the previous frame wins: a column that stands still then costs nothing.
-    const auto best = std::ranges::min_element(costs);
-    return !track.fresh && costs[2] == *best ? Predictor::PreviousFrame : static_cast<Predictor>(best - costs.begin());
+
+    // On a tie the previous frame wins, because a column that stands still then costs nothing.
+    const std::size_t leastCost = std::min({zeroCost, previousRowCost, previousFrameCost, linearCost});
+    if (!track.fresh && previousFrameCost == leastCost) {
+        return sequence::Predictor::PreviousFrame;
+    }
+    if (zeroCost == leastCost) {
+        return sequence::Predictor::Zero;
+    }
+    if (previousRowCost == leastCost) {
+        return sequence::Predictor::PreviousRow;
+    }
+    // A fresh track predicts only zeros, so its previous frame never beats `Zero`.
+    return sequence::Predictor::Linear;
 }
 
-/// Returns the bitwise OR of all residuals.
-std::uint32_t subtractPrediction(Predictor predictor, const Words& words, const Track& track, Words& residuals) {
-    const std::size_t rows = words.size();
-    residuals.resize(rows);
-    const std::uint32_t* word = words.data();
-    const std::uint32_t* value = track.value.data();
-    const std::uint32_t* change = track.change.data();
-    std::uint32_t* out = residuals.data();
-    std::uint32_t any = 0;
-    const auto subtract = [&](std::size_t first, std::size_t last, auto prediction) {
-        for (std::size_t row = first; row < last; ++row) {
-            out[row] = zigzag(word[row] - prediction(row));
-            any |= out[row];
-        }
-    };
-    const auto zero = [](std::size_t) { return 0U; };
+// Each `subtract` function writes a residual for every word, and returns the bitwise OR of those residuals.
+
+std::uint32_t subtractZero(std::span<const std::uint32_t> words, std::uint32_t* residuals) {
+    std::uint32_t usedBits = 0;
+    for (std::size_t row = 0; row < words.size(); ++row) {
+        residuals[row] = zigzag(words[row]);
+        usedBits |= residuals[row];
+    }
+    return usedBits;
+}
+
+std::uint32_t subtractValues(std::span<const std::uint32_t> words, const std::uint32_t* values,
+                             std::uint32_t* residuals) {
+    std::uint32_t usedBits = 0;
+    for (std::size_t row = 0; row < words.size(); ++row) {
+        residuals[row] = zigzag(words[row] - values[row]);
+        usedBits |= residuals[row];
+    }
+    return usedBits;
+}
+
+std::uint32_t subtractPreviousRow(std::span<const std::uint32_t> words, std::uint32_t* residuals) {
+    if (words.empty()) {
+        return 0;
+    }
+    const std::uint32_t firstRowBits = subtractZero(words.first(1), residuals);
+    const std::uint32_t laterRowBits = subtractValues(words.subspan(1), words.data(), residuals + 1);
+    return firstRowBits | laterRowBits;
+}
+
+std::uint32_t subtractLinear(std::span<const std::uint32_t> words, const sequence::Track& track,
+                             std::uint32_t* residuals) {
+    const std::uint32_t* values = track.value.data();
+    const std::uint32_t* changes = track.change.data();
+    std::uint32_t usedBits = 0;
+    for (std::size_t row = 0; row < words.size(); ++row) {
+        const std::uint32_t prediction = values[row] + changes[row];
+        residuals[row] = zigzag(words[row] - prediction);
+        usedBits |= residuals[row];
+    }
+    return usedBits;
+}
+
+std::uint32_t subtractPrediction(sequence::Predictor predictor, std::span<const std::uint32_t> words,
+                                 const sequence::Track& track, std::uint32_t* residuals) {
     switch (predictor) {
-        case Predictor::Zero: subtract(0, rows, zero); break;
-        case Predictor::PreviousRow:
-            subtract(0, std::min<std::size_t>(rows, 1), zero);
-            subtract(1, rows, [=](std::size_t row) { return word[row - 1]; });
-            break;
-        case Predictor::PreviousFrame: subtract(0, rows, [=](std::size_t row) { return value[row]; }); break;
-        case Predictor::Linear: subtract(0, rows, [=](std::size_t row) { return value[row] + change[row]; }); break;
+        case sequence::Predictor::PreviousRow: return subtractPreviousRow(words, residuals);
+        case sequence::Predictor::PreviousFrame: return subtractValues(words, track.value.data(), residuals);
+        case sequence::Predictor::Linear: return subtractLinear(words, track, residuals);
+        default: return subtractZero(words, residuals);
     }
-    return any;
 }
 
-std::vector<std::byte> pack(const Words& residuals, unsigned bits) {
-    const std::size_t rows = residuals.size();
-    std::vector<std::byte> packed(residualBytes(rows, bits));
-    const std::uint32_t* in = residuals.data();
-    if (bits == 4) {
-        const std::size_t half = packed.size();
-        packed.back() = static_cast<std::byte>(in[half - 1]);
-        std::transform(in + half, in + rows, in, packed.data(),
-                       [](std::uint32_t high, std::uint32_t low) { return static_cast<std::byte>(high << 4U | low); });
-        return packed;
+/// The narrowest width of the format that holds these bits: none, a nibble, or whole bytes.
+std::uint8_t residualWidthFor(std::uint32_t usedBits) {
+    const auto needed = static_cast<std::size_t>(std::bit_width(usedBits));
+    if (needed > 0 && needed <= sequence::nibbleBits) {
+        return sequence::nibbleBits;
     }
-    for (unsigned shift = 0; shift < bits; shift += 8) {
-        std::transform(in, in + rows, packed.data() + shift / 8 * rows,
-                       [shift](std::uint32_t residual) { return static_cast<std::byte>(residual >> shift); });
+    return static_cast<std::uint8_t>(runtime::alignedUp(needed, sequence::byteBits));
+}
+
+void packNibbles(std::span<const std::uint32_t> residuals, std::span<std::byte> packed) {
+    const std::span<const std::uint32_t> firstHalf = residuals.first(packed.size());
+    const std::span<const std::uint32_t> secondHalf = residuals.subspan(packed.size());
+
+    // With an odd number of rows, the last byte has only a low nibble and the loop does not reach it.
+    packed.back() = static_cast<std::byte>(firstHalf.back());
+    for (std::size_t row = 0; row < secondHalf.size(); ++row) {
+        packed[row] = static_cast<std::byte>((secondHalf[row] << sequence::nibbleBits) | firstHalf[row]);
+    }
+}
+
+void packBytePlanes(std::span<const std::uint32_t> residuals, unsigned bits, std::span<std::byte> packed) {
+    std::byte* plane = packed.data();
+    for (unsigned shift = 0; shift < bits; shift += sequence::byteBits) {
+        for (std::size_t row = 0; row < residuals.size(); ++row) {
+            plane[row] = static_cast<std::byte>(residuals[row] >> shift);
+        }
+        plane += residuals.size();
+    }
+}
+
+std::vector<std::byte> packResiduals(std::span<const std::uint32_t> residuals, unsigned bits) {
+    std::vector<std::byte> packed(sequence::residualBytes(residuals.size(), bits));
+    if (bits == sequence::nibbleBits) {
+        packNibbles(residuals, packed);
+    } else {
+        packBytePlanes(residuals, bits, packed);
     }
     return packed;
 }
@@ -99,17 +187,21 @@ std::vector<std::byte> pack(const Words& residuals, unsigned bits) {
 }  // namespace
 
 EncodedComponent encodeComponent(std::span<const std::uint32_t> source, float precision, std::uint32_t frame,
-                                 bool startsGroup, const RowMatch& match, Track& track) {
-    thread_local Words words;
-    thread_local Words residuals;
+                                 bool startsGroup, const sequence::RowMatch& match, sequence::Track& track) {
+    // Each thread keeps its scratch space from call to call.
+    thread_local std::vector<std::uint32_t> words;
+    thread_local std::vector<std::uint32_t> residuals;
+
     EncodedComponent encoded;
-    encoded.exponent = quantise(source, precision, words);
+    encoded.exponent = quantiseComponent(source, precision, words);
     track.begin(frame, startsGroup, encoded.exponent, words.size(), match);
+
     encoded.predictor = choosePredictor(words, track);
-    const auto width =
-        static_cast<unsigned>(std::bit_width(subtractPrediction(encoded.predictor, words, track, residuals)));
-    encoded.bits = static_cast<std::uint8_t>(width > 0 && width <= 4 ? 4 : (width + 7) / 8 * 8);
-    encoded.residuals = pack(residuals, encoded.bits);
+    residuals.resize(words.size());
+    const std::uint32_t usedBits = subtractPrediction(encoded.predictor, words, track, residuals.data());
+    encoded.bits = residualWidthFor(usedBits);
+    encoded.residuals = packResiduals(residuals, encoded.bits);
+
     track.finish(words, match);
     return encoded;
 }

@@ -1,4 +1,9 @@
+// Encodes one component of a column as a sequence's residuals.
 #pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
 
 #include "runtime/sequence_format.h"
 
@@ -7,7 +12,7 @@ namespace kiln::formats {
 struct EncodedComponent {
     runtime::sequence::Predictor predictor{};
     std::int8_t exponent = runtime::sequence::lossless;
-    std::uint8_t bits = 0;
+    std::uint8_t bits = 0;  ///< The width of each residual.
     std::vector<std::byte> residuals;
 };
 
