@@ -1,32 +1,48 @@
-// OBJ and MTL files are lines of words.
+// Splits the text of OBJ and MTL files into lines and words.
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <string_view>
 
 namespace kiln::formats {
 
-inline std::string_view trimmed(std::string_view text) {
-    text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-    return text.substr(0, text.find_last_not_of(" \t") + 1);
+/// The characters that separate the words of a line.
+constexpr std::string_view objBlanks = " \t";
+
+inline std::string_view trimBlanks(std::string_view text) {
+    const std::size_t first = text.find_first_not_of(objBlanks);
+    if (first == std::string_view::npos) {
+        return text.substr(text.size());
+    }
+    const std::size_t last = text.find_last_not_of(objBlanks);
+    return text.substr(first, last - first + 1);
 }
 
-inline std::string_view takeWord(std::string_view& rest) {
-    const std::string_view word = rest.substr(0, rest.find_first_of(" \t"));
-    rest = trimmed(rest.substr(word.size()));
+/// Removes the first word from trimmed text, and returns it.
+inline std::string_view takeWord(std::string_view& text) {
+    const std::string_view word = text.substr(0, text.find_first_of(objBlanks));
+    text = trimBlanks(text.substr(word.size()));
     return word;
 }
 
-/// Calls `visit(number, keyword, rest)` for each line.
-template <class Visit>
-void forEachLine(std::string_view text, const Visit& visit) {
-    for (std::size_t number = 1; !text.empty(); ++number) {
-        const std::size_t end = std::min(text.find('\n'), text.size());
-        std::string_view rest = trimmed(text.substr(0, end));
-        const std::string_view keyword = takeWord(rest);
-        visit(number, keyword, rest);
-        text.remove_prefix(std::min(end + 1, text.size()));
-    }
+/// Removes the text up to and including the first separator, and returns what stood before that separator.
+inline std::string_view takeUntil(std::string_view& text, char separator) {
+    const std::string_view taken = text.substr(0, text.find(separator));
+    text.remove_prefix(std::min(taken.size() + 1, text.size()));
+    return taken;
+}
+
+struct ObjLine {
+    std::string_view keyword;
+    std::string_view arguments;
+};
+
+/// Removes the first line from the text, and returns it.
+inline ObjLine takeLine(std::string_view& text) {
+    std::string_view words = trimBlanks(takeUntil(text, '\n'));
+    const std::string_view keyword = takeWord(words);
+    return {.keyword = keyword, .arguments = words};
 }
 
 }  // namespace kiln::formats

@@ -1,14 +1,19 @@
+// Reads the materials of a Wavefront OBJ file.
 #pragma once
 
+#include <map>
 #include <set>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "common/imported_model.h"
 
 namespace kiln::formats {
 
 struct ObjMaterials {
-    std::vector<ImportedMaterial> used;               ///< In the order of their first use.
-    std::map<std::string, int, std::less<>> numbers;  ///< In `used`, by the name as the OBJ file spells it.
+    std::vector<ImportedMaterial> used;                   ///< The materials, in the order of their first use.
+    std::map<std::string, int, std::less<>> indexByName;  ///< Indices into `used`, by the OBJ file's own spelling.
     std::set<std::string> leftOut;
 };
 

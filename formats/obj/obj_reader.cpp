@@ -3,222 +3,201 @@
 #include <tiny_obj_loader.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <set>
+#include <array>
+#include <compare>
+#include <map>
 #include <sstream>
+#include <utility>
 
 #include "common/format_error.h"
 #include "common/polygon.h"
-#include "obj/lines.h"
 #include "obj/mtl_reader.h"
+#include "obj/obj_survey.h"
+#include "obj/obj_text.h"
+#include "runtime/placement.h"
 
 namespace kiln::formats {
 namespace {
 
-/// tinyobjloader reads what it cannot parse as zeros and counts a face's corners in one byte, so this pass checks each
-/// line and notes each face's size and material.
-class Survey {
-public:
-    struct Face {
-        std::uint32_t corners;
-        int material;
-    };
-
-    Survey(std::string_view text, const ObjMaterials& materials) : leftOut(materials.leftOut) {
-        int material = -1;
-        forEachLine(text, [&](std::size_t number, std::string_view keyword, std::string_view rest) {
-            line_ = number;
-            if (keyword == "v" || keyword == "vt" || keyword == "vn") {
-                const std::size_t kind = keyword == "v" ? 0 : keyword == "vt" ? 1 : 2;
-                const std::size_t numbers = countNumbers(rest, kind == 1 ? 1 : 3);
-                hasColors = hasColors || (kind == 0 && numbers >= 6);
-                ++counts_.at(kind);
-            } else if (keyword == "f") {
-                faces.push_back({countCorners(rest), material});
-            } else if (keyword == "usemtl") {
-                material = materials.numbers.find(rest)->second;
-            } else if (keyword == "l" || keyword == "p" || keyword == "curv" || keyword == "surf") {
-                leftOut.insert(keyword == "l" ? "lines" : keyword == "p" ? "points" : "free-form curves and surfaces");
-            }
-        });
-    }
-
-    std::vector<Face> faces;
-    std::set<std::string> leftOut;
-    bool hasColors = false;
-
-private:
-    [[noreturn]] void fail(const std::string& problem) const {
-        throw FormatError("line " + std::to_string(line_) + ": " + problem);
-    }
-
-    std::size_t countNumbers(std::string_view rest, std::size_t fewest) const {
-        std::size_t count = 0;
-        for (; !rest.empty() && !rest.starts_with('#'); ++count) {
-            const std::string word(takeWord(rest));
-            double value = 0;
-            const char* const end = word.data() + word.size();
-            if (std::from_chars(word.data() + (word.starts_with('+') ? 1 : 0), end, value).ptr != end ||
-                !(std::abs(value) < 3e38)) {
-                fail("`" + word.substr(0, 40) + "` is not a finite number");
-            }
-        }
-        if (count < fewest) {
-            fail("a vertex has too few numbers; is the file truncated?");
-        }
-        return count;
-    }
-
-    std::uint32_t countCorners(std::string_view rest) const {
-        std::uint32_t corners = 0;
-        for (; !rest.empty() && !rest.starts_with('#'); ++corners) {
-            const std::string_view word = takeWord(rest);
-            std::string_view parts = word;
-            for (std::size_t kind = 0; kind < 3 && !parts.empty(); ++kind) {
-                const std::string_view part = parts.substr(0, parts.find('/'));
-                parts.remove_prefix(std::min(part.size() + 1, parts.size()));
-                std::int64_t index = 0;
-                const bool parsed =
-                    std::from_chars(part.data(), part.data() + part.size(), index).ptr == part.data() + part.size();
-                if ((kind == 0 || !part.empty()) &&
-                    (!parsed || index == 0 || index > counts_.at(kind) || index < -counts_.at(kind))) {
-                    fail("the face's corner `" + std::string(word.substr(0, 40)) +
-                         "` names a vertex that does not exist");
-                }
-            }
-        }
-        if (corners < 3) {
-            fail("a face has fewer than three corners; is the file truncated?");
-        }
-        return corners;
-    }
-
-    std::array<std::int64_t, 3> counts_{};
-    std::size_t line_ = 0;
+struct ObjGeometry {
+    tinyobj::attrib_t attributes;
+    std::vector<tinyobj::index_t> corners;  ///< The corners of all faces, in the order of the file.
 };
 
-/// Gathers the faces of one material, with a vertex for each distinct corner.
-class MeshBuilder {
+/// Faces go into one mesh if they agree in all of this.
+struct ObjMeshKind {
+    int material = -1;
+    bool hasNormals = false;
+    bool hasColors = false;
+
+    auto operator<=>(const ObjMeshKind&) const = default;
+};
+
+/// Some scanners write colours from 0 to 255. This brings those to the range from 0 to 1.
+void rescaleByteColors(std::vector<float>& colors) {
+    constexpr float largestUnitChannel = 1.5F;
+    const bool areBytes =
+        std::any_of(colors.begin(), colors.end(), [](float channel) { return channel > largestUnitChannel; });
+    if (areBytes) {
+        for (float& channel : colors) {
+            channel /= UINT8_MAX;
+        }
+    }
+}
+
+ObjGeometry parseObjGeometry(const std::string& text) {
+    ObjGeometry geometry;
+    std::vector<tinyobj::shape_t> shapes;
+    std::vector<tinyobj::material_t> ignoredMaterials;
+    std::string ignoredWarnings;
+    std::string errors;
+    std::istringstream stream(text);
+    const bool loaded = tinyobj::LoadObj(&geometry.attributes, &shapes, &ignoredMaterials, &ignoredWarnings, &errors,
+                                         &stream, /*readMatFn=*/nullptr, /*triangulate=*/false,
+                                         /*default_vcols_fallback=*/true);
+    if (!loaded) {
+        throw FormatError(errors.substr(0, errors.find('\n')));
+    }
+
+    rescaleByteColors(geometry.attributes.colors);
+    for (const tinyobj::shape_t& shape : shapes) {
+        geometry.corners.insert(geometry.corners.end(), shape.mesh.indices.begin(), shape.mesh.indices.end());
+    }
+    return geometry;
+}
+
+/// One position, normal or colour from an array that has three floats for each.
+std::array<float, 3> objVectorAt(const std::vector<float>& values, int index) {
+    const std::size_t first = static_cast<std::size_t>(index) * 3;
+    return {values.at(first), values.at(first + 1), values.at(first + 2)};
+}
+
+/// A normal of length zero counts as missing.
+bool everyCornerHasNormal(std::span<const tinyobj::index_t> corners, const tinyobj::attrib_t& attributes) {
+    constexpr std::array<float, 3> zero{};
+    for (const tinyobj::index_t& corner : corners) {
+        if (corner.normal_index < 0 || objVectorAt(attributes.normals, corner.normal_index) == zero) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/// Gathers the faces of one mesh, with a vertex for each distinct corner.
+class ObjMeshBuilder {
 public:
-    void addFace(std::span<const tinyobj::index_t> corners, const tinyobj::attrib_t& pool, bool hasNormals,
-                 bool hasColors) {
+    ObjMeshBuilder(const tinyobj::attrib_t& attributes, const ObjMeshKind& kind)
+        : attributes_(&attributes), kind_(kind) {}
+
+    void addFace(std::span<const tinyobj::index_t> corners) {
         std::vector<std::uint32_t> vertices;
         std::vector<std::array<float, 3>> positions;
         for (const tinyobj::index_t& corner : corners) {
-            const auto vertex = static_cast<std::size_t>(corner.vertex_index);
-            const auto [known, isNew] = numbers_.try_emplace(
-                {corner.vertex_index, corner.texcoord_index, corner.normal_index}, numbers_.size());
-            vertices.push_back(known->second);
-            positions.push_back(
-                {pool.vertices.at(vertex * 3), pool.vertices.at(vertex * 3 + 1), pool.vertices.at(vertex * 3 + 2)});
-            if (!isNew) {
-                continue;
-            }
-            mesh.positions.insert(mesh.positions.end(), positions.back().begin(), positions.back().end());
-            const auto uv = static_cast<std::size_t>(corner.texcoord_index) * 2;
-            mesh.uvs.push_back(corner.texcoord_index < 0 ? 0 : pool.texcoords.at(uv));
-            mesh.uvs.push_back(corner.texcoord_index < 0 ? 0 : 1 - pool.texcoords.at(uv + 1));
-            for (std::size_t axis = 0; axis < 3 && hasNormals; ++axis) {
-                mesh.normals.push_back(pool.normals.at(static_cast<std::size_t>(corner.normal_index) * 3 + axis));
-            }
-            for (std::size_t channel = 0; channel < 4 && hasColors; ++channel) {
-                mesh.colors.push_back(channel == 3 ? 1 : pool.colors.at(vertex * 3 + channel));
-            }
+            positions.push_back(objVectorAt(attributes_->vertices, corner.vertex_index));
+            vertices.push_back(findOrAddVertex(corner));
         }
         for (const std::uint32_t corner : triangulatePolygon(positions)) {
-            mesh.indices.push_back(vertices[corner]);
+            mesh_.indices.push_back(vertices[corner]);
         }
     }
 
-    ImportedMesh mesh;
+    ImportedMesh finish() {
+        mesh_.material = kind_.material;
+        mesh_.placements.push_back(runtime::identityTransform);
+        return std::move(mesh_);
+    }
 
 private:
-    std::map<std::array<int, 3>, std::uint32_t> numbers_;
+    std::uint32_t findOrAddVertex(const tinyobj::index_t& corner) {
+        const std::array<int, 3> key{corner.vertex_index, corner.texcoord_index, corner.normal_index};
+        const auto nextVertex = static_cast<std::uint32_t>(vertexByCorner_.size());
+        const auto [entry, isNew] = vertexByCorner_.try_emplace(key, nextVertex);
+        if (isNew) {
+            addVertex(corner);
+        }
+        return entry->second;
+    }
+
+    void addVertex(const tinyobj::index_t& corner) {
+        const std::array<float, 3> position = objVectorAt(attributes_->vertices, corner.vertex_index);
+        mesh_.positions.insert(mesh_.positions.end(), position.begin(), position.end());
+
+        std::array<float, 2> uv{};
+        if (corner.texcoord_index >= 0) {
+            const std::size_t first = static_cast<std::size_t>(corner.texcoord_index) * 2;
+            uv[0] = attributes_->texcoords.at(first);
+            // OBJ measures v from the bottom, and glTF from the top.
+            uv[1] = 1 - attributes_->texcoords.at(first + 1);
+        }
+        mesh_.uvs.insert(mesh_.uvs.end(), uv.begin(), uv.end());
+
+        if (kind_.hasNormals) {
+            const std::array<float, 3> normal = objVectorAt(attributes_->normals, corner.normal_index);
+            mesh_.normals.insert(mesh_.normals.end(), normal.begin(), normal.end());
+        }
+        if (kind_.hasColors) {
+            const auto [red, green, blue] = objVectorAt(attributes_->colors, corner.vertex_index);
+            mesh_.colors.insert(mesh_.colors.end(), {red, green, blue, 1.0F});
+        }
+    }
+
+    const tinyobj::attrib_t* attributes_;
+    ObjMeshKind kind_;
+    ImportedMesh mesh_;
+    std::map<std::array<int, 3>, std::uint32_t> vertexByCorner_;
 };
 
-/// tinyobjloader would take the next corner's number for the one that `f 1// 2// 3//` leaves out.
-void blankTrailingSlashes(std::string& text) {
-    forEachLine(text, [&](std::size_t /*number*/, std::string_view keyword, std::string_view rest) {
-        while (keyword == "f" && !rest.empty()) {
-            const std::string_view word = takeWord(rest);
-            const auto last = std::make_reverse_iterator(text.begin() + (word.data() + word.size() - text.data()));
-            std::fill_n(last, word.size() - (word.find_last_not_of('/') + 1), ' ');
+std::vector<ImportedMesh> buildObjMeshes(const ObjGeometry& geometry, const ObjSurvey& survey) {
+    std::map<ObjMeshKind, ObjMeshBuilder> builders;
+    std::span<const tinyobj::index_t> unusedCorners = geometry.corners;
+    for (const ObjFace& face : survey.faces) {
+        if (face.cornerCount > unusedCorners.size()) {
+            throw FormatError("its faces cannot be read");
         }
-    });
-}
+        const std::span<const tinyobj::index_t> corners = unusedCorners.first(face.cornerCount);
+        unusedCorners = unusedCorners.subspan(face.cornerCount);
 
-/// Joins lines that end in a backslash, and blanks comments on lines of their own or after a face. Names may hold `#`.
-std::string plainLines(std::string_view source) {
-    std::string text(source);
-    std::ranges::replace(text, '\r', '\n');
-    for (std::size_t at = 0; (at = text.find('#', at)) != std::string::npos;) {
-        const std::size_t end = std::min(text.find('\n', at), text.size());
-        const std::size_t first = text.find_first_not_of(" \t", text.rfind('\n', at) + 1);
-        if (first == at || text.compare(first, 2, "f ") == 0 || text.compare(first, 2, "f\t") == 0) {
-            text.replace(at, end - at, end - at, ' ');
-        }
-        at = end;
+        const ObjMeshKind kind{
+            .material = face.material,
+            .hasNormals = everyCornerHasNormal(corners, geometry.attributes),
+            .hasColors = survey.hasColors,
+        };
+        const auto entry = builders.try_emplace(kind, geometry.attributes, kind).first;
+        entry->second.addFace(corners);
     }
-    for (std::size_t at = 0; (at = text.find("\\\n", at)) != std::string::npos;) {
-        text.replace(at, 2, "  ");
+
+    std::vector<ImportedMesh> meshes;
+    meshes.reserve(builders.size());
+    for (auto& [kind, builder] : builders) {
+        meshes.push_back(builder.finish());
     }
-    blankTrailingSlashes(text);
-    return text;
+    return meshes;
 }
 
 }  // namespace
 
 std::vector<std::string> scanObj(std::string_view text, const Companions& companions) {
+    const ObjMaterials materials = readMaterials(tidyObjText(text), companions);
+
     std::vector<std::string> names;
-    std::ranges::transform(readMaterials(plainLines(text), companions).used, std::back_inserter(names),
-                           [](const auto& material) { return material.values.name; });
+    names.reserve(materials.used.size());
+    for (const ImportedMaterial& material : materials.used) {
+        names.push_back(material.values.name);
+    }
     return names;
 }
 
-ImportedModel readObj(std::string_view source, const Companions& companions) {
-    const std::string text = plainLines(source);
-    ObjMaterials materials = readMaterials(text, companions);
-    const Survey survey(text, materials);
-    ImportedModel model{{}, std::move(materials.used), {survey.leftOut.begin(), survey.leftOut.end()}, true};
+ImportedModel readObj(std::string_view text, const Companions& companions) {
+    const std::string tidied = tidyObjText(text);
+    ObjMaterials materials = readMaterials(tidied, companions);
+    const ObjSurvey survey = surveyObj(tidied, materials);
+    const ObjGeometry geometry = parseObjGeometry(tidied);
 
-    tinyobj::attrib_t pool;
-    std::vector<tinyobj::shape_t> shapes;
-    std::vector<tinyobj::material_t> unused;
-    std::string remarks;
-    std::string problem;
-    std::istringstream stream(text);
-    if (!tinyobj::LoadObj(&pool, &shapes, &unused, &remarks, &problem, &stream, nullptr, false, true)) {
-        throw FormatError(problem.substr(0, problem.find('\n')));
-    }
-    // Some scanners write colours from 0 to 255.
-    if (std::ranges::any_of(pool.colors, [](float channel) { return channel > 1.5F; })) {
-        std::ranges::transform(pool.colors, pool.colors.begin(), [](float channel) { return channel / 255; });
-    }
-    const auto hasNormal = [&](const tinyobj::index_t& corner) {
-        const auto first = static_cast<std::size_t>(corner.normal_index) * 3;
-        return corner.normal_index >= 0 &&
-               (pool.normals.at(first) != 0 || pool.normals.at(first + 1) != 0 || pool.normals.at(first + 2) != 0);
-    };
-    std::vector<tinyobj::index_t> corners;
-    for (const tinyobj::shape_t& shape : shapes) {
-        corners.insert(corners.end(), shape.mesh.indices.begin(), shape.mesh.indices.end());
-    }
-    std::map<std::pair<int, bool>, MeshBuilder> builders;
-    std::span<const tinyobj::index_t> rest = corners;
-    for (const Survey::Face& face : survey.faces) {
-        if (face.corners > rest.size()) {
-            throw FormatError("its faces cannot be read");
-        }
-        const bool hasNormals = std::ranges::all_of(rest.first(face.corners), hasNormal);
-        builders[{face.material, hasNormals}].addFace(rest.first(face.corners), pool, hasNormals, survey.hasColors);
-        rest = rest.subspan(face.corners);
-    }
-    for (auto& [kind, builder] : builders) {
-        builder.mesh.material = kind.first;
-        builder.mesh.placements = {{1, 0, 0, 0, 1, 0, 0, 0, 1, 0, 0, 0}};
-        model.meshes.push_back(std::move(builder.mesh));
-    }
+    ImportedModel model;
+    model.meshes = buildObjMeshes(geometry, survey);
+    model.materials = std::move(materials.used);
+    model.leftOut.assign(survey.leftOut.begin(), survey.leftOut.end());
+    model.colorsAreSrgb = true;
     return model;
 }
 

@@ -1,4 +1,9 @@
+// Reads Wavefront OBJ models.
 #pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "common/imported_model.h"
 
@@ -10,6 +15,7 @@ ImportedModel readObj(std::string_view text, const Companions& companions);
 /// Asks for every file that `readObj` would, and returns the names of the materials. It reads no geometry.
 std::vector<std::string> scanObj(std::string_view text, const Companions& companions);
 
+/// Names the parser's version, which shapes the result.
 std::string objReaderVersion();
 
 }  // namespace kiln::formats

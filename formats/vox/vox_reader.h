@@ -1,7 +1,10 @@
-// MagicaVoxel files.
+// Reads MagicaVoxel files.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <span>
+#include <vector>
 
 #include "kiln/runtime/voxels.h"
 
@@ -12,15 +15,15 @@ struct VoxColor {
     float glow = 0;
 };
 
-/// Turned so that +Y is up: the file's (x, y, z) is (x, z, -y).
+/// The scene is turned so that +Y is up: the file's (x, y, z) becomes (x, z, -y).
 struct VoxScene {
-    runtime::CellBox box;  ///< Around the models of every frame, empty cells too.
+    runtime::CellBox box;  ///< Encloses the models of every frame, with their empty cells.
     std::vector<runtime::Voxel> voxels;
     std::array<VoxColor, 256> palette{};
 };
 
-/// The scene as it stands in a frame, which wraps. In a file without a scene, each model is a frame.
-/// Throws FormatError.
+/// Reads the scene as it stands in one frame. Frame numbers wrap around at the end of the animation. In a file without
+/// a scene graph, each model is a frame. Throws FormatError.
 VoxScene readVox(std::span<const std::byte> file, std::int32_t frame);
 
 }  // namespace kiln::formats

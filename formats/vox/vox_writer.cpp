@@ -1,123 +1,242 @@
 #include "vox/vox_writer.h"
 
+#include <algorithm>
 #include <charconv>
 
 #include "runtime/bytes.h"
+#include "vox/vox_file.h"
 
 namespace kiln::formats {
 namespace {
 
 using runtime::ByteWriter;
 using runtime::Cell;
-using Dictionary = std::map<std::string, std::string>;
 
-constexpr std::int32_t side = 256;
+constexpr std::int32_t voxVersion = 150;
+constexpr std::int32_t noVoxLayer = -1;
 
-template <class Field>
-void put(ByteWriter& writer, const Field& field) {
-    if constexpr (std::is_same_v<Field, Dictionary>) {
-        put(writer, field.size());
-        for (const auto& [key, value] : field) {
-            writer.text(key);
-            writer.text(value);
+/// Cuts a grid into tiles that each fit in one model. All its cells are in the file's axes, with +Z up.
+class VoxTiling {
+public:
+    explicit VoxTiling(const Cell& gridSize) : gridSize_(gridSize) {
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            tileCounts_[axis] = (gridSize[axis] + tileSide - 1) / tileSide;
         }
-    } else if constexpr (std::is_same_v<Field, ByteWriter>) {
-        writer.append(field.bytes());
-    } else if constexpr (std::is_integral_v<Field>) {
-        writer.write<std::int32_t>(static_cast<std::int32_t>(field));
-    } else {
-        writer.write<Field>(field);
+    }
+
+    std::size_t tileCount() const { return runtime::cellCount(tileCounts_); }
+
+    std::size_t tileOf(const Cell& cell) const {
+        return runtime::indexIn(tileCounts_, {cell[0] / tileSide, cell[1] / tileSide, cell[2] / tileSide});
+    }
+
+    /// A coordinate in the grid as a coordinate in its tile.
+    static std::uint8_t withinTile(std::int32_t coordinate) { return static_cast<std::uint8_t>(coordinate % tileSide); }
+
+    Cell sizeOf(std::size_t tile) const {
+        const Cell corner = cornerOf(tile);
+        Cell size{};
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            size[axis] = std::min(gridSize_[axis] - corner[axis], tileSide);
+        }
+        return size;
+    }
+
+    /// Where the middle of a tile goes, so that the whole grid is centred in X and Y and stands on the ground.
+    Cell translationOf(std::size_t tile) const {
+        const Cell corner = cornerOf(tile);
+        const Cell size = sizeOf(tile);
+        const Cell origin{gridSize_[0] / 2, gridSize_[1] / 2, 0};
+
+        Cell translation{};
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            translation[axis] = corner[axis] + size[axis] / 2 - origin[axis];
+        }
+        return translation;
+    }
+
+private:
+    /// A stored voxel has one byte for each coordinate.
+    static constexpr std::int32_t tileSide = 256;
+
+    Cell cornerOf(std::size_t tile) const {
+        const auto index = static_cast<std::int32_t>(tile);
+        const std::int32_t x = index % tileCounts_[0];
+        const std::int32_t y = (index / tileCounts_[0]) % tileCounts_[1];
+        const std::int32_t z = index / tileCounts_[0] / tileCounts_[1];
+        return {x * tileSide, y * tileSide, z * tileSide};
+    }
+
+    Cell gridSize_;
+    Cell tileCounts_{};
+};
+
+/// Writes a count, a size or an id.
+void writeVoxInteger(ByteWriter& writer, std::size_t value) {
+    writer.write<std::int32_t>(static_cast<std::int32_t>(value));
+}
+
+void writeVoxDictionary(ByteWriter& writer, const VoxDictionary& entries) {
+    writeVoxInteger(writer, entries.size());
+    for (const auto& [key, value] : entries) {
+        writer.text(key);
+        writer.text(value);
     }
 }
 
-template <class... Fields>
-void addChunk(ByteWriter& file, std::string_view kind, const Fields&... fields) {
+void writeVoxChunk(ByteWriter& writer, std::string_view kind, const ByteWriter& content,
+                   const ByteWriter& children = {}) {
+    writer.append(runtime::bytesOf(kind));
+    writeVoxInteger(writer, content.bytes().size());
+    writeVoxInteger(writer, children.bytes().size());
+    writer.append(content.bytes());
+    writer.append(children.bytes());
+}
+
+/// Writes one frame, as a model for each tile. `gridSize` and the voxels have +Y up.
+void writeVoxModels(ByteWriter& chunks, const VoxTiling& tiling, const Cell& gridSize,
+                    const std::vector<runtime::Voxel>& voxels) {
+    std::vector<ByteWriter> voxelsByTile(tiling.tileCount());
+    for (const auto& [cell, slot] : voxels) {
+        const Cell inFile{cell[0], gridSize[2] - 1 - cell[2], cell[1]};
+        const std::array<std::uint8_t, voxVoxelBytes> stored{
+            VoxTiling::withinTile(inFile[0]), VoxTiling::withinTile(inFile[1]), VoxTiling::withinTile(inFile[2]), slot};
+        ByteWriter& tileVoxels = voxelsByTile.at(tiling.tileOf(inFile));
+        tileVoxels.append(std::as_bytes(std::span(stored)));
+    }
+
+    for (std::size_t tile = 0; tile < voxelsByTile.size(); ++tile) {
+        ByteWriter size;
+        size.write<Cell>(tiling.sizeOf(tile));
+        writeVoxChunk(chunks, "SIZE", size);
+
+        const runtime::ByteSpan tileVoxels = voxelsByTile[tile].bytes();
+        ByteWriter model;
+        writeVoxInteger(model, tileVoxels.size() / voxVoxelBytes);
+        model.append(tileVoxels);
+        writeVoxChunk(chunks, "XYZI", model);
+    }
+}
+
+// The scene graph is a root transform over one group. Under that group, each tile has a transform over a shape.
+constexpr std::size_t voxRootId = 0;
+constexpr std::size_t voxGroupId = 1;
+std::size_t voxTransformId(std::size_t tile) { return voxGroupId + 1 + 2 * tile; }
+std::size_t voxShapeId(std::size_t tile) { return voxTransformId(tile) + 1; }
+
+/// Every node's content starts with its id and its attributes, of which it has none here.
+ByteWriter beginVoxNode(std::size_t id) {
     ByteWriter content;
-    (put(content, fields), ...);
-    file.append(runtime::bytesOf(kind));
-    put(file, content.bytes().size());
-    put(file, 0);
-    put(file, content);
+    writeVoxInteger(content, id);
+    writeVoxDictionary(content, {});
+    return content;
 }
 
-void addPalette(ByteWriter& file, const std::array<VoxColor, 256>& palette) {
-    ByteWriter colors;
-    for (std::size_t slot = 1; slot <= palette.size(); ++slot) {
-        put(colors, palette[slot % palette.size()].srgb);
+void writeVoxTransformNode(ByteWriter& chunks, std::size_t id, std::size_t child, std::int32_t layer,
+                           const VoxDictionary& keyframe) {
+    constexpr std::int32_t reservedField = -1;
+    constexpr std::size_t keyframeCount = 1;
+
+    ByteWriter content = beginVoxNode(id);
+    writeVoxInteger(content, child);
+    content.write<std::int32_t>(reservedField);
+    content.write<std::int32_t>(layer);
+    writeVoxInteger(content, keyframeCount);
+    writeVoxDictionary(content, keyframe);
+    writeVoxChunk(chunks, "nTRN", content);
+}
+
+void writeVoxGroupNode(ByteWriter& chunks, std::size_t tileCount) {
+    ByteWriter content = beginVoxNode(voxGroupId);
+    writeVoxInteger(content, tileCount);
+    for (std::size_t tile = 0; tile < tileCount; ++tile) {
+        writeVoxInteger(content, voxTransformId(tile));
     }
-    addChunk(file, "RGBA", colors);
-    for (std::size_t slot = 1; slot < palette.size(); ++slot) {
-        if (const float glow = palette[slot].glow; glow > 0) {
-            const auto printed = [](float number) {
-                std::array<char, 32> text{};
-                return std::string(text.data(), std::to_chars(text.data(), text.data() + text.size(), number).ptr);
-            };
-            addChunk(file, "MATL", slot,
-                     Dictionary{{"_type", "_emit"},
-                                {"_emit", printed(std::min(glow, 1.0F))},
-                                {"_flux", printed(std::max(glow - 1, 0.0F))}});
+    writeVoxChunk(chunks, "nGRP", content);
+}
+
+void writeVoxShapeNode(ByteWriter& chunks, std::size_t tile, std::size_t tileCount, std::size_t frames) {
+    ByteWriter content = beginVoxNode(voxShapeId(tile));
+    writeVoxInteger(content, frames);
+    for (std::size_t frame = 0; frame < frames; ++frame) {
+        const std::size_t model = frame * tileCount + tile;
+        VoxDictionary keyframe;
+        if (frames > 1) {
+            keyframe["_f"] = std::to_string(frame);
         }
+        writeVoxInteger(content, model);
+        writeVoxDictionary(content, keyframe);
     }
+    writeVoxChunk(chunks, "nSHP", content);
+}
+
+void writeVoxSceneGraph(ByteWriter& chunks, const VoxTiling& tiling, std::size_t frames) {
+    writeVoxTransformNode(chunks, voxRootId, voxGroupId, noVoxLayer, /*keyframe=*/{});
+    writeVoxGroupNode(chunks, tiling.tileCount());
+
+    for (std::size_t tile = 0; tile < tiling.tileCount(); ++tile) {
+        const auto [x, y, z] = tiling.translationOf(tile);
+        VoxDictionary keyframe;
+        keyframe["_t"] = std::to_string(x) + " " + std::to_string(y) + " " + std::to_string(z);
+
+        writeVoxTransformNode(chunks, voxTransformId(tile), voxShapeId(tile), /*layer=*/0, keyframe);
+        writeVoxShapeNode(chunks, tile, tiling.tileCount(), frames);
+    }
+}
+
+/// The chunk starts with the colour of slot 1, and ends with that of slot 0.
+void writeVoxColors(ByteWriter& chunks, const VoxPalette& palette) {
+    ByteWriter colors;
+    for (std::size_t slot = 1; slot < palette.size(); ++slot) {
+        colors.append(std::as_bytes(std::span(palette[slot].srgb)));
+    }
+    colors.append(std::as_bytes(std::span(palette[0].srgb)));
+    writeVoxChunk(chunks, "RGBA", colors);
+}
+
+std::string printVoxNumber(float number) {
+    std::array<char, 32> text{};
+    char* const textEnd = std::to_chars(text.data(), text.data() + text.size(), number).ptr;
+    return {text.data(), textEnd};
+}
+
+/// A glow is stored as `_emit` * (1 + `_flux`), where `_emit` is at most 1.
+void writeVoxGlow(ByteWriter& chunks, std::size_t slot, float glow) {
+    VoxDictionary properties;
+    properties["_type"] = "_emit";
+    properties["_emit"] = printVoxNumber(std::min(glow, 1.0F));
+    properties["_flux"] = printVoxNumber(std::max(glow - 1, 0.0F));
+
+    ByteWriter material;
+    writeVoxInteger(material, slot);
+    writeVoxDictionary(material, properties);
+    writeVoxChunk(chunks, "MATL", material);
 }
 
 }  // namespace
 
 std::string writeVox(const Cell& size, std::size_t frames,
                      const std::function<std::vector<runtime::Voxel>(std::size_t)>& voxelsAt,
-                     const std::array<VoxColor, 256>& palette) {
-    const Cell whole{size[0], size[2], size[1]};
-    const Cell counts{(whole[0] + side - 1) / side, (whole[1] + side - 1) / side, (whole[2] + side - 1) / side};
-    const std::size_t tiles = runtime::cellCount(counts);
-    const auto cornerOf = [&](std::size_t tile) {
-        const auto at = static_cast<std::int32_t>(tile);
-        return Cell{at % counts[0] * side, at / counts[0] % counts[1] * side, at / counts[0] / counts[1] * side};
-    };
-    const auto sizeOf = [&](std::size_t tile) {
-        const Cell corner = cornerOf(tile);
-        return Cell{std::min(whole[0] - corner[0], side), std::min(whole[1] - corner[1], side),
-                    std::min(whole[2] - corner[2], side)};
-    };
+                     const VoxPalette& palette) {
+    const Cell sizeInFile{size[0], size[2], size[1]};
+    const VoxTiling tiling(sizeInFile);
+
     ByteWriter chunks;
     for (std::size_t frame = 0; frame < frames; ++frame) {
-        std::vector<ByteWriter> models(tiles);
-        for (const auto& [cell, slot] : voxelsAt(frame)) {
-            const Cell turned{cell[0], size[2] - 1 - cell[2], cell[1]};
-            const auto within = [&](std::size_t axis) { return static_cast<std::uint8_t>(turned[axis]); };
-            put(models.at(runtime::indexIn(counts, {turned[0] / side, turned[1] / side, turned[2] / side})),
-                std::array{within(0), within(1), within(2), slot});
-        }
-        for (std::size_t tile = 0; tile < tiles; ++tile) {
-            addChunk(chunks, "SIZE", sizeOf(tile));
-            addChunk(chunks, "XYZI", models[tile].bytes().size() / 4, models[tile]);
+        writeVoxModels(chunks, tiling, size, voxelsAt(frame));
+    }
+    writeVoxSceneGraph(chunks, tiling, frames);
+    writeVoxColors(chunks, palette);
+    for (std::size_t slot = 1; slot < palette.size(); ++slot) {
+        if (palette[slot].glow > 0) {
+            writeVoxGlow(chunks, slot, palette[slot].glow);
         }
     }
-    ByteWriter children;
-    for (std::size_t tile = 0; tile < tiles; ++tile) {
-        put(children, 2 + 2 * tile);
-    }
-    addChunk(chunks, "nTRN", 0, Dictionary(), 1, -1, -1, 1, Dictionary());
-    addChunk(chunks, "nGRP", 1, Dictionary(), tiles, children);
-    for (std::size_t tile = 0; tile < tiles; ++tile) {
-        const auto middle = [&](std::size_t axis) {
-            return std::to_string(cornerOf(tile)[axis] + sizeOf(tile)[axis] / 2 - (axis < 2 ? whole[axis] / 2 : 0));
-        };
-        addChunk(chunks, "nTRN", 2 + 2 * tile, Dictionary(), 3 + 2 * tile, -1, 0, 1,
-                 Dictionary{{"_t", middle(0) + " " + middle(1) + " " + middle(2)}});
-        ByteWriter keys;
-        for (std::size_t frame = 0; frame < frames; ++frame) {
-            put(keys, frame * tiles + tile);
-            put(keys, frames > 1 ? Dictionary{{"_f", std::to_string(frame)}} : Dictionary());
-        }
-        addChunk(chunks, "nSHP", 3 + 2 * tile, Dictionary(), frames, keys);
-    }
-    addPalette(chunks, palette);
+
     ByteWriter file;
-    file.append(runtime::bytesOf("VOX "));
-    put(file, 150);
-    file.append(runtime::bytesOf("MAIN"));
-    put(file, 0);
-    put(file, chunks.bytes().size());
-    put(file, chunks);
+    file.append(runtime::bytesOf(voxMagic));
+    file.write<std::int32_t>(voxVersion);
+    writeVoxChunk(file, "MAIN", /*content=*/{}, /*children=*/chunks);
     return std::string(runtime::textOf(file.bytes()));
 }
 
