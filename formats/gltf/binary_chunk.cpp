@@ -1,31 +1,69 @@
 #include "gltf/binary_chunk.h"
 
 #include <algorithm>
+#include <array>
+#include <utility>
+
+#include "runtime/bytes.h"
+#include "runtime/glb_format.h"
 
 namespace kiln::formats {
 namespace {
 
-constexpr std::size_t rowsAtOnce = 1 << 16;
-
+/// Fills `block` with the column's rows from `firstRow` on.
 template <std::size_t Width>
-void interleave(const ColumnView& column, std::size_t first, std::span<float> out) {
-    std::array<const float*, Width> in{};
+void interleaveColumnBlock(const ColumnView& column, std::size_t firstRow, std::span<float> block) {
+    std::array<const float*, Width> components{};
     for (std::size_t component = 0; component < Width; ++component) {
-        in[component] = column.floats(component) + first;
+        components[component] = column.floats(component) + firstRow;
     }
-    for (std::size_t row = 0; row < out.size() / Width; ++row) {
+
+    for (std::size_t row = 0; row < block.size() / Width; ++row) {
         for (std::size_t component = 0; component < Width; ++component) {
-            out[row * Width + component] = in[component][row];
+            block[row * Width + component] = components[component][row];
         }
     }
 }
 
+/// Works a block of rows at a time, so that no copy of the whole column is needed.
+void streamVectorColumn(const ColumnView& column, std::size_t rows, BinaryChunk::Clamp clamp, const Sink& sink) {
+    constexpr std::size_t rowsPerBlock = 65536;
+    const std::size_t width = componentCount(column.type);
+
+    std::vector<float> block;
+    for (std::size_t firstRow = 0; firstRow < rows; firstRow += rowsPerBlock) {
+        const std::size_t blockRows = std::min(rowsPerBlock, rows - firstRow);
+        block.resize(blockRows * width);
+        switch (width) {
+            case 2: interleaveColumnBlock<2>(column, firstRow, block); break;
+            case 3: interleaveColumnBlock<3>(column, firstRow, block); break;
+            default: interleaveColumnBlock<4>(column, firstRow, block); break;
+        }
+
+        if (clamp == BinaryChunk::Clamp::ToUnit) {
+            for (float& value : block) {
+                value = std::clamp(value, 0.0F, 1.0F);
+            }
+        }
+        sink(std::as_bytes(std::span(block)));
+    }
+}
+
+void streamShortIndices(std::span<const std::uint32_t> indices, const Sink& sink) {
+    std::vector<std::uint16_t> shortIndices(indices.size());
+    for (std::size_t corner = 0; corner < indices.size(); ++corner) {
+        shortIndices[corner] = static_cast<std::uint16_t>(indices[corner]);
+    }
+    sink(std::as_bytes(std::span(shortIndices)));
+}
+
 }  // namespace
 
-BinaryChunk::Range BinaryChunk::add(std::size_t size, std::function<void(const Sink&)> write) {
-    const Range range{size_, size};
-    const std::size_t padding = (4 - size % 4) % 4;
-    writers_.push_back(std::move(write));
+BinaryChunk::Range BinaryChunk::addWriter(std::size_t size, Writer writer) {
+    const Range range{.offset = size_, .size = size};
+    writers_.push_back(std::move(writer));
+
+    const std::size_t padding = runtime::alignedUp(size, runtime::glb::alignment) - size;
     if (padding > 0) {
         writers_.emplace_back([padding](const Sink& sink) { sink(std::vector<std::byte>(padding)); });
     }
@@ -34,38 +72,26 @@ BinaryChunk::Range BinaryChunk::add(std::size_t size, std::function<void(const S
 }
 
 BinaryChunk::Range BinaryChunk::addBytes(std::span<const std::byte> bytes) {
-    return add(bytes.size(), [bytes](const Sink& sink) { sink(bytes); });
+    return addWriter(bytes.size(), [bytes](const Sink& sink) { sink(bytes); });
 }
 
-BinaryChunk::Range BinaryChunk::addColumn(const ColumnView& column, std::size_t rows, bool clamp) {
+BinaryChunk::Range BinaryChunk::addColumn(const ColumnView& column, std::size_t rows, Clamp clamp) {
     const std::size_t width = componentCount(column.type);
     if (width == 1) {
         return addBytes(std::as_bytes(std::span(column.components[0], rows)));
     }
-    return add(rows * width * 4, [=](const Sink& sink) {
-        std::vector<float> block;
-        for (std::size_t first = 0; first < rows; first += rowsAtOnce) {
-            block.resize(std::min(rowsAtOnce, rows - first) * width);
-            constexpr std::array byWidth{interleave<2>, interleave<3>, interleave<4>};
-            byWidth.at(width - 2)(column, first, block);
-            if (clamp) {
-                std::ranges::transform(block, block.begin(), [](float value) { return std::clamp(value, 0.0F, 1.0F); });
-            }
-            sink(std::as_bytes(std::span(block)));
-        }
-    });
+
+    const std::size_t size = rows * width * runtime::componentBytes;
+    return addWriter(size, [column, rows, clamp](const Sink& sink) { streamVectorColumn(column, rows, clamp, sink); });
 }
 
 BinaryChunk::Range BinaryChunk::addShortIndices(std::span<const std::uint32_t> indices) {
-    return add(indices.size() * 2, [indices](const Sink& sink) {
-        std::vector<std::uint16_t> narrow(indices.size());
-        std::ranges::transform(indices, narrow.begin(), [](auto index) { return static_cast<std::uint16_t>(index); });
-        sink(std::as_bytes(std::span(narrow)));
-    });
+    const std::size_t size = indices.size() * sizeof(std::uint16_t);
+    return addWriter(size, [indices](const Sink& sink) { streamShortIndices(indices, sink); });
 }
 
 void BinaryChunk::write(const Sink& sink) const {
-    for (const auto& writer : writers_) {
+    for (const Writer& writer : writers_) {
         writer(sink);
     }
 }

@@ -1,10 +1,16 @@
+// Lays out and streams the binary chunk of a cooked model's GLB file.
 #pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <vector>
 
 #include "common/views.h"
 
 namespace kiln::formats {
 
-/// A GLB's binary chunk. It is laid out first and written afterwards, straight from the caller's arrays.
+/// The chunk is laid out first and written afterwards, straight from the caller's arrays. Those must live until then.
 class BinaryChunk {
 public:
     struct Range {
@@ -12,18 +18,24 @@ public:
         std::size_t size = 0;
     };
 
+    /// Whether the floats of a vector column are held within [0, 1].
+    enum class Clamp : std::uint8_t { No, ToUnit };
+
     Range addBytes(std::span<const std::byte> bytes);
-    /// Interleaves the components. With `clamp`, floats are held within [0, 1].
-    Range addColumn(const ColumnView& column, std::size_t rows, bool clamp = false);
+    /// Adds a column with its components interleaved.
+    Range addColumn(const ColumnView& column, std::size_t rows, Clamp clamp = Clamp::No);
+    /// Adds indices as 16 bits each.
     Range addShortIndices(std::span<const std::uint32_t> indices);
 
     std::size_t size() const { return size_; }
     void write(const Sink& sink) const;
 
 private:
-    Range add(std::size_t size, std::function<void(const Sink&)> write);
+    using Writer = std::function<void(const Sink&)>;
 
-    std::vector<std::function<void(const Sink&)>> writers_;
+    Range addWriter(std::size_t size, Writer writer);
+
+    std::vector<Writer> writers_;
     std::size_t size_ = 0;
 };
 

@@ -1,3 +1,4 @@
+// Writes the GLB file of a cooked still model.
 #pragma once
 
 #include "common/views.h"
@@ -14,7 +15,7 @@ struct GlbModel {
     std::function<std::span<const std::byte>(const runtime::Blob&)> texture;
 };
 
-/// Writes a plain GLB that requires no extension, and returns where its streams stand.
+/// Writes a plain GLB that requires no extension, and returns where its columns and indices are in the file.
 /// Values must be finite, and normals and tangents of unit length. Throws FormatError past glTF's 4 GiB.
 runtime::ModelLayout writeGlb(const GlbModel& model, const Sink& sink);
 

@@ -1,36 +1,26 @@
+// Parses a glTF file with tinygltf, and checks what that library would take on trust.
 #pragma once
 
-#include <tiny_gltf.h>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "common/format_error.h"
 #include "common/imported_model.h"
+#include "gltf/tinygltf_fwd.h"
 
 namespace kiln::formats {
 
-/// A glTF file that tinygltf has parsed, with checked access to what its numbers point at.
-class GltfDocument {
-public:
-    GltfDocument(std::span<const std::byte> file, const Companions& companions);
+/// Parses a .glb or .gltf file. The images of the result hold their files' bytes, not pixels. Throws FormatError.
+tinygltf::Model parseGltf(std::span<const std::byte> file, const Companions& companions);
 
-    template <class T>
-    static const T& item(const std::vector<T>& items, int index, const char* kind) {
-        if (index < 0 || static_cast<std::size_t>(index) >= items.size()) {
-            throw FormatError(std::string("it refers to ") + kind + " " + std::to_string(index) +
-                              ", which does not exist");
-        }
-        return items[static_cast<std::size_t>(index)];
+/// Looks up an index from the file in one of its lists. `kind` names the list's items if that throws FormatError.
+template <class T>
+const T& gltfItem(const std::vector<T>& items, int index, const char* kind) {
+    if (index < 0 || static_cast<std::size_t>(index) >= items.size()) {
+        throw FormatError(std::string("it refers to ") + kind + " " + std::to_string(index) + ", which does not exist");
     }
-
-    /// Any interleaved, normalised or sparse accessor as `width` floats a row. A missing fourth component is 1.
-    std::vector<float> floats(int accessor, std::size_t width) const;
-    std::vector<std::uint32_t> indices(int accessor) const;
-
-    tinygltf::Model model;  ///< Its images hold their files' bytes.
-
-private:
-    template <class T>
-    std::vector<T> read(int accessor, std::size_t width) const;
-    std::span<const unsigned char> bytesIn(int view, std::size_t offset, std::size_t size) const;
-};
+    return items[static_cast<std::size_t>(index)];
+}
 
 }  // namespace kiln::formats

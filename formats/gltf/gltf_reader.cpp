@@ -1,44 +1,272 @@
 #include "gltf/gltf_reader.h"
 
+#include <tiny_gltf.h>
+
 #include <algorithm>
+#include <array>
+#include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
+#include "gltf/gltf_accessors.h"
 #include "gltf/gltf_document.h"
 #include "image/image_file.h"
-#include "kiln/runtime/frame.h"
 #include "runtime/bytes.h"
 #include "runtime/placement.h"
 
 namespace kiln::formats {
 namespace {
 
-using runtime::Transform;
-
-template <std::size_t Size, class Number>
-std::array<float, Size> rowOr(const std::vector<Number>& values, std::size_t row, std::array<float, Size> fallback) {
-    for (std::size_t at = 0; at < Size && values.size() >= (row + 1) * Size; ++at) {
-        fallback[at] = static_cast<float>(values[row * Size + at]);
+/// One row of an array of `Width` numbers a row, or the fallback if the array is too short to have that row.
+template <std::size_t Width, class Number>
+std::array<float, Width> gltfRowOr(const std::vector<Number>& values, std::size_t row,
+                                   const std::array<float, Width>& fallback) {
+    if (values.size() < (row + 1) * Width) {
+        return fallback;
     }
-    return fallback;
+    std::array<float, Width> found{};
+    for (std::size_t component = 0; component < Width; ++component) {
+        found[component] = static_cast<float>(values[row * Width + component]);
+    }
+    return found;
 }
 
-/// A null value unless the extension is there and has that key.
-const tinygltf::Value& valueIn(const tinygltf::ExtensionMap& extensions, const char* extension, const char* key) {
-    static const tinygltf::Value none;
+/// Returns a null value unless the extension is there and has that key.
+const tinygltf::Value& gltfExtensionValue(const tinygltf::ExtensionMap& extensions, const char* extension,
+                                          const char* key) {
+    static const tinygltf::Value nullValue;
     const auto found = extensions.find(extension);
-    return found != extensions.end() && found->second.Has(key) ? found->second.Get(key) : none;
+    if (found == extensions.end() || !found->second.Has(key)) {
+        return nullValue;
+    }
+    return found->second.Get(key);
 }
 
-float numberOr(const tinygltf::Value& value, float fallback) {
+float gltfNumberOr(const tinygltf::Value& value, float fallback) {
     return value.IsNumber() ? static_cast<float>(value.GetNumberAsDouble()) : fallback;
 }
 
-std::string nameOf(const tinygltf::Material& material, std::size_t index) {
-    return material.name.empty() ? "material_" + std::to_string(index) : material.name;
+// Materials.
+
+std::string gltfMaterialName(const tinygltf::Material& material, std::size_t index) {
+    if (material.name.empty()) {
+        return "material_" + std::to_string(index);
+    }
+    return material.name;
 }
 
-std::vector<std::uint32_t> trianglesOf(std::vector<std::uint32_t> corners, int mode) {
+float clampGltfFactor(double value) { return static_cast<float>(std::clamp(value, 0.0, 1.0)); }
+
+runtime::Blend blendOfAlphaMode(const std::string& alphaMode) {
+    if (alphaMode == "MASK") {
+        return runtime::Blend::Mask;
+    }
+    if (alphaMode == "BLEND") {
+        return runtime::Blend::Alpha;
+    }
+    return runtime::Blend::Opaque;
+}
+
+std::array<float, 3> gltfEmission(const tinygltf::Material& source) {
+    constexpr float largestStrength = 1e6F;
+    constexpr std::array<float, 3> black{0, 0, 0};
+    const tinygltf::Value& givenStrength =
+        gltfExtensionValue(source.extensions, "KHR_materials_emissive_strength", "emissiveStrength");
+    const float strength = std::clamp(gltfNumberOr(givenStrength, 1), 0.0F, largestStrength);
+
+    std::array<float, 3> emission = gltfRowOr(source.emissiveFactor, 0, black);
+    for (float& channel : emission) {
+        channel = clampGltfFactor(channel) * strength;
+    }
+    return emission;
+}
+
+runtime::Material gltfMaterialValues(const tinygltf::Material& source, std::size_t index) {
+    constexpr double largestNormalScale = 1e6;
+    constexpr std::array<float, 4> white{1, 1, 1, 1};
+    const tinygltf::PbrMetallicRoughness& pbr = source.pbrMetallicRoughness;
+
+    runtime::Material values;
+    values.name = gltfMaterialName(source, index);
+    values.color = gltfRowOr(pbr.baseColorFactor, 0, white);
+    for (float& channel : values.color) {
+        channel = clampGltfFactor(channel);
+    }
+    values.metallic = clampGltfFactor(pbr.metallicFactor);
+    values.roughness = clampGltfFactor(pbr.roughnessFactor);
+    values.emission = gltfEmission(source);
+    values.blend = blendOfAlphaMode(source.alphaMode);
+    values.cutoff = clampGltfFactor(source.alphaCutoff);
+    values.doubleSided = source.doubleSided;
+
+    const double normalScale = std::clamp(source.normalTexture.scale, -largestNormalScale, largestNormalScale);
+    values.normalScale = static_cast<float>(normalScale);
+    return values;
+}
+
+// Nodes.
+
+/// The transform of every copy of a mesh, by the mesh's index.
+using GltfPlacements = std::map<int, std::vector<runtime::Transform>>;
+
+/// The nodes of the default scene. In a file without scenes, every node that has no parent is a root.
+std::vector<int> gltfRootNodes(const tinygltf::Model& gltf) {
+    if (!gltf.scenes.empty()) {
+        return gltfItem(gltf.scenes, std::max(gltf.defaultScene, 0), "scene").nodes;
+    }
+
+    std::set<int> children;
+    for (const tinygltf::Node& node : gltf.nodes) {
+        children.insert(node.children.begin(), node.children.end());
+    }
+
+    std::vector<int> roots;
+    for (int node = 0; node < static_cast<int>(gltf.nodes.size()); ++node) {
+        if (!children.contains(node)) {
+            roots.push_back(node);
+        }
+    }
+    return roots;
+}
+
+/// The transform in one row of three arrays, any of which may be empty.
+template <class Number>
+runtime::Transform composeGltfTransform(const std::vector<Number>& translations, const std::vector<Number>& rotations,
+                                        const std::vector<Number>& scales, std::size_t row) {
+    const std::array<float, 3> translation = gltfRowOr(translations, row, runtime::zeroTranslation);
+    const std::array<float, 4> rotation = gltfRowOr(rotations, row, runtime::identityRotation);
+    const std::array<float, 3> scale = gltfRowOr(scales, row, runtime::unitScale);
+    return runtime::composeTransform(translation, rotation, scale);
+}
+
+runtime::Transform localGltfTransform(const tinygltf::Node& node) {
+    constexpr std::size_t matrixSide = 4;
+    if (node.matrix.size() != matrixSide * matrixSide) {
+        return composeGltfTransform(node.translation, node.rotation, node.scale, /*row=*/0);
+    }
+
+    // The matrix is stored by columns, and a Transform leaves out its last row.
+    runtime::Transform transform{};
+    for (std::size_t column = 0; column < matrixSide; ++column) {
+        for (std::size_t row = 0; row < 3; ++row) {
+            transform[column * 3 + row] = static_cast<float>(node.matrix[column * matrixSide + row]);
+        }
+    }
+    return transform;
+}
+
+/// One attribute of a node's EXT_mesh_gpu_instancing. The result is empty if the node lacks it.
+std::vector<float> readGltfInstanceAttribute(const tinygltf::Model& gltf, const tinygltf::Node& node, const char* name,
+                                             std::size_t width) {
+    const tinygltf::Value& attributes = gltfExtensionValue(node.extensions, "EXT_mesh_gpu_instancing", "attributes");
+    if (!attributes.Has(name)) {
+        return {};
+    }
+    return readGltfFloats(gltf, attributes.Get(name).GetNumberAsInt(), width);
+}
+
+/// Adds a transform for each instance of a node's mesh, or one if the node has no instances.
+void addGltfCopies(const tinygltf::Model& gltf, const tinygltf::Node& node, const runtime::Transform& world,
+                   std::vector<runtime::Transform>& copies) {
+    const std::vector<float> translations = readGltfInstanceAttribute(gltf, node, "TRANSLATION", 3);
+    const std::vector<float> rotations = readGltfInstanceAttribute(gltf, node, "ROTATION", 4);
+    const std::vector<float> scales = readGltfInstanceAttribute(gltf, node, "SCALE", 3);
+
+    const std::size_t instanceCount = std::max({translations.size() / 3, rotations.size() / 4, scales.size() / 3});
+    const std::size_t copyCount = std::max<std::size_t>(instanceCount, 1);
+    for (std::size_t copy = 0; copy < copyCount; ++copy) {
+        const runtime::Transform local = composeGltfTransform(translations, rotations, scales, copy);
+        copies.push_back(runtime::multiplyTransforms(world, local));
+    }
+}
+
+/// Walks the nodes breadth first. A file without nodes shows each of its meshes once, at the origin.
+GltfPlacements placeGltfMeshes(const tinygltf::Model& gltf) {
+    struct QueuedNode {
+        int index;
+        runtime::Transform parentTransform;
+    };
+    std::vector<QueuedNode> queue;
+    for (const int root : gltfRootNodes(gltf)) {
+        queue.push_back({root, runtime::identityTransform});
+    }
+
+    GltfPlacements placements;
+    for (std::size_t next = 0; next < queue.size(); ++next) {
+        const QueuedNode queued = queue[next];
+        const tinygltf::Node& node = gltfItem(gltf.nodes, queued.index, "node");
+        if (queue.size() > gltf.nodes.size()) {
+            throw FormatError("its nodes do not form a tree: one has two parents, or there is a cycle");
+        }
+
+        const runtime::Transform world = runtime::multiplyTransforms(queued.parentTransform, localGltfTransform(node));
+        if (node.mesh >= 0) {
+            // glTF ignores the node's transform for a skinned mesh.
+            const runtime::Transform& meshTransform = node.skin >= 0 ? runtime::identityTransform : world;
+            addGltfCopies(gltf, node, meshTransform, placements[node.mesh]);
+        }
+        for (const int child : node.children) {
+            queue.push_back({child, world});
+        }
+    }
+
+    if (gltf.nodes.empty()) {
+        for (int mesh = 0; mesh < static_cast<int>(gltf.meshes.size()); ++mesh) {
+            placements[mesh].push_back(runtime::identityTransform);
+        }
+    }
+    return placements;
+}
+
+// Primitives.
+
+/// The result is empty if the primitive lacks the attribute.
+std::vector<float> readGltfVertexAttribute(const tinygltf::Model& gltf, const tinygltf::Primitive& primitive,
+                                           const std::string& name, std::size_t width, std::size_t vertexCount) {
+    if (!primitive.attributes.contains(name)) {
+        return {};
+    }
+    std::vector<float> values = readGltfFloats(gltf, primitive.attributes.at(name), width);
+    if (!values.empty() && values.size() != vertexCount * width) {
+        throw FormatError("a primitive has " + std::to_string(vertexCount) + " positions, but another number of " +
+                          name);
+    }
+    return values;
+}
+
+/// The vertex at each corner. A primitive without indices uses its vertices in order.
+std::vector<std::uint32_t> readGltfCorners(const tinygltf::Model& gltf, const tinygltf::Primitive& primitive,
+                                           std::size_t vertexCount) {
+    if (primitive.indices < 0) {
+        std::vector<std::uint32_t> inOrder(vertexCount);
+        std::iota(inOrder.begin(), inOrder.end(), 0U);
+        return inOrder;
+    }
+
+    std::vector<std::uint32_t> corners = readGltfIndices(gltf, primitive.indices);
+    const auto largest = std::max_element(corners.begin(), corners.end());
+    if (largest != corners.end() && *largest >= vertexCount) {
+        throw FormatError("a primitive uses vertex " + std::to_string(*largest) + ", and has only " +
+                          std::to_string(vertexCount));
+    }
+    return corners;
+}
+
+std::array<std::uint32_t, 3> triangleOfStripOrFan(const std::vector<std::uint32_t>& corners, int mode,
+                                                  std::size_t triangle) {
+    if (mode == TINYGLTF_MODE_TRIANGLE_FAN) {
+        return {corners[triangle + 1], corners[triangle + 2], corners[0]};
+    }
+    // Every other triangle of a strip is flipped, so that all wind the same way.
+    if (triangle % 2 == 1) {
+        return {corners[triangle], corners[triangle + 2], corners[triangle + 1]};
+    }
+    return {corners[triangle], corners[triangle + 1], corners[triangle + 2]};
+}
+
+/// Returns three corners for each triangle. Strips and fans lose the triangles that repeat a vertex.
+std::vector<std::uint32_t> gltfTriangleList(std::vector<std::uint32_t> corners, int mode) {
     if (mode == TINYGLTF_MODE_TRIANGLES) {
         if (corners.size() % 3 != 0) {
             throw FormatError("a primitive's " + std::to_string(corners.size()) +
@@ -46,11 +274,10 @@ std::vector<std::uint32_t> trianglesOf(std::vector<std::uint32_t> corners, int m
         }
         return corners;
     }
+
     std::vector<std::uint32_t> triangles;
-    for (std::size_t at = 0; at + 2 < corners.size(); ++at) {
-        const auto [a, b, c] = mode == TINYGLTF_MODE_TRIANGLE_FAN
-                                   ? std::array{corners[at + 1], corners[at + 2], corners[0]}
-                                   : std::array{corners[at], corners[at + 1 + at % 2], corners[at + 2 - at % 2]};
+    for (std::size_t triangle = 0; triangle + 2 < corners.size(); ++triangle) {
+        const auto [a, b, c] = triangleOfStripOrFan(corners, mode, triangle);
         if (a != b && b != c && c != a) {
             triangles.insert(triangles.end(), {a, b, c});
         }
@@ -58,205 +285,154 @@ std::vector<std::uint32_t> trianglesOf(std::vector<std::uint32_t> corners, int m
     return triangles;
 }
 
-class SceneReader {
-public:
-    explicit SceneReader(const GltfDocument& document) : document_(&document), gltf_(&document.model) {}
+const tinygltf::Value& gltfTextureTransform(const tinygltf::TextureInfo& texture, const char* key) {
+    return gltfExtensionValue(texture.extensions, "KHR_texture_transform", key);
+}
 
-    ImportedModel read() {
-        for (const tinygltf::Material& material : gltf_->materials) {
-            model_.materials.push_back(convert(material));
+std::array<float, 2> gltfPairOr(const tinygltf::Value& pair, float fallback) {
+    if (pair.ArrayLen() != 2) {
+        return {fallback, fallback};
+    }
+    return {gltfNumberOr(pair.Get(0), fallback), gltfNumberOr(pair.Get(1), fallback)};
+}
+
+/// Bakes a texture's scale and offset into the UVs, which is how quantised UVs get their range back.
+void applyGltfTextureTransform(const tinygltf::TextureInfo& texture, std::vector<float>& uvs) {
+    const std::array<float, 2> scale = gltfPairOr(gltfTextureTransform(texture, "scale"), 1);
+    const std::array<float, 2> offset = gltfPairOr(gltfTextureTransform(texture, "offset"), 0);
+    for (std::size_t index = 0; index < uvs.size(); ++index) {
+        const std::size_t axis = index % 2;
+        uvs[index] = uvs[index] * scale[axis] + offset[axis];
+    }
+}
+
+/// Builds the model, and notes on the way what it has to leave out.
+class GltfImporter {
+public:
+    explicit GltfImporter(const tinygltf::Model& gltf) : gltf_(&gltf) {}
+
+    ImportedModel importModel() {
+        for (std::size_t index = 0; index < gltf_->materials.size(); ++index) {
+            model_.materials.push_back(importMaterial(index));
         }
-        for (const auto& [index, placements] : placeMeshes()) {
-            for (const tinygltf::Primitive& primitive : GltfDocument::item(gltf_->meshes, index, "mesh").primitives) {
-                addPrimitive(primitive, placements);
+
+        for (const auto& [meshIndex, copies] : placeGltfMeshes(*gltf_)) {
+            const tinygltf::Mesh& mesh = gltfItem(gltf_->meshes, meshIndex, "mesh");
+            for (const tinygltf::Primitive& primitive : mesh.primitives) {
+                addPrimitive(primitive, copies);
             }
         }
-        note(!gltf_->animations.empty(), "animations");
-        note(!gltf_->skins.empty(), "skins");
-        for (const std::string& extension : gltf_->extensionsUsed) {
-            note(extension.starts_with("KHR_materials_") && extension != "KHR_materials_emissive_strength", extension);
-        }
+
+        noteUnreadFeatures();
         model_.leftOut.assign(leftOut_.begin(), leftOut_.end());
         return std::move(model_);
     }
 
 private:
-    void note(bool isLeftOut, const std::string& what) {
-        if (isLeftOut) {
-            leftOut_.insert(what);
+    void noteUnreadFeatures() {
+        if (!gltf_->animations.empty()) {
+            leftOut_.insert("animations");
+        }
+        if (!gltf_->skins.empty()) {
+            leftOut_.insert("skins");
+        }
+        for (const std::string& extension : gltf_->extensionsUsed) {
+            if (extension.starts_with("KHR_materials_") && extension != "KHR_materials_emissive_strength") {
+                leftOut_.insert(extension);
+            }
         }
     }
 
-    template <class Info>
-    void addTexture(const char* key, const Info& info, int uvSet, ImportedMaterial& material) {
-        if (info.index < 0) {
+    /// This is a template because tinygltf has a separate type for normal textures and for occlusion textures.
+    template <class TextureInfo>
+    void addTexture(const char* key, const TextureInfo& texture, int uvSet, ImportedMaterial& material) {
+        if (texture.index < 0) {
             return;
         }
-        const int source = GltfDocument::item(gltf_->textures, info.index, "texture").source;
-        note(source < 0, "textures that are neither PNG nor JPEG");
-        note(info.texCoord != uvSet, "textures on a second UV set");
-        if (source >= 0 && info.texCoord == uvSet) {
-            const auto bytes = std::as_bytes(std::span(GltfDocument::item(gltf_->images, source, "image").image));
-            try {
-                pixelCountOf(bytes);
-            } catch (const FormatError& error) {
-                throw FormatError("image " + std::to_string(source) + ": " + error.what());
-            }
-            material.textures[key] = runtime::textOf(bytes);
+
+        const int imageIndex = gltfItem(gltf_->textures, texture.index, "texture").source;
+        const bool hasImage = imageIndex >= 0;
+        const bool usesUvSet = texture.texCoord == uvSet;
+        if (!hasImage) {
+            leftOut_.insert("textures that are neither PNG nor JPEG");
+        }
+        if (!usesUvSet) {
+            leftOut_.insert("textures on a second UV set");
+        }
+
+        if (hasImage && usesUvSet) {
+            const tinygltf::Image& image = gltfItem(gltf_->images, imageIndex, "image");
+            const std::span<const std::byte> file = std::as_bytes(std::span(image.image));
+            checkImageFile(file, "image " + std::to_string(imageIndex));
+            material.textures[key] = runtime::textOf(file);
         }
     }
 
-    ImportedMaterial convert(const tinygltf::Material& source) {
-        const auto& pbr = source.pbrMetallicRoughness;
-        const auto unit = [](double value) { return static_cast<float>(std::clamp(value, 0.0, 1.0)); };
-        const float strength = std::clamp(
-            numberOr(valueIn(source.extensions, "KHR_materials_emissive_strength", "emissiveStrength"), 1), 0.0F, 1e6F);
-        ImportedMaterial material{
-            {.name = nameOf(source, model_.materials.size()),
-             .color = rowOr<4>(pbr.baseColorFactor, 0, {1, 1, 1, 1}),
-             .metallic = unit(pbr.metallicFactor),
-             .roughness = unit(pbr.roughnessFactor),
-             .emission = rowOr<3>(source.emissiveFactor, 0, {}),
-             .blend = source.alphaMode == "MASK"    ? runtime::Blend::Mask
-                      : source.alphaMode == "BLEND" ? runtime::Blend::Alpha
-                                                    : runtime::Blend::Opaque,
-             .cutoff = unit(source.alphaCutoff),
-             .doubleSided = source.doubleSided,
-             .normalScale = static_cast<float>(std::clamp(source.normalTexture.scale, -1e6, 1e6))}};
-        std::ranges::transform(material.values.color, material.values.color.begin(), unit);
-        std::ranges::transform(material.values.emission, material.values.emission.begin(),
-                               [&](float value) { return unit(value) * strength; });
+    ImportedMaterial importMaterial(std::size_t index) {
+        const tinygltf::Material& source = gltf_->materials[index];
+        const tinygltf::PbrMetallicRoughness& pbr = source.pbrMetallicRoughness;
+        ImportedMaterial material;
+        material.values = gltfMaterialValues(source, index);
+
+        // A mesh keeps one set of UVs, which is the one that its base colour texture uses.
         const int uvSet = pbr.baseColorTexture.texCoord;
         addTexture("color_texture", pbr.baseColorTexture, uvSet, material);
         addTexture("metallic_roughness_texture", pbr.metallicRoughnessTexture, uvSet, material);
         addTexture("normal_texture", source.normalTexture, uvSet, material);
         addTexture("occlusion_texture", source.occlusionTexture, uvSet, material);
         addTexture("emission_texture", source.emissiveTexture, uvSet, material);
+
         material.identify();
         return material;
     }
 
-    std::vector<int> roots() const {
-        if (!gltf_->scenes.empty()) {
-            return GltfDocument::item(gltf_->scenes, std::max(gltf_->defaultScene, 0), "scene").nodes;
+    tinygltf::TextureInfo baseColorTextureOf(const tinygltf::Primitive& primitive) const {
+        if (primitive.material < 0) {
+            return {};
         }
-        std::set<int> parentless;
-        std::generate_n(std::inserter(parentless, parentless.end()), gltf_->nodes.size(),
-                        [next = 0]() mutable { return next++; });
-        for (const tinygltf::Node& node : gltf_->nodes) {
-            std::ranges::for_each(node.children, [&](int child) { parentless.erase(child); });
-        }
-        return {parentless.begin(), parentless.end()};
+        return gltfItem(gltf_->materials, primitive.material, "material").pbrMetallicRoughness.baseColorTexture;
     }
 
-    static Transform transformOf(const tinygltf::Node& node) {
-        if (node.matrix.size() != 16) {
-            return runtime::compose(rowOr<3>(node.translation, 0, {}), rowOr<4>(node.rotation, 0, {0, 0, 0, 1}),
-                                    rowOr<3>(node.scale, 0, {1, 1, 1}));
+    void addPrimitive(const tinygltf::Primitive& primitive, const std::vector<runtime::Transform>& copies) {
+        const int mode = primitive.mode;
+        const bool hasTriangles = mode == TINYGLTF_MODE_TRIANGLES || mode == TINYGLTF_MODE_TRIANGLE_STRIP ||
+                                  mode == TINYGLTF_MODE_TRIANGLE_FAN;
+        if (!hasTriangles) {
+            leftOut_.insert("points and lines");
         }
-        Transform transform{};
-        for (std::size_t at = 0; at < transform.size(); ++at) {
-            transform[at] = static_cast<float>(node.matrix[at / 3 * 4 + at % 3]);
+        if (!primitive.targets.empty()) {
+            leftOut_.insert("morph targets");
         }
-        return transform;
-    }
 
-    void addCopies(const tinygltf::Node& node, const Transform& world, std::vector<Transform>& placements) const {
-        const tinygltf::Value& attributes = valueIn(node.extensions, "EXT_mesh_gpu_instancing", "attributes");
-        const auto column = [&](const char* name, std::size_t width) {
-            return attributes.Has(name) ? document_->floats(attributes.Get(name).GetNumberAsInt(), width)
-                                        : std::vector<float>();
-        };
-        const auto moves = column("TRANSLATION", 3);
-        const auto turns = column("ROTATION", 4);
-        const auto scales = column("SCALE", 3);
-        for (std::size_t copy = 0;
-             copy < std::max({moves.size() / 3, turns.size() / 4, scales.size() / 3, std::size_t{1}}); ++copy) {
-            placements.push_back(runtime::multiply(
-                world, runtime::compose(rowOr<3>(moves, copy, {}), rowOr<4>(turns, copy, {0, 0, 0, 1}),
-                                        rowOr<3>(scales, copy, {1, 1, 1}))));
+        if (hasTriangles && primitive.attributes.contains("POSITION")) {
+            ImportedMesh mesh = importTriangles(primitive);
+            mesh.placements = copies;
+            model_.meshes.push_back(std::move(mesh));
         }
     }
 
-    std::map<int, std::vector<Transform>> placeMeshes() const {
-        const Transform identity = runtime::Placement().transform;
-        std::map<int, std::vector<Transform>> placements;
-        std::vector<std::pair<int, Transform>> queue;
-        std::ranges::for_each(roots(), [&](int root) { queue.emplace_back(root, identity); });
-        for (std::size_t next = 0; next < queue.size(); ++next) {
-            const tinygltf::Node& node = GltfDocument::item(gltf_->nodes, queue[next].first, "node");
-            if (queue.size() > gltf_->nodes.size()) {
-                throw FormatError("its nodes do not form a tree: one has two parents, or there is a cycle");
-            }
-            const Transform world = runtime::multiply(queue[next].second, transformOf(node));
-            if (node.mesh >= 0) {
-                addCopies(node, node.skin >= 0 ? identity : world, placements[node.mesh]);
-            }
-            std::ranges::for_each(node.children, [&](int child) { queue.emplace_back(child, world); });
+    ImportedMesh importTriangles(const tinygltf::Primitive& primitive) {
+        ImportedMesh mesh;
+        mesh.material = primitive.material;
+        mesh.positions = readGltfFloats(*gltf_, primitive.attributes.at("POSITION"), 3);
+        const std::size_t vertexCount = mesh.positions.size() / 3;
+
+        const tinygltf::TextureInfo texture = baseColorTextureOf(primitive);
+        const std::string uvName = "TEXCOORD_" + std::to_string(texture.texCoord);
+        mesh.normals = readGltfVertexAttribute(*gltf_, primitive, "NORMAL", 3, vertexCount);
+        mesh.colors = readGltfVertexAttribute(*gltf_, primitive, "COLOR_0", 4, vertexCount);
+        mesh.uvs = readGltfVertexAttribute(*gltf_, primitive, uvName, 2, vertexCount);
+
+        applyGltfTextureTransform(texture, mesh.uvs);
+        const float textureRotation = gltfNumberOr(gltfTextureTransform(texture, "rotation"), 0);
+        if (textureRotation != 0) {
+            leftOut_.insert("the rotation of textures");
         }
-        for (int mesh = 0; gltf_->nodes.empty() && mesh < static_cast<int>(gltf_->meshes.size()); ++mesh) {
-            placements[mesh] = {identity};
-        }
-        return placements;
+
+        mesh.indices = gltfTriangleList(readGltfCorners(*gltf_, primitive, vertexCount), primitive.mode);
+        return mesh;
     }
 
-    /// Bakes the base colour's texture transform into the UVs, which is how quantised UVs get their range back.
-    void transformUvs(const tinygltf::TextureInfo& info, std::vector<float>& uvs) {
-        const auto part = [&](const char* key, std::size_t axis, float fallback) {
-            const tinygltf::Value& pair = valueIn(info.extensions, "KHR_texture_transform", key);
-            return pair.ArrayLen() == 2 ? numberOr(pair.Get(static_cast<int>(axis)), fallback) : fallback;
-        };
-        note(numberOr(valueIn(info.extensions, "KHR_texture_transform", "rotation"), 0) != 0,
-             "the rotation of textures");
-        const std::array scale{part("scale", 0, 1), part("scale", 1, 1)};
-        const std::array offset{part("offset", 0, 0), part("offset", 1, 0)};
-        for (std::size_t at = 0; at < uvs.size(); ++at) {
-            uvs[at] = uvs[at] * scale[at % 2] + offset[at % 2];
-        }
-    }
-
-    void addPrimitive(const tinygltf::Primitive& primitive, const std::vector<Transform>& placements) {
-        const bool hasTriangles =
-            primitive.mode >= TINYGLTF_MODE_TRIANGLES && primitive.mode <= TINYGLTF_MODE_TRIANGLE_FAN;
-        note(!hasTriangles, "points and lines");
-        note(!primitive.targets.empty(), "morph targets");
-        if (!hasTriangles || !primitive.attributes.contains("POSITION")) {
-            return;
-        }
-        ImportedMesh mesh{.positions = document_->floats(primitive.attributes.at("POSITION"), 3),
-                          .material = primitive.material,
-                          .placements = placements};
-        const std::size_t count = mesh.positions.size() / 3;
-        const auto attribute = [&](const std::string& name, std::size_t width) {
-            auto values = primitive.attributes.contains(name) ? document_->floats(primitive.attributes.at(name), width)
-                                                              : std::vector<float>();
-            if (!values.empty() && values.size() != count * width) {
-                throw FormatError("a primitive has " + std::to_string(count) + " positions, but another number of " +
-                                  name);
-            }
-            return values;
-        };
-        const tinygltf::TextureInfo texture = primitive.material < 0
-                                                  ? tinygltf::TextureInfo()
-                                                  : GltfDocument::item(gltf_->materials, primitive.material, "material")
-                                                        .pbrMetallicRoughness.baseColorTexture;
-        mesh.normals = attribute("NORMAL", 3);
-        mesh.colors = attribute("COLOR_0", 4);
-        mesh.uvs = attribute("TEXCOORD_" + std::to_string(texture.texCoord), 2);
-        transformUvs(texture, mesh.uvs);
-        std::vector<std::uint32_t> corners =
-            primitive.indices >= 0 ? document_->indices(primitive.indices) : std::vector<std::uint32_t>(count);
-        if (primitive.indices < 0) {
-            std::iota(corners.begin(), corners.end(), 0U);
-        } else if (!corners.empty() && std::ranges::max(corners) >= count) {
-            throw FormatError("a primitive uses vertex " + std::to_string(std::ranges::max(corners)) +
-                              ", and has only " + std::to_string(count));
-        }
-        mesh.indices = trianglesOf(std::move(corners), primitive.mode);
-        model_.meshes.push_back(std::move(mesh));
-    }
-
-    const GltfDocument* document_;
     const tinygltf::Model* gltf_;
     ImportedModel model_;
     std::set<std::string> leftOut_;
@@ -265,16 +441,17 @@ private:
 }  // namespace
 
 ImportedModel readGltf(std::span<const std::byte> file, const Companions& companions) {
-    const GltfDocument document(file, companions);
-    return SceneReader(document).read();
+    const tinygltf::Model gltf = parseGltf(file, companions);
+    return GltfImporter(gltf).importModel();
 }
 
 std::vector<std::string> scanGltf(std::span<const std::byte> file, const Companions& companions) {
-    const GltfDocument document(file, companions);
+    const tinygltf::Model gltf = parseGltf(file, companions);
+
     std::vector<std::string> names;
-    names.reserve(document.model.materials.size());
-    for (const tinygltf::Material& material : document.model.materials) {
-        names.push_back(nameOf(material, names.size()));
+    names.reserve(gltf.materials.size());
+    for (std::size_t index = 0; index < gltf.materials.size(); ++index) {
+        names.push_back(gltfMaterialName(gltf.materials[index], index));
     }
     return names;
 }

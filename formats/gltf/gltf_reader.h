@@ -1,3 +1,4 @@
+// Imports glTF models.
 #pragma once
 
 #include "common/imported_model.h"

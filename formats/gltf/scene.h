@@ -3,6 +3,10 @@
 
 #include <functional>
 #include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
 #include "kiln/runtime/frame.h"
 #include "kiln/runtime/output.h"
@@ -12,13 +16,14 @@ namespace kiln::formats {
 /// Interleaved floats, by glTF's name for the attribute.
 using SceneAttributes = std::map<std::string, std::vector<float>>;
 
+/// How many floats make one element of an attribute, of an animated path or of `time`.
 std::size_t widthOfAttribute(const std::string& name);
 
 struct ScenePrimitive {
     SceneAttributes attributes;
     std::vector<std::uint32_t> indices;
     std::optional<std::uint32_t> material;
-    std::vector<SceneAttributes> targets;
+    std::vector<SceneAttributes> targets;  ///< The morph targets.
 };
 
 using SceneMesh = std::vector<ScenePrimitive>;
@@ -34,7 +39,7 @@ struct SceneNode {
     std::optional<std::size_t> mesh;
     std::optional<std::size_t> light;
     std::vector<std::size_t> children;
-    /// By `translation`, `rotation`, `scale` and `weights`. Each rests at its first value.
+    /// The keys are `translation`, `rotation`, `scale` and `weights`. A track's first value is the node's rest pose.
     std::map<std::string, SceneTrack> tracks;
     SceneAttributes instances;      ///< For EXT_mesh_gpu_instancing.
     std::vector<std::size_t> lods;  ///< For MSFT_lod, with a coverage for each level.
@@ -54,15 +59,15 @@ struct Scene {
     std::vector<SceneMesh> meshes;
     std::vector<SceneLight> lights;
     std::vector<runtime::Material> materials;
-    std::vector<std::array<float, 4>> uvTransforms;  ///< If quantized, each material's offset and scale.
+    std::vector<std::array<float, 4>> uvTransforms;  ///< Each material's UV offset and scale, in a quantized scene.
     std::function<std::span<const std::byte>(const runtime::Blob&)> texture;
     float seconds = 0;
 
     bool isQuantized = false;   ///< Positions and UVs are then whole numbers below 65,536.
-    bool isCompressed = false;  ///< Only if it is quantized.
+    bool isCompressed = false;  ///< Only a quantized scene can be compressed.
 };
 
-/// Throws FormatError past glTF's 4 GiB.
+/// Returns a GLB file. Throws FormatError past glTF's 4 GiB.
 std::string writeScene(const Scene& scene);
 
 }  // namespace kiln::formats

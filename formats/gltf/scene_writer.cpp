@@ -1,201 +1,409 @@
-// tinygltf writes the materials. It knows none of the extensions that the rest needs.
-#include <algorithm>
-#include <set>
+// Writes an exported scene as a GLB file. tinygltf writes only the materials, because it knows none of the extensions
+// that the rest needs.
+#include <tiny_gltf.h>
 
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <set>
+#include <utility>
+
+#include "gltf/scene.h"
 #include "gltf/scene_buffers.h"
+#include "gltf/scene_tracks.h"
 #include "gltf/writing.h"
+#include "runtime/decimal.h"
+#include "runtime/placement.h"
 
 namespace kiln::formats {
 namespace {
 
 using nlohmann::json;
-using Use = SceneBuffers::Use;
 
-/// Notes the keys that differ from one next to them. Returns whether there are any.
-bool markChanges(const SceneTrack& track, std::vector<bool>& isNeeded) {
-    const std::size_t width = track.values.size() / track.times.size();
-    const auto key = [&](std::size_t at) { return std::span(track.values).subspan(at * width, width); };
-    isNeeded.resize(track.times.size());
-    bool changes = false;
-    for (std::size_t at = 1; at < track.times.size(); ++at) {
-        if (!std::ranges::equal(key(at), key(at - 1))) {
-            isNeeded[at - 1] = isNeeded[at] = changes = true;
-        }
+constexpr const char* meshoptExtension = "EXT_meshopt_compression";
+
+/// The shortest decimal that reads back as this float.
+json floatToJson(float value) {
+    const double number = runtime::shortestDecimal(value);
+    if (runtime::printsAsInteger(number)) {
+        return static_cast<std::int64_t>(number);
     }
-    return changes;
+    return number;
 }
 
-SceneTrack thinned(const SceneTrack& track, const std::vector<bool>& isNeeded) {
-    const std::size_t width = track.values.size() / track.times.size();
-    SceneTrack kept;
-    for (std::size_t at = 0; at < track.times.size(); ++at) {
-        if (isNeeded[at]) {
-            kept.times.push_back(track.times[at]);
-            std::copy_n(&track.values[at * width], width, std::back_inserter(kept.values));
+json floatsToJson(std::span<const float> values) {
+    json numbers = json::array();
+    for (const float value : values) {
+        numbers.push_back(floatToJson(value));
+    }
+    return numbers;
+}
+
+json sceneAccessorToJson(const SceneAccessor& accessor) {
+    json described;
+    described["componentType"] = static_cast<int>(accessor.component);
+    described["type"] = accessor.width == 1 ? "SCALAR" : "VEC" + std::to_string(accessor.width);
+    described["bufferView"] = accessor.view;
+    described["count"] = accessor.count;
+
+    if (accessor.byteOffset > 0) {
+        described["byteOffset"] = accessor.byteOffset;
+    }
+    if (accessor.isNormalized) {
+        described["normalized"] = true;
+    }
+    if (!accessor.min.empty()) {
+        described["min"] = floatsToJson(accessor.min);
+        described["max"] = floatsToJson(accessor.max);
+    }
+    return described;
+}
+
+const char* meshoptFilterName(MeshoptFilter filter) {
+    switch (filter) {
+        case MeshoptFilter::Exponential: return "EXPONENTIAL";
+        case MeshoptFilter::Octahedral: return "OCTAHEDRAL";
+        case MeshoptFilter::Quaternion: return "QUATERNION";
+        default: return "NONE";
+    }
+}
+
+json byteRangeToJson(int buffer, const SceneByteRange& range) {
+    json described;
+    described["buffer"] = buffer;
+    described["byteOffset"] = range.offset;
+    described["byteLength"] = range.size;
+    return described;
+}
+
+json sceneViewToJson(const PlacedSceneView& view) {
+    constexpr int chunkBuffer = 0;
+    constexpr int fallbackBuffer = 1;
+    const SceneViewFormat& format = view.format;
+
+    json described;
+    if (view.decompressed) {
+        json compression = byteRangeToJson(chunkBuffer, view.stored);
+        compression["byteStride"] = format.stride;
+        compression["count"] = view.decompressed->size / format.stride;
+        compression["mode"] = format.target == GltfViewTarget::Indices ? "TRIANGLES" : "ATTRIBUTES";
+        if (format.filter != MeshoptFilter::None) {
+            compression["filter"] = meshoptFilterName(format.filter);
+        }
+
+        described = byteRangeToJson(fallbackBuffer, *view.decompressed);
+        described["extensions"][meshoptExtension] = std::move(compression);
+    } else {
+        described = byteRangeToJson(chunkBuffer, view.stored);
+    }
+
+    if (format.target != GltfViewTarget::None) {
+        described["target"] = static_cast<int>(format.target);
+    }
+    if (format.target == GltfViewTarget::Vertices) {
+        described["byteStride"] = format.stride;
+    }
+    return described;
+}
+
+/// glTF's default for a node's translation, rotation or scale. The result is empty for any other animated path.
+std::span<const float> defaultOfTransformPath(const std::string& path) {
+    if (path == "translation") {
+        return runtime::zeroTranslation;
+    }
+    if (path == "rotation") {
+        return runtime::identityRotation;
+    }
+    if (path == "scale") {
+        return runtime::unitScale;
+    }
+    return {};
+}
+
+bool isTransformPath(const std::string& path) { return !defaultOfTransformPath(path).empty(); }
+
+/// Writes the first key of each transform track into the node, unless it is glTF's default.
+void setRestTransform(const SceneNode& source, json& node) {
+    for (const auto& [path, track] : source.tracks) {
+        if (!isTransformPath(path)) {
+            continue;
+        }
+        const std::span<const float> rest = valuesOfKey(track, 0);
+        if (!std::ranges::equal(rest, defaultOfTransformPath(path))) {
+            node[path] = floatsToJson(rest);
         }
     }
-    return kept;
 }
 
 class SceneWriter {
 public:
-    explicit SceneWriter(const Scene& scene) : scene_(&scene), buffers_(scene) {}
+    explicit SceneWriter(const Scene& scene)
+        : scene_(&scene),
+          buffers_(scene),
+          materials_(materialDocument_, scene.materials, scene.texture,
+                     [this](std::span<const std::byte> file) { return static_cast<int>(buffers_.addImage(file)); }) {}
 
     std::string write() {
-        gltf_["asset"] = {{"version", "2.0"}, {"generator", "Kiln"}};
+        gltf_["asset"]["version"] = "2.0";
+        gltf_["asset"]["generator"] = "Kiln";
         gltf_["scene"] = 0;
-        gltf_["scenes"].push_back({{"nodes", scene_->roots}});
-        std::ranges::for_each(scene_->meshes, [&](const SceneMesh& mesh) { addMesh(mesh); });
-        std::ranges::for_each(scene_->nodes, [&](const SceneNode& node) { addNode(node); });
-        std::ranges::for_each(scene_->lights, [&](const SceneLight& light) { addLight(light); });
+        gltf_["scenes"][0]["nodes"] = scene_->roots;
+
+        for (const SceneMesh& mesh : scene_->meshes) {
+            addMesh(mesh);
+        }
+        for (const SceneNode& node : scene_->nodes) {
+            addNode(node);
+        }
+        for (const SceneLight& light : scene_->lights) {
+            addLight(light);
+        }
         addMaterials();
-        const std::string binary = buffers_.finish(gltf_);
-        if (scene_->isQuantized && !scene_->meshes.empty()) {
-            required_.insert("KHR_mesh_quantization");
-        }
-        if (scene_->isCompressed && !binary.empty()) {
-            required_.insert("EXT_meshopt_compression");
-        }
-        used_.insert(required_.begin(), required_.end());
-        for (const auto& [key, names] :
-             {std::pair("extensionsUsed", used_), std::pair("extensionsRequired", required_)}) {
-            std::ranges::for_each(names, [&, list = key](const std::string& name) { gltf_[list].push_back(name); });
-        }
-        return glbFront(gltf_.dump(-1, ' ', false, json::error_handler_t::replace), binary.size()) + binary;
+
+        const SceneBinary binary = buffers_.buildBinary();
+        describeBuffers(binary);
+        listExtensions(binary);
+
+        std::string text = gltf_.dump(/*indent=*/-1, ' ', /*ensure_ascii=*/false, json::error_handler_t::replace);
+        return glbPreamble(std::move(text), binary.chunk.size()) + binary.chunk;
     }
 
 private:
-    json& extend(json& owner, const std::string& extension, bool isRequired = false) {
-        (isRequired ? required_ : used_).insert(extension);
+    /// Returns the place for an extension's properties in `owner`. A reader may ignore this extension.
+    json& optionalExtension(json& owner, const std::string& extension) {
+        usedExtensions_.insert(extension);
         return owner["extensions"][extension];
     }
 
-    json accessorsOf(const SceneAttributes& attributes, Use use) {
+    /// Returns the place for an extension's properties in `owner`. A reader must support this extension.
+    json& requiredExtension(json& owner, const std::string& extension) {
+        requiredExtensions_.insert(extension);
+        return owner["extensions"][extension];
+    }
+
+    /// Returns an object that gives the accessor of each attribute.
+    json addAttributes(const SceneAttributes& attributes, AccessorUse use) {
         json accessors;
-        std::ranges::for_each(attributes, [&](const auto& attribute) {
-            accessors[attribute.first] = buffers_.add(attribute.first, attribute.second, use);
-        });
+        for (const auto& [name, values] : attributes) {
+            accessors[name] = buffers_.addFloats(name, values, use);
+        }
         return accessors;
     }
 
-    void addMesh(const SceneMesh& mesh) {
-        json& added = gltf_["meshes"].emplace_back();
-        for (const ScenePrimitive& source : mesh) {
-            json primitive{
-                {"attributes", accessorsOf(source.attributes, Use::Vertices)},
-                {"indices", buffers_.addIndices(source.indices, source.attributes.at("POSITION").size() / 3)}};
-            std::ranges::for_each(source.targets, [&](const SceneAttributes& target) {
-                primitive["targets"].push_back(accessorsOf(target, Use::Target));
-            });
-            if (source.material) {
-                primitive["material"] = materials_.indexOf(*source.material);
-                sourceOfMaterial_[primitive["material"]] = *source.material;
-            }
-            added["primitives"].push_back(std::move(primitive));
+    json addPrimitive(const ScenePrimitive& source) {
+        json primitive;
+        primitive["attributes"] = addAttributes(source.attributes, AccessorUse::Vertices);
+
+        const std::size_t vertexCount = source.attributes.at("POSITION").size() / 3;
+        primitive["indices"] = buffers_.addIndices(source.indices, vertexCount);
+
+        for (const SceneAttributes& target : source.targets) {
+            primitive["targets"].push_back(addAttributes(target, AccessorUse::MorphTarget));
         }
+        if (source.material) {
+            const int material = materials_.findOrAdd(*source.material);
+            primitive["material"] = material;
+            sourceOfMaterial_[static_cast<std::size_t>(material)] = *source.material;
+        }
+        return primitive;
     }
 
-    void animate(const std::string& path, SceneTrack track, json target) {
-        json& animation = gltf_["animations"][0];
-        // An animation lasts as long as its longest track.
-        if (animation.empty() && track.times.back() < scene_->seconds) {
-            const std::vector last(track.values.end() - std::ssize(track.values) / std::ssize(track.times),
-                                   track.values.end());
-            track.values.insert(track.values.end(), last.begin(), last.end());
-            track.times.push_back(scene_->seconds);
+    void addMesh(const SceneMesh& source) {
+        json mesh;
+        for (const ScenePrimitive& primitive : source) {
+            mesh["primitives"].push_back(addPrimitive(primitive));
         }
-        animation["channels"].push_back({{"sampler", animation["samplers"].size()}, {"target", std::move(target)}});
-        animation["samplers"].push_back({{"input", buffers_.add("time", track.times, Use::Other)},
-                                         {"output", buffers_.add(path, track.values, Use::Other)}});
+        gltf_["meshes"].push_back(std::move(mesh));
+    }
+
+    /// Adds a track to the scene's one animation.
+    void addChannel(const std::string& path, SceneTrack track, json target) {
+        json& animation = gltf_["animations"][0];
+        // An animation lasts as long as its longest track, so the first track is made as long as the scene.
+        if (animation.empty()) {
+            holdLastKeyUntil(scene_->seconds, track);
+        }
+
+        json channel;
+        channel["sampler"] = animation["samplers"].size();
+        channel["target"] = std::move(target);
+        animation["channels"].push_back(std::move(channel));
+
+        json sampler;
+        sampler["input"] = buffers_.addFloats("time", track.times, AccessorUse::Other);
+        sampler["output"] = buffers_.addFloats(path, track.values, AccessorUse::Other);
+        animation["samplers"].push_back(std::move(sampler));
+    }
+
+    /// Adds a channel for each of a node's tracks that changes.
+    void animateNode(const SceneNode& source, std::size_t nodeIndex) {
+        // Translation, rotation and scale keep the same keys, so that they share one accessor for their times.
+        std::vector<bool> transformKeys;
+        std::vector<bool> otherKeys;
+        std::vector<std::string> changingPaths;
+        for (const auto& [path, track] : source.tracks) {
+            std::vector<bool>& keys = isTransformPath(path) ? transformKeys : otherKeys;
+            const bool changes = markChangingKeys(track, keys);
+            if (changes) {
+                changingPaths.push_back(path);
+            }
+        }
+
+        for (const std::string& path : changingPaths) {
+            const std::vector<bool>& keys = isTransformPath(path) ? transformKeys : otherKeys;
+            json target;
+            target["node"] = nodeIndex;
+            target["path"] = path;
+            addChannel(path, keepMarkedKeys(source.tracks.at(path), keys), std::move(target));
+        }
     }
 
     void addNode(const SceneNode& source) {
-        static const std::map<std::string, json> usual{
-            {"translation", {0, 0, 0}}, {"rotation", {0, 0, 0, 1}}, {"scale", {1, 1, 1}}};
+        const std::size_t nodeIndex = gltf_["nodes"].size();
+        animateNode(source, nodeIndex);
+
         json node = json::object();
-        // Translation, rotation and scale keep the same keys, so that they share their times.
-        std::map<bool, std::vector<bool>> neededKeys;
-        std::vector<std::string> moving;
-        for (const auto& [path, track] : source.tracks) {
-            if (const json rest = numbersOf(std::span(track.values).first(track.values.size() / track.times.size()));
-                usual.contains(path) && rest != usual.at(path)) {
-                node[path] = rest;
-            }
-            moving.insert(moving.end(), markChanges(track, neededKeys[usual.contains(path)]) ? 1 : 0, path);
+        setRestTransform(source, node);
+        if (!source.name.empty()) {
+            node["name"] = source.name;
         }
-        for (const std::string& path : moving) {
-            animate(path, thinned(source.tracks.at(path), neededKeys[usual.contains(path)]),
-                    {{"node", gltf_["nodes"].size()}, {"path", path}});
+        if (!source.children.empty()) {
+            node["children"] = source.children;
         }
-        for (const auto& [key, value] : {std::pair("name", source.name.empty() ? json() : json(source.name)),
-                                         std::pair("children", json(source.children)),
-                                         std::pair("mesh", source.mesh ? json(*source.mesh) : json())}) {
-            if (!value.empty()) {
-                node[key] = value;
-            }
+        if (source.mesh) {
+            node["mesh"] = *source.mesh;
         }
+
         if (source.light) {
-            extend(node, "KHR_lights_punctual")["light"] = *source.light;
+            json& light = optionalExtension(node, "KHR_lights_punctual");
+            light["light"] = *source.light;
         }
         if (!source.instances.empty()) {
-            extend(node, "EXT_mesh_gpu_instancing", true)["attributes"] = accessorsOf(source.instances, Use::Other);
+            json& instancing = requiredExtension(node, "EXT_mesh_gpu_instancing");
+            instancing["attributes"] = addAttributes(source.instances, AccessorUse::Other);
         }
         if (!source.lods.empty()) {
-            extend(node, "MSFT_lod")["ids"] = source.lods;
-            node["extras"]["MSFT_screencoverage"] = numbersOf(source.coverages);
+            json& lod = optionalExtension(node, "MSFT_lod");
+            lod["ids"] = source.lods;
+            node["extras"]["MSFT_screencoverage"] = floatsToJson(source.coverages);
         }
         gltf_["nodes"].push_back(std::move(node));
     }
 
-    void addLight(const SceneLight& light) {
-        json& lights = extend(gltf_, "KHR_lights_punctual")["lights"];
-        const std::string pointer =
-            "/extensions/KHR_lights_punctual/lights/" + std::to_string(lights.size()) + "/intensity";
-        lights.push_back({{"type", "point"},
-                          {"color", numbersOf(light.color)},
-                          {"intensity", numbersOf({&light.restIntensity, 1})[0]}});
-        if (light.range > 0) {
-            lights.back()["range"] = numbersOf({&light.range, 1})[0];
+    void animateLight(const SceneLight& source, std::size_t lightIndex) {
+        std::vector<bool> keys;
+        const bool changes = markChangingKeys(source.intensity, keys);
+        if (!changes) {
+            return;
         }
-        if (std::vector<bool> isNeeded; markChanges(light.intensity, isNeeded)) {
-            json target{{"path", "pointer"}};
-            extend(target, "KHR_animation_pointer")["pointer"] = pointer;
-            animate("intensity", thinned(light.intensity, isNeeded), std::move(target));
+
+        json target;
+        target["path"] = "pointer";
+        json& pointer = optionalExtension(target, "KHR_animation_pointer");
+        pointer["pointer"] = "/extensions/KHR_lights_punctual/lights/" + std::to_string(lightIndex) + "/intensity";
+        addChannel("intensity", keepMarkedKeys(source.intensity, keys), std::move(target));
+    }
+
+    void addLight(const SceneLight& source) {
+        json light;
+        light["type"] = "point";
+        light["color"] = floatsToJson(source.color);
+        light["intensity"] = floatToJson(source.restIntensity);
+        if (source.range > 0) {
+            light["range"] = floatToJson(source.range);
+        }
+
+        json& lights = optionalExtension(gltf_, "KHR_lights_punctual")["lights"];
+        const std::size_t lightIndex = lights.size();
+        lights.push_back(std::move(light));
+        animateLight(source, lightIndex);
+    }
+
+    /// Gives an offset and a scale to each texture that is a direct member of `owner`.
+    void transformTexturesIn(json& owner, std::span<const float> offsetAndScale) {
+        for (const auto& member : owner.items()) {
+            if (member.key().ends_with("Texture")) {
+                json& transform = requiredExtension(member.value(), "KHR_texture_transform");
+                transform["offset"] = floatsToJson(offsetAndScale.first(2));
+                transform["scale"] = floatsToJson(offsetAndScale.last(2));
+            }
         }
     }
 
-    void addMaterials() {
-        const json written = json::parse(jsonOf(document_));
-        used_.insert(document_.extensionsUsed.begin(), document_.extensionsUsed.end());
-        for (const char* key : {"materials", "textures", "images"}) {
-            if (written.contains(key)) {
-                gltf_[key] = written[key];
+    /// Quantized UVs are whole numbers, so every texture needs a transform that brings them back to their range.
+    void addUvTransforms() {
+        for (const auto& [materialIndex, sourceIndex] : sourceOfMaterial_) {
+            const std::span<const float> offsetAndScale = scene_->uvTransforms[sourceIndex];
+            json& material = gltf_["materials"][materialIndex];
+            transformTexturesIn(material, offsetAndScale);
+            if (material.contains("pbrMetallicRoughness")) {
+                transformTexturesIn(material["pbrMetallicRoughness"], offsetAndScale);
             }
         }
-        for (const auto& [index, source] : scene_->isQuantized ? sourceOfMaterial_ : decltype(sourceOfMaterial_)()) {
-            const std::span<const float> transform = scene_->uvTransforms[source];
-            json& material = gltf_["materials"][index];
-            for (json* owner : {&material, material.contains("pbrMetallicRoughness") ? &material["pbrMetallicRoughness"]
-                                                                                     : &material}) {
-                for (const auto& item : owner->items()) {
-                    if (item.key().ends_with("Texture")) {
-                        extend(item.value(), "KHR_texture_transform", true) = {
-                            {"offset", numbersOf(transform.first(2))}, {"scale", numbersOf(transform.last(2))}};
-                    }
-                }
+    }
+
+    /// Copies the materials, with their textures and images, out of the document that tinygltf writes.
+    void addMaterials() {
+        const json written = json::parse(gltfToJsonText(materialDocument_));
+        for (const char* list : {"materials", "textures", "images"}) {
+            if (written.contains(list)) {
+                gltf_[list] = written[list];
             }
+        }
+        usedExtensions_.insert(materialDocument_.extensionsUsed.begin(), materialDocument_.extensionsUsed.end());
+
+        if (scene_->isQuantized) {
+            addUvTransforms();
+        }
+    }
+
+    void describeBuffers(const SceneBinary& binary) {
+        for (const SceneAccessor& accessor : buffers_.accessors()) {
+            gltf_["accessors"].push_back(sceneAccessorToJson(accessor));
+        }
+        for (const PlacedSceneView& view : binary.views) {
+            gltf_["bufferViews"].push_back(sceneViewToJson(view));
+        }
+
+        if (!binary.views.empty()) {
+            json chunk;
+            chunk["byteLength"] = binary.chunk.size();
+            gltf_["buffers"].push_back(std::move(chunk));
+        }
+        if (binary.fallbackSize > 0) {
+            json fallback;
+            fallback["byteLength"] = binary.fallbackSize;
+            fallback["extensions"][meshoptExtension]["fallback"] = true;
+            gltf_["buffers"].push_back(std::move(fallback));
+        }
+    }
+
+    void listExtensions(const SceneBinary& binary) {
+        if (scene_->isQuantized && !scene_->meshes.empty()) {
+            requiredExtensions_.insert("KHR_mesh_quantization");
+        }
+        if (scene_->isCompressed && !binary.chunk.empty()) {
+            requiredExtensions_.insert(meshoptExtension);
+        }
+        usedExtensions_.insert(requiredExtensions_.begin(), requiredExtensions_.end());
+
+        for (const std::string& extension : usedExtensions_) {
+            gltf_["extensionsUsed"].push_back(extension);
+        }
+        for (const std::string& extension : requiredExtensions_) {
+            gltf_["extensionsRequired"].push_back(extension);
         }
     }
 
     const Scene* scene_;
     SceneBuffers buffers_;
     json gltf_;
-    std::set<std::string> used_;
-    std::set<std::string> required_;
-    tinygltf::Model document_;
-    GltfMaterials materials_{document_, scene_->materials, scene_->texture, [this](std::span<const std::byte> image) {
-                                 return static_cast<int>(buffers_.addImage(image));
-                             }};
+    std::set<std::string> usedExtensions_;
+    std::set<std::string> requiredExtensions_;
+    tinygltf::Model materialDocument_;
+    GltfMaterials materials_;
+    /// For each material in the file, its index in `Scene::materials`.
     std::map<std::size_t, std::uint32_t> sourceOfMaterial_;
 };
 
