@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
 
 #include "text/suggest.h"
@@ -10,52 +9,105 @@
 namespace kiln::graphs {
 namespace {
 
-std::string describeKind(Json::Kind kind) {
+std::string describeJsonKind(Json::Kind kind) {
     constexpr std::array names{"null", "a bool", "a number", "a string", "an array", "an object"};
     return names.at(static_cast<std::size_t>(kind));
 }
 
+/// How many bytes a character has in a decoded string, told from its first byte.
+std::size_t decodedCharacterLength(char firstByte) {
+    const auto lead = static_cast<unsigned char>(firstByte);
+    if (lead < 0x80) {
+        return 1;
+    }
+    if (lead < 0xE0) {
+        return 2;
+    }
+    return lead < 0xF0 ? 3 : 4;
+}
+
+/// How many bytes the first character of `written` takes in the file, where it may be an escape.
+std::size_t writtenCharacterLength(std::string_view written, std::size_t decodedLength) {
+    constexpr std::size_t shortEscapeLength = 2;
+    constexpr std::size_t unicodeEscapeLength = 6;
+    if (written.starts_with("\\u")) {
+        const bool isSurrogatePair = decodedLength == 4;
+        return isSurrogatePair ? 2 * unicodeEscapeLength : unicodeEscapeLength;
+    }
+    return written.starts_with('\\') ? shortEscapeLength : decodedLength;
+}
+
 }  // namespace
 
+Location Json::nameLocation() const { return {location.file, nameOffset}; }
+
 const Json* Json::find(std::string_view key) const {
-    const auto found = std::ranges::find(items, key, &Json::name);
-    return !is(Kind::Object) || found == items.end() ? nullptr : &*found;
+    if (!is(Kind::Object)) {
+        return nullptr;
+    }
+    for (const Json& member : items) {
+        if (member.name == key) {
+            return &member;
+        }
+    }
+    return nullptr;
+}
+
+std::span<const Json> Json::asList() const {
+    if (is(Kind::Array)) {
+        return items;
+    }
+    return {this, 1};
 }
 
 Snippet Json::snippet() const {
-    Snippet snippet{text, {location.file, location.offset + 1}, {}};
-    const std::string_view raw = std::string_view(location.file->text).substr(snippet.start.offset);
-    if (raw.substr(0, text.size()).find('\\') == std::string_view::npos) {
-        return snippet;
+    const Location afterQuote{location.file, location.offset + 1};
+    Snippet result{.text = text, .start = afterQuote};
+    const std::string_view written = std::string_view(location.file->text).substr(afterQuote.offset);
+    const bool hasEscapes = written.substr(0, text.size()).find('\\') != std::string_view::npos;
+    if (!hasEscapes) {
+        return result;
     }
-    std::uint32_t at = 0;
-    while (snippet.offsets.size() < text.size()) {
-        const auto lead = static_cast<unsigned char>(text[snippet.offsets.size()]);
-        const std::size_t bytes = lead < 0x80 ? 1 : lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-        snippet.offsets.insert(snippet.offsets.end(), bytes, at);
-        const std::size_t escaped = raw[at + 1] != 'u' ? 2 : bytes == 4 ? 12 : 6;
-        at += static_cast<std::uint32_t>(raw[at] == '\\' ? escaped : bytes);
+
+    std::uint32_t writtenOffset = 0;
+    std::size_t decodedOffset = 0;
+    while (decodedOffset < text.size()) {
+        const std::size_t length = decodedCharacterLength(text[decodedOffset]);
+        decodedOffset += length;
+        result.offsets.resize(decodedOffset, writtenOffset);
+        writtenOffset += static_cast<std::uint32_t>(writtenCharacterLength(written.substr(writtenOffset), length));
     }
-    snippet.offsets.push_back(at);
-    return snippet;
+    result.offsets.push_back(writtenOffset);
+    return result;
 }
 
-std::string Json::describe() const { return describeKind(kind); }
+std::string Json::describe() const { return describeJsonKind(kind); }
 
 bool expectKind(const Json& value, Json::Kind kind, std::string_view what, Diagnostics& diagnostics) {
-    if (!value.is(kind)) {
-        diagnostics.error(value.location,
-                          fmt::format("{} must be {}, not {}", what, describeKind(kind), value.describe()));
+    if (value.is(kind)) {
+        return true;
     }
-    return value.is(kind);
+    diagnostics.error(value.location,
+                      fmt::format("{} must be {}, not {}", what, describeJsonKind(kind), value.describe()));
+    return false;
+}
+
+const Json* findMemberOfKind(const Json& object, std::string_view key, Json::Kind kind, Diagnostics& diagnostics) {
+    const Json* member = object.find(key);
+    if (member == nullptr) {
+        return nullptr;
+    }
+    const bool hasKind = expectKind(*member, kind, fmt::format("`{}`", key), diagnostics);
+    return hasKind ? member : nullptr;
 }
 
 void rejectUnknownKeys(const Json& object, const std::vector<std::string>& known, std::string_view noun,
                        std::string_view owner, Diagnostics& diagnostics) {
     for (const Json& member : object.items) {
-        if (std::ranges::find(known, member.name) == known.end()) {
+        if (!containsName(known, member.name)) {
+            const std::string plural = std::string(noun) + "s";
             diagnostics.error(member.nameLocation(), fmt::format("{} has no {} `{}`", owner, noun, member.name),
-                              suggestFrom(member.name, known, std::string(noun) + "s"));
+                              suggestFrom(member.name, known, plural));
         }
     }
 }

@@ -1,6 +1,9 @@
+// JSON whose values know their place in the file, so that messages can point at them.
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -8,7 +11,6 @@
 
 namespace kiln::graphs {
 
-/// A JSON value that remembers where it stands.
 struct Json {
     enum class Kind : std::uint8_t { Null, Bool, Number, String, Array, Object };
 
@@ -16,16 +18,19 @@ struct Json {
     Location location;
     double number = 0;  ///< A bool is 0 or 1.
     std::string text;
-    std::vector<Json> items;  ///< Of an array, or the members of an object.
-    std::string name;         ///< Of a member.
+    std::vector<Json> items;  ///< The items of an array, or the members of an object.
+    std::string name;         ///< The key, if this value is a member of an object.
     std::size_t nameOffset = 0;
 
     bool is(Kind other) const { return kind == other; }
-    Location nameLocation() const { return {location.file, nameOffset}; }
+    Location nameLocation() const;
+    /// Null unless this is an object with such a member.
     const Json* find(std::string_view key) const;
-    /// A string with the place of each character.
+    /// The items of an array. Any other value counts as a list of one.
+    std::span<const Json> asList() const;
+    /// A string's text, with the place of each character.
     Snippet snippet() const;
-    /// "a number", "an array": for messages.
+    /// Names the kind for a message, as in "a number" or "an array".
     std::string describe() const;
 };
 
@@ -34,6 +39,8 @@ Json parseJson(const SourcePtr& file, Diagnostics& diagnostics);
 
 /// Reports an error unless `value` is of that kind. `what` is its role, such as "`nodes`".
 bool expectKind(const Json& value, Json::Kind kind, std::string_view what, Diagnostics& diagnostics);
+/// Finds an optional member. One of another kind is reported, and gives null as a missing one does.
+const Json* findMemberOfKind(const Json& object, std::string_view key, Json::Kind kind, Diagnostics& diagnostics);
 /// Reports each member of `object` that is not in `known`. `noun` is "key" or "port".
 void rejectUnknownKeys(const Json& object, const std::vector<std::string>& known, std::string_view noun,
                        std::string_view owner, Diagnostics& diagnostics);

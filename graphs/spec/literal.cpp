@@ -2,17 +2,19 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <charconv>
-
+#include "text/characters.h"
+#include "text/number.h"
 #include "text/suggest.h"
 
 namespace kiln::graphs {
 namespace {
 
-std::string expectation(const PortSpec& port) {
+std::string describeExpectedLiteral(const PortSpec& port) {
+    if (port.type == PortType::Choice) {
+        return listOf(port.choices, "or");
+    }
     if (port.takesText()) {
-        return port.type == PortType::Choice ? listOf(port.choices, "or") : "a string";
+        return "a string";
     }
     if (port.isColor) {
         return "a colour: \"#rrggbb\", or an array of 3 or 4 numbers";
@@ -20,67 +22,117 @@ std::string expectation(const PortSpec& port) {
     if (port.number == Type::Bool) {
         return "true or false";
     }
-    return widthOf(port.number) == 1 ? "a number"
-                                     : fmt::format("a number or an array of {} numbers", widthOf(port.number));
+    if (widthOf(port.number) == 1) {
+        return "a number";
+    }
+    return fmt::format("a number or an array of {} numbers", widthOf(port.number));
 }
 
-std::vector<double> numbersIn(const Json& json, const PortSpec& port) {
-    if (json.is(port.number == Type::Bool ? Json::Kind::Bool : Json::Kind::Number)) {
-        return {json.number};
+std::string describeGivenLiteral(const Json& json) {
+    if (json.is(Json::Kind::String)) {
+        return fmt::format("the text `{}`", json.text);
     }
-    if (const auto color = json.is(Json::Kind::String) && port.isColor ? parseColor(json.text) : std::nullopt) {
-        return {color->begin(), color->end()};
+    if (json.is(Json::Kind::Array)) {
+        return fmt::format("this array of {}", json.items.size());
     }
+    return json.describe();
+}
+
+/// Empty unless the array has one number for each component of the port's vector.
+std::vector<double> numbersOfVectorLiteral(const Json& array, const PortSpec& port) {
     std::vector<double> numbers;
-    for (const Json& item : json.items) {
-        if (!item.is(Json::Kind::Number) || !json.is(Json::Kind::Array)) {
+    for (const Json& item : array.items) {
+        if (!item.is(Json::Kind::Number)) {
             return {};
         }
         numbers.push_back(item.number);
     }
-    if (const auto fourth = port.fourth(); fourth && numbers.size() == 3) {
+
+    const std::optional<float> fourth = port.fourth();
+    if (fourth && numbers.size() == 3) {
         numbers.push_back(*fourth);
     }
-    return numbers.size() == widthOf(port.number) && numbers.size() > 1 ? numbers : std::vector<double>();
+    if (numbers.size() != widthOf(port.number) || numbers.size() == 1) {
+        return {};
+    }
+    return numbers;
+}
+
+/// Empty if the literal does not suit the port.
+std::vector<double> numbersOfLiteral(const Json& json, const PortSpec& port) {
+    const Json::Kind scalarKind = port.number == Type::Bool ? Json::Kind::Bool : Json::Kind::Number;
+    if (json.is(scalarKind)) {
+        return {json.number};
+    }
+    if (json.is(Json::Kind::Array)) {
+        return numbersOfVectorLiteral(json, port);
+    }
+    if (json.is(Json::Kind::String) && port.isColor) {
+        if (const auto color = parseColor(json.text)) {
+            return {color->begin(), color->end()};
+        }
+    }
+    return {};
+}
+
+[[noreturn]] void failWrongLiteralType(const Json& json, const PortSpec& port) {
+    const std::string given = describeGivenLiteral(json);
+    throw InputError(json.location,
+                     fmt::format("`{}` has the type {}, so it cannot be {}", port.name, port.typeName(), given),
+                     "give " + describeExpectedLiteral(port));
+}
+
+Constant constantOfLiteral(const Json& json, const PortSpec& port) {
+    if (port.takesText()) {
+        if (!json.is(Json::Kind::String)) {
+            failWrongLiteralType(json, port);
+        }
+        return Constant::ofText(json.text);
+    }
+
+    const std::vector<double> numbers = numbersOfLiteral(json, port);
+    if (numbers.empty()) {
+        failWrongLiteralType(json, port);
+    }
+    return Constant::of(port.number, numbers);
 }
 
 }  // namespace
 
 Constant readLiteral(const Json& json, const PortSpec& port) {
-    const std::vector<double> numbers = port.takesText() ? std::vector<double>() : numbersIn(json, port);
-    if (port.takesText() ? !json.is(Json::Kind::String) : numbers.empty()) {
-        const std::string found = json.is(Json::Kind::String)  ? fmt::format("the text `{}`", json.text)
-                                  : json.is(Json::Kind::Array) ? fmt::format("this array of {}", json.items.size())
-                                                               : json.describe();
-        throw InputError(json.location,
-                         fmt::format("`{}` has the type {}, so it cannot be {}", port.name, port.typeName(), found),
-                         "give " + expectation(port));
-    }
-    Constant value = port.takesText() ? Constant::ofText(json.text) : Constant::of(port.number, numbers);
+    Constant value = constantOfLiteral(json, port);
     port.check(value, json.location);
     return value;
 }
 
 Constant parseLiteral(const std::string& text, const PortSpec& port) {
-    Json json;
-    json.kind = Json::Kind::String;
-    json.text = text;
+    Json json{.kind = Json::Kind::String, .text = text};
     if (port.takesText()) {
         return readLiteral(json, port);
     }
-    if (text.find(',') != std::string::npos && !text.starts_with('[')) {
+    if (hasAnyOf(text, ",") && !text.starts_with('[')) {
         throw InputError({}, fmt::format("`{}={}` is ambiguous", port.name, text),
                          "a decimal takes a point, as in 0.5, and a vector takes brackets, as in [1,2,3]");
     }
-    const char* const end = text.data() + text.size();
-    const auto [stop, problem] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, json.number);
-    if (problem == std::errc() && stop == end) {
-        const bool isTruth = port.number == Type::Bool && (json.number == 0 || json.number == 1);
-        json.kind = isTruth ? Json::Kind::Bool : Json::Kind::Number;
-    } else {
-        Diagnostics ignored;  // What is not JSON stays text, and is judged as that.
-        ignored.collect([&] { json = parseJson(decodeSource({}, lowercase(text)), ignored); });
+
+    std::string_view withoutPlus = text;
+    if (withoutPlus.starts_with('+')) {
+        withoutPlus.remove_prefix(1);
     }
+    if (const std::optional<double> number = parseDecimal(withoutPlus)) {
+        json.number = *number;
+        const bool isZeroOrOne = json.number == 0 || json.number == 1;
+        const bool isBool = port.number == Type::Bool && isZeroOrOne;
+        json.kind = isBool ? Json::Kind::Bool : Json::Kind::Number;
+        return readLiteral(json, port);
+    }
+
+    // Text that is not JSON, such as a colour, stays a string for `readLiteral` to judge.
+    Diagnostics ignored;
+    ignored.collect([&] {
+        const SourcePtr source = decodeSource({}, lowercase(text));
+        json = parseJson(source, ignored);
+    });
     return readLiteral(json, port);
 }
 

@@ -1,6 +1,9 @@
+// Reads the literal values that files and command lines give to ports.
 #pragma once
 
 #include <map>
+#include <span>
+#include <string>
 
 #include "json/json.h"
 #include "spec/spec.h"

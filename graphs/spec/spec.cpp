@@ -2,20 +2,71 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "text/characters.h"
 #include "text/suggest.h"
 
 namespace kiln::graphs {
 namespace {
 
 void checkMaterialName(const std::string& name, const Location& location) {
-    const auto characters = std::ranges::count_if(name, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
-    const bool hasControl = std::ranges::any_of(name, [](unsigned char byte) { return byte < ' '; });
-    if (characters < 1 || characters > 64 || hasControl || name.find_first_of("/\\:.") != std::string::npos) {
+    constexpr std::size_t longestName = 64;
+    const std::size_t length = countCharacters(name);
+    if (length == 0 || length > longestName || hasControlCharacter(name) || hasAnyOf(name, "/\\:.")) {
         throw InputError(location, fmt::format("`{}` cannot name a material", name),
                          "a material's name has 1 to 64 characters and no `/`, `\\`, `:` or `.`");
+    }
+}
+
+void checkPortChoice(const PortSpec& port, const std::string& choice, const Location& location) {
+    if (!containsName(port.choices, choice)) {
+        throw InputError(location, fmt::format("`{}` cannot be `{}`", port.name, choice),
+                         suggestFrom(choice, port.choices, "choices"));
+    }
+}
+
+/// A port that lists no extensions takes any file.
+void checkPortFileType(const PortSpec& port, const std::string& file, const Location& location) {
+    if (port.choices.empty()) {
+        return;
+    }
+    for (const std::string& extension : port.choices) {
+        if (hasExtension(file, extension)) {
+            return;
+        }
+    }
+    throw InputError(location, fmt::format("`{}` cannot read `{}`", port.name, file),
+                     "it takes " + listOf(port.choices, "or"));
+}
+
+/// A bound is rounded as values are, so that a value which is written like the bound lies within it.
+double roundedPortBound(const PortSpec& port, double bound) {
+    if (isFloating(port.number)) {
+        return static_cast<float>(bound);
+    }
+    return bound;
+}
+
+void checkPortRange(const PortSpec& port, const Constant& value, const Location& location) {
+    const bool isInt = port.number == Type::Int;
+    for (std::size_t component = 0; component < widthOf(*value.type); ++component) {
+        const double given = value.numbers.at(component);
+        const bool isTooLow = port.min && given < roundedPortBound(port, *port.min);
+        const bool isTooHigh = port.max && given > roundedPortBound(port, *port.max);
+        if (isTooLow || isTooHigh) {
+            const std::string message = fmt::format("`{}` is {}, which is out of range: it must be {}", port.name,
+                                                    value.print(), port.rangeText());
+            throw InputError(location, message, "give a value within the range");
+        }
+
+        const bool overflowsInt = isInt && (given < INT32_MIN || given > INT32_MAX);
+        if (!std::isfinite(given) || overflowsInt) {
+            const char* typeName = isInt ? "int" : "float";
+            throw InputError(location, fmt::format("`{}` is {}, which is out of range for a 32-bit {}", port.name,
+                                                   value.print(), typeName));
+        }
     }
 }
 
@@ -25,24 +76,52 @@ std::string describeContents(Contents contents) {
     if (contents == holds::anything) {
         return "any value";
     }
-    if ((contents & holds::geometry) == holds::geometry) {
-        return contents == holds::geometry ? "geometry"
-                                           : "geometry or " + describeContents(contents & ~holds::geometry);
+    if (contents == holds::geometry) {
+        return "geometry";
     }
-    constexpr std::array names{"a mesh",    "points",  "paths",    "instances", "an image",
-                               "a terrain", "a field", "a volume", "voxels"};
+    if ((contents & holds::geometry) == holds::geometry) {
+        return "geometry or " + describeContents(contents & ~holds::geometry);
+    }
+
+    constexpr std::array namesByBit{"a mesh",    "points",  "paths",    "instances", "an image",
+                                    "a terrain", "a field", "a volume", "voxels"};
     std::string text;
-    for (std::size_t bit = 0; bit < names.size(); ++bit) {
-        if ((contents >> bit & 1U) != 0) {
-            text += (text.empty() ? "" : contents >> bit == 1 ? " or " : ", ") + std::string(names.at(bit));
+    for (std::size_t bit = 0; bit < namesByBit.size(); ++bit) {
+        const Contents remaining = contents >> bit;
+        if ((remaining & 1U) == 0) {
+            continue;
         }
+        if (!text.empty()) {
+            const bool isLast = remaining == 1;
+            text += isLast ? " or " : ", ";
+        }
+        text += namesByBit.at(bit);
     }
     return text;
 }
 
+Sampled sampledIn(Contents contents) {
+    switch (contents) {
+        case holds::image: return Sampled::Image;
+        case holds::terrain: return Sampled::Terrain;
+        case holds::field: return Sampled::Field;
+        case holds::volume: return Sampled::Volume;
+        default: break;
+    }
+    const bool mayBeSampled = (contents & holds::sampled) != 0;
+    return mayBeSampled ? Sampled::Unknown : Sampled::Nothing;
+}
+
+PortSpec PortSpec::byDefault(double value) && { return std::move(*this).byDefault(std::vector<double>{value}); }
+
+PortSpec PortSpec::byDefault(std::initializer_list<double> values) && {
+    return std::move(*this).byDefault(std::vector<double>(values));
+}
+
 PortSpec PortSpec::byDefault(const std::vector<double>& values) && {
     defaultValue = Constant::of(number, values);
-    return std::move(*this).optional();
+    required = false;
+    return std::move(*this);
 }
 
 PortSpec PortSpec::optional() && {
@@ -61,8 +140,9 @@ PortSpec PortSpec::atLeast(double low) && {
 }
 
 PortSpec PortSpec::within(double low, double high) && {
+    min = low;
     max = high;
-    return std::move(*this).atLeast(low);
+    return std::move(*this);
 }
 
 PortSpec PortSpec::in(std::string unitName) && {
@@ -78,6 +158,20 @@ PortSpec PortSpec::aside() && {
 PortSpec PortSpec::withParent(std::string portName) && {
     parentPort = std::move(portName);
     return std::move(*this);
+}
+
+std::optional<float> PortSpec::fourth() const {
+    if (isColor) {
+        return 1.0F;
+    }
+    if (isPadded) {
+        return 0.0F;
+    }
+    return std::nullopt;
+}
+
+bool PortSpec::takesText() const {
+    return type == PortType::Text || type == PortType::Choice || type == PortType::Material || type == PortType::File;
 }
 
 std::string PortSpec::typeName() const {
@@ -104,105 +198,116 @@ std::string PortSpec::rangeText() const {
     if (min && max) {
         return fmt::format("{} to {}", *min, *max);
     }
-    return min ? fmt::format("at least {}", *min) : max ? fmt::format("at most {}", *max) : "";
+    if (min) {
+        return fmt::format("at least {}", *min);
+    }
+    if (max) {
+        return fmt::format("at most {}", *max);
+    }
+    return "";
 }
 
 void PortSpec::check(const Constant& value, const Location& location) const {
     if (type == PortType::Material) {
         checkMaterialName(value.text, location);
-    } else if (type == PortType::Choice && std::ranges::find(choices, value.text) == choices.end()) {
-        throw InputError(location, fmt::format("`{}` cannot be `{}`", name, value.text),
-                         suggestFrom(value.text, choices, "choices"));
-    } else if (type == PortType::File && !choices.empty() && std::ranges::none_of(choices, [&](const auto& extension) {
-                   return hasExtension(value.text, extension);
-               })) {
-        throw InputError(location, fmt::format("`{}` cannot read `{}`", name, value.text),
-                         "it takes " + listOf(choices, "or"));
+    } else if (type == PortType::Choice) {
+        checkPortChoice(*this, value.text, location);
+    } else if (type == PortType::File) {
+        checkPortFileType(*this, value.text, location);
     }
-    const auto narrow = [&](double bound) { return isFloating(number) ? double{static_cast<float>(bound)} : bound; };
-    for (std::size_t component = 0; value.type && component < widthOf(*value.type); ++component) {
-        const double given = value.numbers.at(component);
-        if ((min && given < narrow(*min)) || (max && given > narrow(*max))) {
-            throw InputError(
-                location,
-                fmt::format("`{}` is {}, which is out of range: it must be {}", name, value.print(), rangeText()),
-                "give a value within the range");
-        }
-        if (!std::isfinite(given) || (number == Type::Int && (given < INT32_MIN || given > INT32_MAX))) {
-            throw InputError(location, fmt::format("`{}` is {}, which is out of range for a 32-bit {}", name,
-                                                   value.print(), number == Type::Int ? "int" : "float"));
-        }
+    if (value.type) {
+        checkPortRange(*this, value, location);
     }
 }
 
 std::size_t NodeSpec::portIndex(std::string_view name) const {
-    return static_cast<std::size_t>(std::ranges::find(ports, name, &PortSpec::name) - ports.begin());
+    for (std::size_t index = 0; index < ports.size(); ++index) {
+        if (ports[index].name == name) {
+            return index;
+        }
+    }
+    return ports.size();
 }
 
 std::size_t NodeSpec::resultIndex(std::string_view name) const {
-    return static_cast<std::size_t>(std::ranges::find(results, name, &ResultSpec::name) - results.begin());
+    for (std::size_t index = 0; index < results.size(); ++index) {
+        if (results[index].name == name) {
+            return index;
+        }
+    }
+    return results.size();
 }
 
+bool NodeSpec::callsGraph() const { return !ports.empty() && ports.front().type == PortType::Graph; }
+
 const NodeSpec& findSpec(const NodeSpecs& specs, const std::string& op, const Location& location) {
-    const auto found = std::ranges::find(specs, op, &NodeSpec::op);
-    if (found == specs.end()) {
-        std::vector<std::string> ops;
-        std::ranges::transform(specs, std::back_inserter(ops), &NodeSpec::op);
-        const std::string near = didYouMean(op, ops);
-        throw InputError(location, fmt::format("there is no op `{}`", op),
-                         near.empty() ? "`kiln nodes` lists the ops" : near);
+    for (const NodeSpec* spec : specs) {
+        if (spec->op == op) {
+            return *spec;
+        }
     }
-    return **found;
+
+    std::vector<std::string> ops;
+    for (const NodeSpec* spec : specs) {
+        ops.push_back(spec->op);
+    }
+    throw InputError(location, fmt::format("there is no op `{}`", op),
+                     didYouMeanOr(op, ops, "`kiln nodes` lists the ops"));
 }
 
 namespace port {
 
 PortSpec number(std::string name, Type type, std::string doc) {
-    return {std::move(name), PortType::Number, std::move(doc), type};
+    return {.name = std::move(name), .type = PortType::Number, .doc = std::move(doc), .number = type};
 }
+
 PortSpec real(std::string name, std::string doc) { return number(std::move(name), Type::Float, std::move(doc)); }
+
 PortSpec integer(std::string name, std::string doc) { return number(std::move(name), Type::Int, std::move(doc)); }
+
 PortSpec vec2(std::string name, std::string doc) { return number(std::move(name), Type::Vec2, std::move(doc)); }
+
 PortSpec vec3(std::string name, std::string doc) { return number(std::move(name), Type::Vec3, std::move(doc)); }
 
 PortSpec flag(std::string name, bool byDefault, std::string doc) {
-    return number(std::move(name), Type::Bool, std::move(doc)).byDefault(byDefault ? 1 : 0);
+    return number(std::move(name), Type::Bool, std::move(doc)).byDefault(static_cast<double>(byDefault));
 }
 
 PortSpec color(std::string name, std::string doc) {
-    return {std::move(name), PortType::Number, std::move(doc), Type::Vec4, true};
-}
-
-PortSpec choice(std::string name, std::vector<std::string> choices, std::string doc) {
-    PortSpec spec{std::move(name), PortType::Choice, std::move(doc)};
-    spec.defaultValue = Constant::ofText(choices.front());
-    spec.choices = std::move(choices);
-    return std::move(spec).optional();
-}
-
-PortSpec file(std::string name, std::vector<std::string> extensions, std::string doc) {
-    PortSpec spec{std::move(name), PortType::File, std::move(doc)};
-    spec.choices = std::move(extensions);
+    PortSpec spec = number(std::move(name), Type::Vec4, std::move(doc));
+    spec.isColor = true;
     return spec;
 }
 
+PortSpec choice(std::string name, std::vector<std::string> choices, std::string doc) {
+    PortSpec spec{.name = std::move(name), .type = PortType::Choice, .doc = std::move(doc), .required = false};
+    spec.defaultValue = Constant::ofText(choices.front());
+    spec.choices = std::move(choices);
+    return spec;
+}
+
+PortSpec file(std::string name, std::vector<std::string> extensions, std::string doc) {
+    return {.name = std::move(name), .type = PortType::File, .doc = std::move(doc), .choices = std::move(extensions)};
+}
+
 PortSpec code(std::string name, std::string doc) {
-    return PortSpec{std::move(name), PortType::Code, std::move(doc)}.optional();
+    return {.name = std::move(name), .type = PortType::Code, .doc = std::move(doc), .required = false};
 }
 
 PortSpec expression(std::string name, Type type, std::string doc) {
-    return {std::move(name), PortType::Expression, std::move(doc), type};
+    return {.name = std::move(name), .type = PortType::Expression, .doc = std::move(doc), .number = type};
 }
+
 PortSpec numbers(std::string name, Type type, std::string doc) {
-    return {std::move(name), PortType::Numbers, std::move(doc), type};
+    return {.name = std::move(name), .type = PortType::Numbers, .doc = std::move(doc), .number = type};
 }
 
 PortSpec value(std::string name, Contents accepts, std::string doc) {
-    return {std::move(name), PortType::Value, std::move(doc), Type::Float, false, accepts};
+    return {.name = std::move(name), .type = PortType::Value, .doc = std::move(doc), .accepts = accepts};
 }
 
 PortSpec values(std::string name, Contents accepts, std::string doc) {
-    return {std::move(name), PortType::Values, std::move(doc), Type::Float, false, accepts};
+    return {.name = std::move(name), .type = PortType::Values, .doc = std::move(doc), .accepts = accepts};
 }
 
 }  // namespace port

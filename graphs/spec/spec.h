@@ -2,13 +2,13 @@
 // derive from it. A graph's inputs, and the keys of materials, are described as ports too.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "expression/lower.h"
+#include "expression/attribute_types.h"
 #include "spec/constant.h"
+#include "text/diagnostics.h"
 
 namespace kiln::graphs {
 
@@ -31,21 +31,14 @@ constexpr Contents sampled = image | terrain | field | volume;
 constexpr Contents anything = geometry | sampled | voxels;
 }  // namespace holds
 
-/// "a mesh or instances"
+/// Names the contents for a message, as in "a mesh or instances".
 std::string describeContents(Contents contents);
 
-constexpr Sampled sampledIn(Contents contents) {
-    switch (contents) {
-        case holds::image: return Sampled::Image;
-        case holds::terrain: return Sampled::Terrain;
-        case holds::field: return Sampled::Field;
-        case holds::volume: return Sampled::Volume;
-        default: return (contents & holds::sampled) != 0 ? Sampled::Unknown : Sampled::Nothing;
-    }
-}
+/// What the function `sample` finds in a value with these contents.
+Sampled sampledIn(Contents contents);
 
 enum class PortType : std::uint8_t {
-    Number,  ///< Of any `Type`: a literal, or an expression that runs once.
+    Number,  ///< A literal of any `Type`, or an expression that runs once.
     Text,
     Choice,
     Material,    ///< Text that names a material.
@@ -53,11 +46,11 @@ enum class PortType : std::uint8_t {
     Code,        ///< Statements that run on each element.
     Expression,  ///< An expression that runs on each element.
     Value,       ///< Another node's value.
-    Values,
-    Numbers,  ///< An array of Number.
-    Graph,    ///< The graph that a call expands to.
-    With,     ///< That graph's inputs, or an effect's constants.
-    Effect,   ///< The path of a `.vector_field` file. The node gets its program.
+    Values,      ///< An array of Value.
+    Numbers,     ///< An array of Number.
+    Graph,       ///< The graph that a call expands to.
+    With,        ///< The inputs of a called graph, or the constants of an effect.
+    Effect,      ///< The path of a `.vector_field` file. The node gets its program.
 };
 
 struct PortSpec {
@@ -69,21 +62,19 @@ struct PortSpec {
     Contents accepts = 0;
     std::optional<Constant> defaultValue;
     bool required = true;
-    bool isFixed = false;  ///< It cannot change with time.
+    bool isFixed = false;  ///< A fixed port cannot change with time.
     std::optional<double> min;
     std::optional<double> max;
     std::optional<double> step;
     std::string unit;
-    std::vector<std::string> choices;  ///< Or a file's extensions.
-    bool isPadded = false;             ///< A vec4 that also takes three numbers, with 0 for the fourth.
-    bool isAside = false;              ///< The attributes of its values do not pass into the node's own.
+    std::vector<std::string> choices;  ///< The choices of an enum, or the extensions that a file may have.
+    bool isPadded = false;             ///< A padded vec4 also takes three numbers, with 0 for the fourth.
+    bool isAside = false;              ///< If set, the attributes of this port's values do not pass into the node's.
     std::string parentPort;            ///< For code, the port whose attributes it reads as `parent.name`.
-    Location declared;                 ///< Of a graph's input.
+    Location declared;                 ///< Where a graph declares this port as its input.
 
-    PortSpec byDefault(double value) && { return std::move(*this).byDefault(std::vector{value}); }
-    PortSpec byDefault(std::initializer_list<double> values) && {
-        return std::move(*this).byDefault(std::vector(values));
-    }
+    PortSpec byDefault(double value) &&;
+    PortSpec byDefault(std::initializer_list<double> values) &&;
     PortSpec byDefault(const std::vector<double>& values) &&;
     PortSpec optional() &&;
     PortSpec fixed() &&;
@@ -93,17 +84,14 @@ struct PortSpec {
     PortSpec aside() &&;
     PortSpec withParent(std::string portName) &&;
 
-    /// What completes three numbers, where they may stand for a vec4.
-    std::optional<float> fourth() const {
-        return isColor || isPadded ? std::optional(isColor ? 1.0F : 0.0F) : std::nullopt;
-    }
-
-    bool takesText() const { return type >= PortType::Text && type <= PortType::File; }
-    /// "vec3", "code": as the reference shows it.
+    /// The fourth component, if three numbers may stand for this port's vec4.
+    std::optional<float> fourth() const;
+    bool takesText() const;
+    /// The type as the reference shows it, such as "vec3" or "code".
     std::string typeName() const;
-    /// "0 to 1", "at least 3", or nothing.
+    /// Gives "0 to 1", "at least 3", or nothing.
     std::string rangeText() const;
-    /// Throws InputError if the value is out of range, not finite, no choice, or no name for a material.
+    /// Throws InputError if the value is out of range or not finite, or is no valid choice, file type or material name.
     void check(const Constant& value, const Location& location) const;
 };
 
@@ -137,20 +125,20 @@ struct NodeSpec {
     int version = 1;  ///< Raise it whenever the same ports would give another result.
     std::string doc;
     std::vector<PortSpec> ports;
-    Contents makes = 0;   ///< 0: whatever its node values hold.
-    AttributeTypes adds;  ///< Attributes that it creates, other than standard ones.
+    Contents makes = 0;   ///< With 0, the node makes the same kind of value that it is given.
+    AttributeTypes adds;  ///< Attributes that the node creates, other than standard ones.
     std::vector<ResultSpec> results;
 
-    /// `ports.size()` if there is no such port.
+    /// Gives `ports.size()` if there is no such port.
     std::size_t portIndex(std::string_view name) const;
-    /// `results.size()` if there is no such result.
+    /// Gives `results.size()` if there is no such result.
     std::size_t resultIndex(std::string_view name) const;
-    bool callsGraph() const { return !ports.empty() && ports.front().type == PortType::Graph; }
+    bool callsGraph() const;
 };
 
 using NodeSpecs = std::vector<const NodeSpec*>;
 
-/// Throws InputError, with the nearest op, if there is no such one.
+/// Throws InputError, which suggests the nearest op, if there is no such op.
 const NodeSpec& findSpec(const NodeSpecs& specs, const std::string& op, const Location& location);
 
 }  // namespace kiln::graphs

@@ -5,32 +5,49 @@
 #include <algorithm>
 #include <map>
 
+#include "text/characters.h"
+
 namespace kiln::graphs {
 namespace {
 
 constexpr std::size_t mostDiagnostics = 500;
 
-/// The line with a caret under the place. A long line is cut down to the part around it.
-std::string excerpt(const Location& location) {
-    constexpr int reach = 90;
-    const int column = location.column();
-    const int first = column > reach ? column - reach / 2 : 1;
-    std::string shown = first > 1 ? "..." : "";
-    std::string caret(shown.size(), ' ');
-    int at = 0;
+/// The line with a caret under the place. A long line is cut down to the part around the place.
+std::string excerptWithCaret(const Location& location) {
+    constexpr int contextColumns = 90;
+    const int caretColumn = location.column();
+    const int endColumn = caretColumn + contextColumns;
+
+    int firstColumn = 1;
+    std::string shown;
+    if (caretColumn > contextColumns) {
+        firstColumn = caretColumn - contextColumns / 2;
+        shown = "...";
+    }
+
+    std::string caretIndent(shown.size(), ' ');
+    int column = 0;
     for (const char byte : location.lineText()) {
-        const bool startsCharacter = (static_cast<unsigned char>(byte) & 0xC0U) != 0x80U;
-        at += startsCharacter ? 1 : 0;
-        if (at >= column + reach) {
+        if (startsCharacter(byte)) {
+            ++column;
+        }
+        if (column >= endColumn) {
             shown += "...";
             break;
         }
-        if (at >= first) {
-            shown += static_cast<unsigned char>(byte) < ' ' ? ' ' : byte;
-            caret.append(startsCharacter && at < column ? 1 : 0, ' ');
+        if (column < firstColumn) {
+            continue;
+        }
+        shown += isControlCharacter(byte) ? ' ' : byte;
+        if (startsCharacter(byte) && column < caretColumn) {
+            caretIndent += ' ';
         }
     }
-    return shown.empty() ? "" : fmt::format("  {}\n  {}^\n", shown, caret);
+
+    if (shown.empty()) {
+        return "";
+    }
+    return fmt::format("  {}\n  {}^\n", shown, caretIndent);
 }
 
 }  // namespace
@@ -38,27 +55,47 @@ std::string excerpt(const Location& location) {
 std::string render(const Diagnostic& diagnostic) {
     const Location& location = diagnostic.location;
     const bool inFile = location.file && !location.file->path.empty();
-    std::string text =
-        inFile ? fmt::format("{}:{}:{}", location.file->path.generic_string(), location.line(), location.column())
-               : "kiln";
-    text += fmt::format(": {}: {}\n", diagnostic.severity == Severity::Error ? "error" : "warning", diagnostic.message);
-    text += inFile ? excerpt(location) : "";
-    return diagnostic.suggestion.empty() ? text : text + "  " + diagnostic.suggestion + "\n";
+    std::string place = "kiln";
+    if (inFile) {
+        place = fmt::format("{}:{}:{}", location.file->path.generic_string(), location.line(), location.column());
+    }
+
+    const char* severity = diagnostic.severity == Severity::Error ? "error" : "warning";
+    std::string text = fmt::format("{}: {}: {}\n", place, severity, diagnostic.message);
+    if (inFile) {
+        text += excerptWithCaret(location);
+    }
+    if (!diagnostic.suggestion.empty()) {
+        text += "  " + diagnostic.suggestion + "\n";
+    }
+    return text;
+}
+
+bool Diagnostics::isRepeat(const Diagnostic& diagnostic) const {
+    const Location& location = diagnostic.location;
+    for (const Diagnostic& known : all_) {
+        const bool samePlace = known.location.offset == location.offset && known.location.file == location.file;
+        if (samePlace && known.message == diagnostic.message) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void Diagnostics::add(Diagnostic diagnostic) {
-    errorCount_ += diagnostic.severity == Severity::Error ? 1 : 0;
-    const auto repeats = [&](const Diagnostic& other) {
-        return other.location.offset == diagnostic.location.offset && other.location.file == diagnostic.location.file &&
-               other.message == diagnostic.message;
-    };
-    if (all_.size() > mostDiagnostics || std::ranges::any_of(all_, repeats)) {
+    if (diagnostic.severity == Severity::Error) {
+        ++errorCount_;
+    }
+    if (all_.size() > mostDiagnostics || isRepeat(diagnostic)) {
         return;
     }
     if (all_.size() == mostDiagnostics) {
-        diagnostic = {
-            diagnostic.severity, {}, fmt::format("only the first {} diagnostics are shown", mostDiagnostics), {}, {}};
-    } else if (diagnostic.node.empty()) {
+        all_.push_back({.severity = diagnostic.severity,
+                        .message = fmt::format("only the first {} diagnostics are shown", mostDiagnostics)});
+        return;
+    }
+
+    if (diagnostic.node.empty()) {
         diagnostic.node = node;
     }
     all_.push_back(std::move(diagnostic));
@@ -72,11 +109,11 @@ void Diagnostics::add(const Diagnostics& others) {
 }
 
 void Diagnostics::error(Location location, std::string message, std::string suggestion) {
-    add({Severity::Error, std::move(location), std::move(message), std::move(suggestion), {}});
+    add({Severity::Error, std::move(location), std::move(message), std::move(suggestion)});
 }
 
 void Diagnostics::warning(Location location, std::string message, std::string suggestion) {
-    add({Severity::Warning, std::move(location), std::move(message), std::move(suggestion), {}});
+    add({Severity::Warning, std::move(location), std::move(message), std::move(suggestion)});
 }
 
 void Diagnostics::sort() {
@@ -84,9 +121,14 @@ void Diagnostics::sort() {
     for (const Diagnostic& diagnostic : all_) {
         fileOrder.try_emplace(diagnostic.location.file.get(), fileOrder.size());
     }
-    std::ranges::stable_sort(all_, {}, [&](const Diagnostic& diagnostic) {
-        return std::pair(fileOrder.at(diagnostic.location.file.get()), diagnostic.location.offset);
-    });
+
+    const auto comesFirst = [&](const Diagnostic& left, const Diagnostic& right) {
+        if (left.location.file == right.location.file) {
+            return left.location.offset < right.location.offset;
+        }
+        return fileOrder.at(left.location.file.get()) < fileOrder.at(right.location.file.get());
+    };
+    std::stable_sort(all_.begin(), all_.end(), comesFirst);
 }
 
 void Diagnostics::throwIfFailed() const {
@@ -99,8 +141,13 @@ InputError::InputError(Location location, std::string message, std::string sugge
     diagnostics_.error(std::move(location), std::move(message), std::move(suggestion));
 }
 
+InputError::InputError(Diagnostics diagnostics) : diagnostics_(std::move(diagnostics)) {}
+
 const char* InputError::what() const noexcept {
-    return diagnostics_.all().empty() ? "bad input" : diagnostics_.all().front().message.c_str();
+    if (diagnostics_.all().empty()) {
+        return "bad input";
+    }
+    return diagnostics_.all().front().message.c_str();
 }
 
 }  // namespace kiln::graphs

@@ -1,5 +1,7 @@
+// Errors and warnings about the user's files, each with its place.
 #pragma once
 
+#include <cstdint>
 #include <exception>
 #include <string>
 #include <vector>
@@ -18,7 +20,7 @@ struct Diagnostic {
     std::string node;
 };
 
-/// `file:line:column: error: what is wrong`, then the line and the suggestion.
+/// Prints `file:line:column: error: what is wrong`, then the line and the suggestion.
 std::string render(const Diagnostic& diagnostic);
 
 /// Collects what is wrong, so that one run reports it all. Repeats are dropped.
@@ -37,22 +39,24 @@ public:
     template <class Step>
     bool collect(const Step& step);
 
-    /// Counts repeats too.
+    /// The count includes errors that were dropped.
     std::size_t errorCount() const { return errorCount_; }
     const std::vector<Diagnostic>& all() const { return all_; }
 
     std::string node;  ///< Diagnostics that name no node are given this one.
 
 private:
+    bool isRepeat(const Diagnostic& diagnostic) const;
+
     std::vector<Diagnostic> all_;
     std::size_t errorCount_ = 0;
 };
 
-/// A bad graph, value or file: the user's to fix.
+/// A bad graph, value or file, which the user has to fix.
 class InputError : public std::exception {
 public:
     InputError(Location location, std::string message, std::string suggestion = {});
-    explicit InputError(Diagnostics diagnostics) : diagnostics_(std::move(diagnostics)) {}
+    explicit InputError(Diagnostics diagnostics);
 
     const Diagnostics& diagnostics() const { return diagnostics_; }
     const char* what() const noexcept override;

@@ -7,15 +7,20 @@
 namespace kiln::graphs {
 
 std::optional<std::uint64_t> parseSize(const std::string& text) {
-    double number = -1;
+    constexpr double sizeLimit = 1e19;  // Any smaller size fits 64 bits.
+
+    double bytes = -1;  // It stays negative if the text starts with no number.
     const char* const end = text.data() + text.size();
-    std::string unit = lowercase(std::string(std::from_chars(text.data(), end, number).ptr, end));
+    const char* const unitStart = std::from_chars(text.data(), end, bytes).ptr;
+    std::string unit = lowercase(std::string(unitStart, end));
     std::erase(unit, ' ');
+
     for (const std::string prefix : {"", "k", "m", "g", "t"}) {
-        if (number >= 0 && number < 1e19 && (unit == prefix || unit == prefix + "b" || unit == prefix + "ib")) {
-            return static_cast<std::uint64_t>(number);
+        const bool matchesUnit = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+        if (matchesUnit && bytes >= 0 && bytes < sizeLimit) {
+            return static_cast<std::uint64_t>(bytes);
         }
-        number *= 1024;
+        bytes *= 1024;
     }
     return std::nullopt;
 }

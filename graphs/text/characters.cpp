@@ -1,0 +1,35 @@
+#include "text/characters.h"
+
+#include <algorithm>
+
+namespace kiln::graphs {
+
+bool startsCharacter(char byte) {
+    constexpr unsigned topTwoBits = 0xC0;
+    constexpr unsigned continuationMark = 0x80;
+    return (static_cast<unsigned char>(byte) & topTwoBits) != continuationMark;
+}
+
+bool isControlCharacter(char byte) { return static_cast<unsigned char>(byte) < ' '; }
+
+bool isOneOf(char letter, std::string_view letters) { return letters.find(letter) != std::string_view::npos; }
+
+std::size_t countCharacters(std::string_view text) {
+    return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), startsCharacter));
+}
+
+bool hasControlCharacter(std::string_view text) { return std::any_of(text.begin(), text.end(), isControlCharacter); }
+
+bool hasAnyOf(std::string_view text, std::string_view letters) {
+    return text.find_first_of(letters) != std::string_view::npos;
+}
+
+std::size_t skipUntil(std::string_view text, std::size_t start, std::string_view letters) {
+    return std::min(text.find_first_of(letters, start), text.size());
+}
+
+std::size_t skipWhile(std::string_view text, std::size_t start, std::string_view letters) {
+    return std::min(text.find_first_not_of(letters, start), text.size());
+}
+
+}  // namespace kiln::graphs
