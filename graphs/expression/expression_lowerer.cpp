@@ -1,141 +1,223 @@
 #include "expression/expression_lowerer.h"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 #include <numbers>
 
 #include "expression/functions.h"
+#include "expression/members.h"
+#include "expression/operators.h"
 #include "text/suggest.h"
 
 namespace kiln::graphs {
 namespace {
 
-using Kind = Expr::Kind;
-
-constexpr std::array readOnlyNames{"index", "count", "time", "frame", "dt", "pi"};
-constexpr std::size_t mostSteps = 1'000'000;
-
-bool anyUnknown(const std::vector<Operand>& operands) {
-    return std::ranges::any_of(operands, [](const Operand& operand) { return operand.is(Operand::Kind::Unknown); });
+const std::vector<std::string>& builtinValueNames() {
+    static const std::vector<std::string> names{"index", "count", "time", "frame", "dt", "pi"};
+    return names;
 }
 
-Operand defaultOf(TapeBuilder& tape, const StandardAttribute& standard) {
+bool isUnknownOperand(const Operand& operand) { return operand.is(Operand::Kind::Unknown); }
+
+bool hasUnknownOperand(const std::vector<Operand>& operands) {
+    return std::any_of(operands.begin(), operands.end(), isUnknownOperand);
+}
+
+Operand lowerAttributeDefault(TapeBuilder& tape, const StandardAttribute& standard) {
     Operand operand{Operand::Kind::Number, standard.type};
-    std::ranges::transform(standard.defaults, operand.regs.begin(), [&](float value) { return tape.real(value); });
+    for (std::size_t component = 0; component < standard.defaults.size(); ++component) {
+        operand.regs.at(component) = tape.real(standard.defaults.at(component));
+    }
     return operand;
 }
 
-void expectArguments(const Expr& call, std::size_t fewest, std::size_t most, std::string_view parameters) {
-    const std::size_t given = call.operands.size();
-    if (given < fewest || given > most) {
-        throw TypeError(fmt::format("`{}` cannot take {} argument{}", call.text, given, given == 1 ? "" : "s"),
-                        fmt::format("it is `{}({})`", call.text, parameters));
+Operand vectorOfOperands(TapeBuilder& tape, const std::vector<Operand>& operands) {
+    Reals components;
+    components.reserve(operands.size());
+    for (const Operand& operand : operands) {
+        components.push_back(floatOf(tape, operand));
     }
+    return Operand::of(components);
+}
+
+Operand listOfOperands(const std::vector<Operand>& items) {
+    if (items.empty()) {
+        throw TypeError("a list needs at least one item");
+    }
+
+    int depth = 0;
+    for (const Operand& item : items) {
+        depth = std::max(depth, item.listDepth + 1);
+    }
+    if (depth > deepestNesting) {
+        throw TypeError(fmt::format("lists are nested too deeply: the limit is {}", deepestNesting));
+    }
+    return {.kind = Operand::Kind::List,
+            .items = std::make_shared<const std::vector<Operand>>(items),
+            .listDepth = static_cast<std::uint8_t>(depth)};
+}
+
+[[noreturn]] void failArgumentCount(const Expr& call, std::string_view parameters) {
+    throw TypeError(fmt::format("`{}` cannot take {}", call.text, countedNoun(call.operands.size(), "argument")),
+                    fmt::format("it is `{}({})`", call.text, parameters));
+}
+
+std::string parameterListOf(const Statement& function) {
+    std::string list;
+    for (const std::string& parameter : function.parameters) {
+        if (!list.empty()) {
+            list += ", ";
+        }
+        list += parameter;
+    }
+    return list;
+}
+
+/// Two expansions with the same key have the same result. A list counts by its address.
+std::string expansionKey(const Statement& definition, const std::vector<Operand>& arguments) {
+    std::string key = definition.name;
+    for (const Operand& argument : arguments) {
+        const void* listAddress = argument.items.get();
+        const std::array<Reg, 4>& regs = argument.regs;
+        key += fmt::format(" {} {} {} {} {} {} {} {}:{}", static_cast<int>(argument.kind), nameOf(argument.type),
+                           regs[0], regs[1], regs[2], regs[3], listAddress, argument.text.size(), argument.text);
+    }
+    return key;
 }
 
 }  // namespace
 
-bool ExpressionLowerer::isReadOnly(std::string_view name) {
-    return std::ranges::find(readOnlyNames, name) != readOnlyNames.end();
-}
+bool isBuiltinValueName(std::string_view name) { return containsName(builtinValueNames(), name); }
 
 Operand ExpressionLowerer::lower(const Expr& expr) {
-    // One level of brackets can hold an operator of every precedence.
-    if (++depth_ > 5 * deepestNesting || expanding_.size() > deepestNesting) {
-        throw InputError(expr.location,
-                         fmt::format("definitions are nested too deeply: the limit is {}", deepestNesting));
+    ++depth_;
+    ++loweredCount_;
+    checkLimits(expr.location);
+
+    Operand result;
+    try {
+        result = lowerByKind(expr);
+    } catch (const TypeError& error) {
+        report(expr.location, error);
     }
-    if (++steps_ > mostSteps || tape.size() > mostSteps || tape.emitted() > 10 * mostSteps) {
-        throw InputError(expr.location,
-                         "the code is too large once its functions are expanded: the limit is 1,000,000 operations");
-    }
-    Operand result = checked(expr.location, [&] { return dispatch(expr); });
     --depth_;
     return result;
 }
 
-Operand ExpressionLowerer::dispatch(const Expr& expr) {
+void ExpressionLowerer::report(const Location& location, const TypeError& error) {
+    diagnostics_->error(location, error.what(), error.suggestion);
+}
+
+void ExpressionLowerer::checkLimits(const Location& location) const {
+    // The tree may be deeper than its brackets, as one level of brackets can hold an operator of every precedence.
+    constexpr int deepestTree = 5 * deepestNesting;
+    if (depth_ > deepestTree || expanding_.size() > deepestNesting) {
+        throw InputError(location, fmt::format("definitions are nested too deeply: the limit is {}", deepestNesting));
+    }
+
+    constexpr std::size_t mostOperations = 1'000'000;
+    constexpr std::size_t mostEmits = 10 * mostOperations;
+    if (loweredCount_ > mostOperations || tape.size() > mostOperations || tape.emitCount() > mostEmits) {
+        throw InputError(location,
+                         "the code is too large once its functions are expanded: the limit is 1,000,000 operations");
+    }
+}
+
+Operand ExpressionLowerer::lowerByKind(const Expr& expr) {
     switch (expr.kind) {
-        case Kind::Invalid: return {};
-        case Kind::Int:
-            return Operand::scalar(Type::Int, tape.emit(Op::Constant, {}, static_cast<std::uint32_t>(expr.number)));
-        case Kind::Float: return Operand::scalar(Type::Float, tape.real(static_cast<float>(expr.number)));
-        case Kind::Bool: return Operand::scalar(Type::Bool, tape.integer(static_cast<std::int32_t>(expr.number)));
-        case Kind::Text: return {Operand::Kind::Text, Type::Float, {}, expr.text};
-        case Kind::Name: return name(expr);
-        case Kind::Input: return input(expr);
-        case Kind::Chain: return chain(expr);
-        case Kind::Node:
-            if (!expanding_.empty() && expanding_.back()->inModule) {
-                throw TypeError("a module cannot name a node", "pass the node to the function as an argument");
-            }
-            return node("@" + expr.text, expr.location);
-        default: break;
+        case Expr::Kind::Invalid: return {};
+        case Expr::Kind::Int: return Operand::scalar(Type::Int, tape.bits(static_cast<std::uint32_t>(expr.number)));
+        case Expr::Kind::Float: return Operand::scalar(Type::Float, tape.real(static_cast<float>(expr.number)));
+        case Expr::Kind::Bool: return Operand::scalar(Type::Bool, tape.integer(static_cast<std::int32_t>(expr.number)));
+        case Expr::Kind::Text: return {.kind = Operand::Kind::Text, .text = expr.text};
+        case Expr::Kind::Name: return lowerName(expr.text);
+        case Expr::Kind::Input: return lowerInput(expr);
+        case Expr::Kind::Node: return lowerNode(expr);
+        case Expr::Kind::Chain: return lowerChain(expr);
+        default: return lowerCompound(expr);
     }
-    if (expr.kind == Kind::Member && namesParent(expr.operands[0])) {
-        return parentAttribute(expr.text);
+}
+
+/// Lowers the expressions whose operands are all lowered first.
+Operand ExpressionLowerer::lowerCompound(const Expr& expr) {
+    if (expr.kind == Expr::Kind::Member && namesParent(expr.operands[0])) {
+        return lowerParentAttribute(expr.text);
     }
+
     std::vector<Operand> operands;
     operands.reserve(expr.operands.size());
     for (const Expr& operand : expr.operands) {
         operands.push_back(lower(operand));
     }
-    if (expr.kind == Kind::Call) {
-        return call(expr, operands);
+    if (expr.kind == Expr::Kind::Call) {
+        return lowerCall(expr, operands);
     }
-    return anyUnknown(operands) ? Operand() : combine(expr, operands);
-}
+    if (hasUnknownOperand(operands)) {
+        return {};
+    }
 
-Operand ExpressionLowerer::combine(const Expr& expr, const std::vector<Operand>& operands) {
     switch (expr.kind) {
-        case Kind::Member: return member(operands[0], expr.text);
-        case Kind::Index: return pick(tape, operands[0], intOf(tape, operands[1]));
-        case Kind::Prefix: return applyPrefix(tape, expr.text, operands[0]);
-        case Kind::Choice:
-            return select(tape, convert(tape, operands[0], Type::Bool).regs[0], operands[1], operands[2]);
-        case Kind::Vector: {
-            std::vector<Real> components;
-            components.reserve(operands.size());
-            for (const Operand& operand : operands) {
-                components.push_back(floatsOf(tape, operand, 1)[0]);
-            }
-            return Operand::of(components);
-        }
-        default:
-            if (operands.empty()) {
-                throw TypeError("a list needs at least one item");
-            }
-            const int depth = std::ranges::max(operands, {}, &Operand::depth).depth + 1;
-            if (depth > deepestNesting) {
-                throw TypeError(fmt::format("lists are nested too deeply: the limit is {}", deepestNesting));
-            }
-            return {.kind = Operand::Kind::List,
-                    .items = std::make_shared<const std::vector<Operand>>(operands),
-                    .depth = static_cast<std::uint8_t>(depth)};
+        case Expr::Kind::Member: return lowerMember(tape, operands[0], expr.text, *environment_);
+        case Expr::Kind::Index: return pickItem(tape, operands[0], intOf(tape, operands[1]));
+        case Expr::Kind::Prefix: return applyPrefix(tape, expr.text, operands[0]);
+        case Expr::Kind::Choice: return selectOperand(tape, boolOf(operands[0]), operands[1], operands[2]);
+        case Expr::Kind::Vector: return vectorOfOperands(tape, operands);
+        default: return listOfOperands(operands);
     }
 }
 
-Operand ExpressionLowerer::chain(const Expr& expr) {
+Operand ExpressionLowerer::lowerChain(const Expr& expr) {
     Operand left = lower(expr.operands[0]);
     for (const Expr& link : std::span(expr.operands).subspan(1)) {
         const Operand right = lower(link.operands[0]);
-        left = anyUnknown({left, right})
-                   ? Operand()
-                   : checked(link.location, [&] { return applyOperator(tape, link.text, left, right); });
+        if (isUnknownOperand(left) || isUnknownOperand(right)) {
+            left = Operand();
+            continue;
+        }
+        try {
+            left = applyOperator(tape, link.text, left, right);
+        } catch (const TypeError& error) {
+            report(link.location, error);
+            left = Operand();
+        }
     }
     return left;
 }
 
-const Statement* ExpressionLowerer::findDefinition(const std::string& name) const {
-    const auto found = environment_->definitions->find(name);
-    const bool inModule = !expanding_.empty() && expanding_.back()->inModule;
-    return found == environment_->definitions->end() || (inModule && !found->second.inModule) ? nullptr
-                                                                                              : &found->second;
+Operand ExpressionLowerer::lowerName(const std::string& name) {
+    if (const auto local = locals.find(name); local != locals.end()) {
+        return local->second;
+    }
+    if (const Statement* definition = findDefinition(name, Statement::Kind::Let)) {
+        return expand(*definition, {});
+    }
+    if (const std::optional<Operand> value = findBuiltinValue(name)) {
+        return *value;
+    }
+    if (seesAttributes()) {
+        if (const std::optional<Operand> attribute = findAttribute(name)) {
+            return *attribute;
+        }
+    }
+    failUnknownName(name);
 }
 
-Operand ExpressionLowerer::load(Slot::Kind kind, const std::string& name, Type type) {
+/// Code in a module sees only the definitions of modules.
+const Statement* ExpressionLowerer::findDefinition(const std::string& name, Statement::Kind kind) const {
+    const auto found = environment_->definitions->find(name);
+    if (found == environment_->definitions->end()) {
+        return nullptr;
+    }
+    const Statement& definition = found->second;
+    const bool isVisible = definition.inModule || !isInModule();
+    if (!isVisible || definition.kind != kind) {
+        return nullptr;
+    }
+    return &definition;
+}
+
+Operand ExpressionLowerer::load(Slot::Kind kind, Type type, const std::string& name) {
     Operand operand{Operand::Kind::Number, type};
     for (std::size_t component = 0; component < widthOf(type); ++component) {
         operand.regs.at(component) = tape.load({kind, name, component});
@@ -143,250 +225,251 @@ Operand ExpressionLowerer::load(Slot::Kind kind, const std::string& name, Type t
     return operand;
 }
 
-Operand ExpressionLowerer::name(const Expr& expr) {
-    if (const auto local = locals.find(expr.text); local != locals.end()) {
-        return local->second;
-    }
-    if (const Statement* definition = findDefinition(expr.text);
-        definition != nullptr && definition->kind == Statement::Kind::Let) {
-        return expand(*definition, {});
-    }
-    if (auto value = builtinValue(expr.text)) {
-        return *value;
-    }
-    if (auto value = expanding_.empty() ? attribute(expr.text) : std::nullopt) {
-        return *value;
-    }
-    failUnknownName(expr.text);
-}
-
-std::optional<Operand> ExpressionLowerer::builtinValue(const std::string& name) {
+std::optional<Operand> ExpressionLowerer::findBuiltinValue(const std::string& name) {
     if (name == "pi") {
         return Operand::scalar(Type::Float, tape.real(std::numbers::pi_v<float>));
     }
-    if ((name == "index" || name == "count") && (environment_->attributes != nullptr || environment_->hasIndex)) {
-        usage.index = true;
-        return load(name == "index" ? Slot::Kind::Index : Slot::Kind::Count, "", Type::Int);
+    if (name == "time") {
+        usage.time = true;
+        return load(Slot::Kind::Time, Type::Float);
     }
-    if (name != "time" && name != "frame" && name != "dt") {
-        return std::nullopt;
-    }
-    (name == "dt" ? usage.dt : usage.time) = true;
     if (name == "frame") {
-        return load(Slot::Kind::Frame, "", Type::Int);
+        usage.time = true;
+        return load(Slot::Kind::Frame, Type::Int);
     }
-    return load(name == "dt" ? Slot::Kind::Dt : Slot::Kind::Time, "", Type::Float);
+    if (name == "dt") {
+        usage.dt = true;
+        return load(Slot::Kind::Dt, Type::Float);
+    }
+
+    const bool hasIndex = environment_->attributes != nullptr || environment_->hasIndex;
+    if (hasIndex && name == "index") {
+        usage.index = true;
+        return load(Slot::Kind::Index, Type::Int);
+    }
+    if (hasIndex && name == "count") {
+        usage.index = true;
+        return load(Slot::Kind::Count, Type::Int);
+    }
+    return std::nullopt;
 }
 
-std::optional<Operand> ExpressionLowerer::attribute(const std::string& name) {
+std::optional<Operand> ExpressionLowerer::findAttribute(const std::string& name) {
     const AttributeTypes* attributes = environment_->attributes;
     if (attributes == nullptr) {
         return std::nullopt;
     }
-    if (const auto write = written.find(name); write != written.end()) {
-        return write->second;
+    if (const auto written = writtenAttributes.find(name); written != writtenAttributes.end()) {
+        return written->second;
     }
+
     const auto known = attributes->types.find(name);
-    if (known != attributes->types.end() && known->second) {
-        return load(Slot::Kind::Attribute, name, *known->second);
+    const bool exists = known != attributes->types.end();
+    if (exists && known->second) {
+        return load(Slot::Kind::Attribute, *known->second, name);
     }
+
+    // The defaults of `id` and `tail` are not constants.
     if (name == "id") {
-        return load(Slot::Kind::Index, "", Type::Int);
+        return load(Slot::Kind::Index, Type::Int);
     }
-    if (const auto velocity = name == "tail" ? attribute("velocity") : std::nullopt;
-        velocity && velocity->is(Type::Vec3)) {
-        return applyOperator(tape, "/", *velocity, Operand::scalar(Type::Float, tape.real(-60)));
+    if (name == "tail") {
+        const std::optional<Operand> velocity = findAttribute("velocity");
+        if (velocity && velocity->is(Type::Vec3)) {
+            constexpr float tailsPerSecond = 60;
+            const Operand divisor = Operand::scalar(Type::Float, tape.real(-tailsPerSecond));
+            return applyOperator(tape, "/", *velocity, divisor);
+        }
     }
     if (const StandardAttribute* standard = findStandardAttribute(name)) {
-        return defaultOf(tape, *standard);
+        return lowerAttributeDefault(tape, *standard);
     }
-    return known != attributes->types.end() || attributes->open ? std::optional(Operand()) : std::nullopt;
+
+    if (exists || attributes->open) {
+        return Operand{Operand::Kind::Unknown};
+    }
+    return std::nullopt;
 }
 
+/// Whether the expression is the name `parent`, in code that has a parent to read.
 bool ExpressionLowerer::namesParent(const Expr& expr) const {
-    return expr.kind == Kind::Name && expr.text == "parent" && expanding_.empty() && !locals.contains(expr.text) &&
-           environment_->attributes != nullptr && environment_->attributes->types.contains("parent.position");
+    if (expr.kind != Expr::Kind::Name || expr.text != "parent" || locals.contains("parent")) {
+        return false;
+    }
+    return seesAttributes() && environment_->attributes->types.contains("parent.position");
 }
 
-Operand ExpressionLowerer::parentAttribute(const std::string& name) {
-    if (const auto own = attribute(std::string(parentPrefix) + name); own && own->is(Operand::Kind::Number)) {
-        return *own;
+Operand ExpressionLowerer::lowerParentAttribute(const std::string& name) {
+    const std::string fullName = std::string(parentPrefix) + name;
+    const std::optional<Operand> attribute = findAttribute(fullName);
+    if (attribute && attribute->is(Operand::Kind::Number)) {
+        return *attribute;
     }
-    const StandardAttribute* standard = findStandardAttribute(name);
+    if (const StandardAttribute* standard = findStandardAttribute(name)) {
+        return lowerAttributeDefault(tape, *standard);
+    }
     const AttributeTypes& known = *environment_->attributes;
-    if (standard != nullptr) {
-        return defaultOf(tape, *standard);
-    }
-    if (known.open || known.types.contains(std::string(parentPrefix) + name)) {
+    if (known.open || known.types.contains(fullName)) {
         return {};
     }
+
     std::vector<std::string> candidates = namesIn(standardAttributes());
-    for (const auto& [other, type] : known.types) {
-        if (other.starts_with(parentPrefix)) {
-            candidates.push_back(other.substr(parentPrefix.size()));
+    for (const auto& [knownName, type] : known.types) {
+        if (knownName.starts_with(parentPrefix)) {
+            candidates.push_back(knownName.substr(parentPrefix.size()));
         }
     }
     throw TypeError(fmt::format("`parent` has no attribute `{}`", name), didYouMean(name, candidates));
 }
 
 void ExpressionLowerer::failUnknownName(const std::string& name) const {
-    const bool onElements = environment_->attributes != nullptr && expanding_.empty();
-    const std::string message =
-        fmt::format("there is no {} `{}` here", onElements ? "attribute or name" : "name", name);
+    const char* noun = seesAttributes() ? "attribute or name" : "name";
+    const std::string message = fmt::format("there is no {} `{}` here", noun, name);
     if (environment_->inputs->contains(name)) {
         throw TypeError(message, fmt::format("did you mean the input `${}`?", name));
     }
     if (name == "parent") {
         throw TypeError(message, "`parent.velocity` and the like are read in `birth`, where the node has a `from`");
     }
-    if (!onElements && (findStandardAttribute(name) != nullptr || isReadOnly(name))) {
-        throw TypeError(message, expanding_.empty()
-                                     ? "this runs once, not on each element; attributes are read in `code`"
-                                     : "a definition sees no attributes; pass it to a `fn` as an argument");
+
+    const bool existsOnElements = findStandardAttribute(name) != nullptr || isBuiltinValueName(name);
+    if (existsOnElements && isInDefinition()) {
+        throw TypeError(message, "a definition sees no attributes; pass it to a `fn` as an argument");
     }
+    if (existsOnElements && !seesAttributes()) {
+        throw TypeError(message, "this runs once, not on each element; attributes are read in `code`");
+    }
+
     std::vector<std::string> candidates = namesIn(locals);
-    const auto offer = [&](const auto& names) { candidates.insert(candidates.end(), names.begin(), names.end()); };
-    if (onElements) {
-        offer(namesIn(written));
-        offer(namesIn(environment_->attributes->types));
-        offer(namesIn(standardAttributes()));
+    std::string fallback;
+    if (seesAttributes()) {
+        appendNames(candidates, namesIn(writtenAttributes));
+        appendNames(candidates, namesIn(environment_->attributes->types));
+        appendNames(candidates, namesIn(standardAttributes()));
+        fallback = "an attribute must be written before it is read";
     }
-    offer(namesIn(*environment_->definitions));
-    offer(readOnlyNames);
-    const std::string near = didYouMean(name, candidates);
-    throw TypeError(message, near.empty() && onElements ? "an attribute must be written before it is read" : near);
+    appendNames(candidates, namesIn(*environment_->definitions));
+    appendNames(candidates, builtinValueNames());
+    throw TypeError(message, didYouMeanOr(name, candidates, fallback));
 }
 
-Operand ExpressionLowerer::input(const Expr& expr) {
-    if (!expanding_.empty() && expanding_.back()->inModule) {
+Operand ExpressionLowerer::lowerInput(const Expr& expr) {
+    if (isInModule()) {
         throw TypeError("a module cannot read inputs", "pass the value to the function as an argument");
     }
-    const auto found = environment_->inputs->find(expr.text);
+    const std::string& name = expr.text;
+    const auto found = environment_->inputs->find(name);
     if (found == environment_->inputs->end()) {
-        throw TypeError(fmt::format("there is no input `{}`", expr.text),
-                        suggestFrom(expr.text, namesIn(*environment_->inputs), "inputs"));
+        throw TypeError(fmt::format("there is no input `{}`", name),
+                        suggestFrom(name, namesIn(*environment_->inputs), "inputs"));
     }
-    const InputView& view = found->second;
-    if (view.kind == InputView::Kind::Node) {
-        return node("$" + expr.text, expr.location);
+
+    const InputView& input = found->second;
+    if (input.kind == InputView::Kind::Node) {
+        return useNode("$" + name, expr.location);
     }
-    usage.inputs.insert(expr.text);
-    if (view.kind == InputView::Kind::Text) {
-        return {Operand::Kind::Text, Type::Float, {}, view.text, view.choices};
+    usage.inputs.insert(name);
+    if (input.kind == InputView::Kind::Text) {
+        return {.kind = Operand::Kind::Text, .text = input.text, .choices = input.choices};
     }
-    return view.kind == InputView::Kind::Number ? load(Slot::Kind::Input, expr.text, view.type) : Operand();
+    if (input.kind == InputView::Kind::Number) {
+        return load(Slot::Kind::Input, input.type, name);
+    }
+    return {};
 }
 
-Operand ExpressionLowerer::call(const Expr& expr, const std::vector<Operand>& arguments) {
-    if (const Statement* own = findDefinition(expr.text); own != nullptr && own->kind == Statement::Kind::Function) {
-        if (own->value.kind == Kind::Invalid) {
+Operand ExpressionLowerer::lowerNode(const Expr& expr) {
+    if (isInModule()) {
+        throw TypeError("a module cannot name a node", "pass the node to the function as an argument");
+    }
+    return useNode("@" + expr.text, expr.location);
+}
+
+Operand ExpressionLowerer::useNode(const std::string& written, const Location& location) {
+    usage.nodes.push_back({written, location});
+    const Sampled sampled = environment_->attributesOfNode(written).sampled;
+    return {.kind = Operand::Kind::Node, .text = written, .sampled = sampled};
+}
+
+Operand ExpressionLowerer::lowerCall(const Expr& expr, const std::vector<Operand>& arguments) {
+    if (const Statement* definition = findDefinition(expr.text, Statement::Kind::Function)) {
+        if (definition->value.kind == Expr::Kind::Invalid) {
             return {};
         }
-        expectArguments(expr, own->parameters.size(), own->parameters.size(),
-                        fmt::to_string(fmt::join(own->parameters, ", ")));
-        return expand(*own, arguments);
+        if (arguments.size() != definition->parameters.size()) {
+            failArgumentCount(expr, parameterListOf(*definition));
+        }
+        return expand(*definition, arguments);
     }
-    const auto builtin = std::ranges::find(builtinFunctions(), expr.text, &Function::name);
-    if (builtin == builtinFunctions().end()) {
-        std::vector<std::string> candidates = namesIn(*environment_->definitions);
-        std::ranges::move(namesIn(builtinFunctions()), std::back_inserter(candidates));
-        const std::string near = didYouMean(expr.text == "lerp"     ? "Mix"
-                                            : expr.text == "random" ? "Rand"
-                                                                    : expr.text,
-                                            candidates);
-        throw TypeError(fmt::format("there is no function `{}`", expr.text),
-                        near.empty() ? "`kiln nodes` lists the functions" : near);
+
+    const Function* builtin = findBuiltinFunction(expr.text);
+    if (builtin == nullptr) {
+        failUnknownFunction(expr.text);
     }
-    expectArguments(expr, builtin->fewestArguments(), builtin->mostArguments(), builtin->parameters);
-    return anyUnknown(arguments) ? Operand() : builtin->lower({&tape, arguments});
+    if (arguments.size() < builtin->fewestArguments() || arguments.size() > builtin->mostArguments()) {
+        failArgumentCount(expr, builtin->parameters);
+    }
+    if (hasUnknownOperand(arguments)) {
+        return {};
+    }
+    return builtin->lower({&tape, arguments});
+}
+
+void ExpressionLowerer::failUnknownFunction(const std::string& name) const {
+    // Other languages have other names for these two. The capital is needed as `didYouMean` skips an exact match.
+    std::string nameToMatch = name;
+    if (name == "lerp") {
+        nameToMatch = "Mix";
+    } else if (name == "random") {
+        nameToMatch = "Rand";
+    }
+
+    std::vector<std::string> candidates = namesIn(*environment_->definitions);
+    appendNames(candidates, namesIn(builtinFunctions()));
+    throw TypeError(fmt::format("there is no function `{}`", name),
+                    didYouMeanOr(nameToMatch, candidates, "`kiln nodes` lists the functions"));
+}
+
+void ExpressionLowerer::rejectRecursion(const Statement& definition) const {
+    const auto first = std::find(expanding_.begin(), expanding_.end(), &definition);
+    if (first == expanding_.end()) {
+        return;
+    }
+    std::string cycle;
+    for (const Statement* link : std::span(first, expanding_.end())) {
+        cycle += link->name + " -> ";
+    }
+    cycle += definition.name;
+    throw TypeError(fmt::format("`{}` is defined by itself: {}", definition.name, cycle), "definitions cannot recurse");
 }
 
 Operand ExpressionLowerer::expand(const Statement& definition, const std::vector<Operand>& arguments) {
-    if (const auto first = std::ranges::find(expanding_, &definition); first != expanding_.end()) {
-        std::string cycle;
-        std::for_each(first, expanding_.end(), [&](const Statement* link) { cycle += link->name + " -> "; });
-        throw TypeError(fmt::format("`{0}` is defined by itself: {1}{0}", definition.name, cycle),
-                        "definitions cannot recurse");
-    }
-    std::string signature = definition.name;
-    Names parameters;
-    for (std::size_t at = 0; at < arguments.size(); ++at) {
-        const Operand& argument = parameters[definition.parameters[at]] = arguments[at];
-        const auto& regs = argument.regs;
-        signature += fmt::format(" {} {} {} {} {} {} {} {}:{}", static_cast<int>(argument.kind), nameOf(argument.type),
-                                 regs[0], regs[1], regs[2], regs[3], static_cast<const void*>(argument.items.get()),
-                                 argument.text.size(), argument.text);
-    }
-    if (const auto known = expansions_.find(signature); known != expansions_.end()) {
+    rejectRecursion(definition);
+    const std::string key = expansionKey(definition, arguments);
+    if (const auto known = expansions_.find(key); known != expansions_.end()) {
         return known->second;
     }
-    heldArguments_.push_back(arguments);  // A signature tells lists apart by address, so they must stay alive.
-    if (used_.insert(&definition).second) {
-        usage.spelling += definition.spelling + (definition.inModule ? "in module;" : ";");
+    // The key holds the address of each list, which no later list may take over.
+    argumentsKeptAlive_.push_back(arguments);
+
+    const bool isFirstUse = usedDefinitions_.insert(&definition).second;
+    if (isFirstUse) {
+        usage.spelling += definition.spelling;
+        usage.spelling += definition.inModule ? "in module;" : ";";
+    }
+
+    // A definition sees its parameters, and none of its caller's locals.
+    NamedOperands callerLocals;
+    callerLocals.swap(locals);
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+        locals[definition.parameters[index]] = arguments[index];
     }
     expanding_.push_back(&definition);
-    locals.swap(parameters);
     Operand result = lower(definition.value);
-    locals.swap(parameters);
     expanding_.pop_back();
-    return expansions_[signature] = std::move(result);
-}
+    locals = std::move(callerLocals);
 
-Operand ExpressionLowerer::member(const Operand& owner, const std::string& name) {
-    if (owner.is(Operand::Kind::Nearest) ||
-        (owner.is(Type::Float) && (owner.sampled == Sampled::Terrain || owner.sampled == Sampled::Volume))) {
-        return attributeAt(owner, name);
-    }
-    std::vector<Real> components;
-    if (!owner.is(Operand::Kind::Bounds)) {
-        const Operand vector = owner.is(Operand::Kind::Text) ? Operand::of(floatsOf(tape, owner)) : owner;
-        for (const std::size_t component : swizzleOf(vector, name)) {
-            components.push_back({&tape, vector.regs.at(component)});
-        }
-        return Operand::of(components);
-    }
-    const std::vector<std::string> parts{"min", "max", "size", "center"};
-    if (std::ranges::find(parts, name) == parts.end()) {
-        throw TypeError(fmt::format("a box has no `.{}`", name), suggestFrom(name, parts, "parts"));
-    }
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const Real low{&tape, tape.read({NodeRead::Kind::BoundsMin, owner.text, "", axis}, {})};
-        const Real high{&tape, tape.read({NodeRead::Kind::BoundsMax, owner.text, "", axis}, {})};
-        components.push_back(name == "min"    ? low
-                             : name == "max"  ? high
-                             : name == "size" ? high - low
-                                              : (low + high) * 0.5F);
-    }
-    return Operand::of(components);
-}
-
-Operand ExpressionLowerer::node(const std::string& name, const Location& location) {
-    usage.nodes.push_back({name, location});
-    return {.kind = Operand::Kind::Node, .text = name, .sampled = environment_->attributesOfNode(name).sampled};
-}
-
-Operand ExpressionLowerer::attributeAt(const Operand& place, const std::string& name) {
-    const AttributeTypes attributes = environment_->attributesOfNode(place.text);
-    const auto known = attributes.types.find(name);
-    const StandardAttribute* standard = findStandardAttribute(name);
-    if (standard == nullptr && known == attributes.types.end() && !attributes.open) {
-        std::vector<std::string> candidates = namesIn(attributes.types);
-        std::ranges::move(namesIn(standardAttributes()), std::back_inserter(candidates));
-        throw TypeError(fmt::format("`{}` has no attribute `{}`", place.text, name), didYouMean(name, candidates));
-    }
-    if (standard == nullptr && (known == attributes.types.end() || !known->second)) {
-        return {};
-    }
-    Operand result{Operand::Kind::Number, standard != nullptr ? standard->type : known->second.value_or(Type::Float)};
-    for (std::size_t component = 0; component < result.width(); ++component) {
-        const auto& regs = place.regs;
-        result.regs.at(component) =
-            place.is(Operand::Kind::Nearest)
-                ? tape.read({NodeRead::Kind::Attribute, place.text, name, component}, {regs[0], regs[1], regs[2]})
-            : place.sampled == Sampled::Volume
-                ? tape.read({NodeRead::Kind::Sample, place.text, name, component}, {regs[1], regs[2], regs[3]})
-                : tape.read({NodeRead::Kind::Sample, place.text, name, component}, {regs[1], regs[2]});
-    }
+    expansions_[key] = result;
     return result;
 }
 

@@ -1,67 +1,74 @@
+// Turns expressions into tape instructions. It checks names and types, and inlines definitions, as it goes.
 #pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
 
 #include "expression/lower.h"
 #include "expression/operand.h"
 
 namespace kiln::graphs {
 
-/// Turns expressions into tape instructions, checking names and types and inlining definitions as it goes.
+using NamedOperands = std::map<std::string, Operand, std::less<>>;
+
+/// Whether the language itself gives the name a value, as it does `time` and `pi`.
+bool isBuiltinValueName(std::string_view name);
+
 class ExpressionLowerer {
 public:
-    using Names = std::map<std::string, Operand, std::less<>>;
-
     ExpressionLowerer(const Environment& environment, Diagnostics& diagnostics)
         : environment_(&environment), diagnostics_(&diagnostics) {}
 
-    /// An error is reported and gives an Unknown operand.
+    /// A wrong name or type is reported and gives an Unknown operand. Code that passes a limit throws InputError.
     Operand lower(const Expr& expr);
+    /// Inlines a `let` or a `fn` of the graph or of a module.
     Operand expand(const Statement& definition, const std::vector<Operand>& arguments);
     /// The attribute as it stands after the writes so far, or nothing if it does not exist.
-    std::optional<Operand> attribute(const std::string& name);
-    static bool isReadOnly(std::string_view name);
+    std::optional<Operand> findAttribute(const std::string& name);
 
-    /// Runs `step`, and reports at `location` the TypeError that it may throw.
-    template <class Step>
-    Operand checked(const Location& location, const Step& step) {
-        try {
-            return step();
-        } catch (const TypeError& error) {
-            diagnostics_->error(location, error.what(), error.suggestion);
-            return {};
-        }
-    }
-
+    void report(const Location& location, const TypeError& error);
+    /// Throws TypeError.
     [[noreturn]] void failUnknownName(const std::string& name) const;
 
     TapeBuilder tape;
     Usage usage;
-    Names locals;
-    Names written;
+    NamedOperands locals;
+    NamedOperands writtenAttributes;
 
 private:
-    Operand dispatch(const Expr& expr);
-    Operand combine(const Expr& expr, const std::vector<Operand>& operands);
-    Operand chain(const Expr& expr);
-    Operand name(const Expr& expr);
-    std::optional<Operand> builtinValue(const std::string& name);
+    void checkLimits(const Location& location) const;
+    Operand lowerByKind(const Expr& expr);
+    Operand lowerCompound(const Expr& expr);
+    Operand lowerChain(const Expr& expr);
+    Operand lowerName(const std::string& name);
+    Operand lowerInput(const Expr& expr);
+    Operand lowerNode(const Expr& expr);
+    Operand lowerParentAttribute(const std::string& name);
+    Operand lowerCall(const Expr& expr, const std::vector<Operand>& arguments);
+
+    std::optional<Operand> findBuiltinValue(const std::string& name);
+    const Statement* findDefinition(const std::string& name, Statement::Kind kind) const;
+    Operand useNode(const std::string& written, const Location& location);
+    Operand load(Slot::Kind kind, Type type, const std::string& name = {});
+
+    bool isInDefinition() const { return !expanding_.empty(); }
+    bool isInModule() const { return isInDefinition() && expanding_.back()->inModule; }
+    bool seesAttributes() const { return environment_->attributes != nullptr && !isInDefinition(); }
     bool namesParent(const Expr& expr) const;
-    Operand parentAttribute(const std::string& name);
-    Operand input(const Expr& expr);
-    Operand call(const Expr& expr, const std::vector<Operand>& arguments);
-    Operand member(const Operand& owner, const std::string& name);
-    Operand node(const std::string& written, const Location& location);
-    Operand attributeAt(const Operand& place, const std::string& name);
-    const Statement* findDefinition(const std::string& name) const;
-    Operand load(Slot::Kind kind, const std::string& name, Type type);
+    void rejectRecursion(const Statement& definition) const;
+    [[noreturn]] void failUnknownFunction(const std::string& name) const;
 
     const Environment* environment_;
     Diagnostics* diagnostics_;
-    std::vector<const Statement*> expanding_;
-    std::set<const Statement*> used_;
-    std::map<std::string, Operand> expansions_;
-    std::vector<std::vector<Operand>> heldArguments_;
+    std::vector<const Statement*> expanding_;  ///< The definitions that are being inlined, outermost first.
+    std::set<const Statement*> usedDefinitions_;
+    std::map<std::string, Operand> expansions_;  ///< Earlier results of `expand`, by definition and arguments.
+    std::vector<std::vector<Operand>> argumentsKeptAlive_;
     int depth_ = 0;
-    std::size_t steps_ = 0;
+    std::size_t loweredCount_ = 0;
 };
 
 }  // namespace kiln::graphs

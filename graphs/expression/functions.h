@@ -1,3 +1,4 @@
+// The built-in functions of the expression language.
 #pragma once
 
 #include <span>
@@ -13,18 +14,20 @@ struct Call {
     TapeBuilder* tape;
     std::vector<Operand> arguments;
 
-    std::vector<Real> floats(std::size_t index) const { return floatsOf(*tape, arguments[index]); }
-    std::vector<Real> floats(std::size_t index, std::size_t width) const {
-        return floatsOf(*tape, arguments[index], width);
-    }
-    Real real(std::size_t index) const { return floats(index, 1)[0]; }
-    Operand each(Real (*formula)(const Real*)) const { return componentwise(*tape, arguments, formula); }
+    /// Whether the optional argument at `index` is given.
+    bool has(std::size_t index) const { return index < arguments.size(); }
+
+    /// These convert the argument at `index`, and throw TypeError if it does not suit.
+    Reals floats(std::size_t index) const;
+    Reals floats(std::size_t index, std::size_t width) const;
+    Real real(std::size_t index) const;
+    Reg integer(std::size_t index) const;
 };
 
 /// One row defines a built-in function: its name, its documentation and its lowering.
 struct Function {
     std::string_view name;
-    std::string_view parameters;  ///< `p, octaves, seed?`: a `?` marks an optional one, and `...` any number more.
+    std::string_view parameters;  ///< As in `p, octaves, seed?`. A `?` marks an optional one, and `...` any more.
     std::string_view doc;
     Operand (*lower)(const Call&);
 
@@ -33,12 +36,13 @@ struct Function {
 };
 
 const std::vector<Function>& builtinFunctions();
+/// Null if there is no such function.
+const Function* findBuiltinFunction(std::string_view name);
 
+/// The four tables that make up `builtinFunctions`.
 std::span<const Function> scalarFunctions();
 std::span<const Function> vectorFunctions();
 std::span<const Function> randomFunctions();
 std::span<const Function> readingFunctions();
-
-Real mix(Real from, Real to, Real share);
 
 }  // namespace kiln::graphs

@@ -6,117 +6,207 @@
 #include <array>
 #include <charconv>
 #include <limits>
-#include <span>
+
+#include "text/characters.h"
 
 namespace kiln::graphs {
 namespace {
 
-using Kind = Token::Kind;
+/// A token, and how many bytes of the text it takes.
+struct ScannedToken {
+    Token token;
+    std::size_t length = 0;
+};
 
-bool isDigit(char letter) { return letter >= '0' && letter <= '9'; }
-
-/// What word processors put in place of quotes, hyphens and spaces.
-bool startsTypography(std::string_view text) {
-    return text.starts_with("\xE2\x80") || text.starts_with("\u2212") || text.starts_with("\u00A0") ||
-           text.starts_with("\u00D7");
+ScannedToken scannedAs(Token::Kind kind, std::string_view text, std::size_t length) {
+    return {.token = {kind, std::string(text)}, .length = length};
 }
 
-std::size_t nameLength(std::string_view text) {
+ScannedToken scannedAsBad(std::string_view problem, std::size_t length) {
+    return scannedAs(Token::Kind::Bad, problem, length);
+}
+
+bool isDecimalDigit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Every character outside ASCII counts as a letter.
+bool isNameLetter(char letter) {
+    const bool isLowercase = letter >= 'a' && letter <= 'z';
+    const bool isUppercase = letter >= 'A' && letter <= 'Z';
+    const bool isAscii = static_cast<unsigned char>(letter) < 0x80;
+    return isLowercase || isUppercase || letter == '_' || !isAscii;
+}
+
+bool startsWithNoBreakSpace(std::string_view text) { return text.starts_with("\u00A0"); }
+
+/// Word processors put these marks in place of quotes, hyphens, spaces and stars.
+bool startsWithTypographicMark(std::string_view text) {
+    constexpr std::string_view quoteOrDashPrefix = "\xE2\x80";  // U+2000 to U+203F start with these two bytes.
+    constexpr std::string_view minusSign = "\u2212";
+    constexpr std::string_view timesSign = "\u00D7";
+    return text.starts_with(quoteOrDashPrefix) || text.starts_with(minusSign) || text.starts_with(timesSign) ||
+           startsWithNoBreakSpace(text);
+}
+
+/// The length of the name at the start of the text, or 0 if there is none.
+std::size_t leadingNameLength(std::string_view text) {
+    if (!text.empty() && isDecimalDigit(text.front())) {
+        return 0;
+    }
     std::size_t length = 0;
-    for (; length < text.size() && !startsTypography(text.substr(length)); ++length) {
-        const char letter = text[length];
-        const bool isLetter = (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') || letter == '_' ||
-                              static_cast<unsigned char>(letter) >= 0x80;
-        if (!isLetter && (length == 0 || !isDigit(letter))) {
+    for (const char letter : text) {
+        const bool suitsName = isNameLetter(letter) || isDecimalDigit(letter);
+        if (!suitsName || startsWithTypographicMark(text.substr(length))) {
             break;
         }
+        ++length;
     }
     return length;
 }
 
-struct Scanned {
-    Token token;
-    std::size_t length;
-};
-
-Scanned scanNumber(std::string_view rest, double largestInt) {
-    if (const std::size_t digits = rest.find_first_not_of("0123456789");
-        digits < rest.size() && rest.substr(digits).starts_with("..")) {
-        rest = rest.substr(0, digits);
+ScannedToken scanNumberToken(std::string_view rest, double largestInt) {
+    // In a range such as `0..8`, the first dot is not a decimal point.
+    const std::size_t leadingDigits = skipWhile(rest, 0, "0123456789");
+    if (rest.substr(leadingDigits).starts_with("..")) {
+        rest = rest.substr(0, leadingDigits);
     }
+
     double number = 0;
     const auto [stop, problem] = std::from_chars(rest.data(), rest.data() + rest.size(), number);
     auto length = static_cast<std::size_t>(stop - rest.data());
-    const bool whole = std::ranges::all_of(rest.substr(0, length), isDigit);
     const std::string spelling(rest.substr(0, length));
-    length += !whole && rest.substr(length).starts_with('f') ? 1U : 0U;
-    if (const std::size_t letters = nameLength(rest.substr(length)); letters > 0) {
-        return {{Kind::Bad, fmt::format("`{}` is not a number", rest.substr(0, length + letters))}, length + letters};
+    const bool isInt = std::all_of(spelling.begin(), spelling.end(), isDecimalDigit);
+    if (!isInt && rest.substr(length).starts_with('f')) {
+        ++length;
     }
-    if (problem != std::errc() || number > (whole ? largestInt : double{std::numeric_limits<float>::max()})) {
-        return {{Kind::Bad, fmt::format("`{}` does not fit a 32-bit {}", spelling,
-                                        whole ? "int; end it with `.0` to make it a float" : "float")},
-                length};
+
+    const std::size_t trailingLetters = leadingNameLength(rest.substr(length));
+    if (trailingLetters > 0) {
+        length += trailingLetters;
+        return scannedAsBad(fmt::format("`{}` is not a number", rest.substr(0, length)), length);
     }
-    return {{whole ? Kind::Int : Kind::Float, spelling, number}, length};
+
+    const double largest = isInt ? largestInt : double{std::numeric_limits<float>::max()};
+    if (problem != std::errc() || number > largest) {
+        const char* type = isInt ? "int; end it with `.0` to make it a float" : "float";
+        return scannedAsBad(fmt::format("`{}` does not fit a 32-bit {}", spelling, type), length);
+    }
+
+    const Token::Kind kind = isInt ? Token::Kind::Int : Token::Kind::Float;
+    return {.token = {kind, spelling, number}, .length = length};
 }
 
-Scanned scanReference(std::string_view rest) {
-    const bool isNode = rest.front() == '@';
-    std::size_t length = 1 + nameLength(rest.substr(1));
-    if (length == 1) {
-        return {{Kind::Bad, fmt::format("a name must follow `{}`", rest.front())}, 1};
+/// Scans `$input`, `@node` or `@node.result`.
+ScannedToken scanReferenceToken(std::string_view rest) {
+    const char sigil = rest.front();
+    const std::size_t nameLength = leadingNameLength(rest.substr(1));
+    if (nameLength == 0) {
+        return scannedAsBad(fmt::format("a name must follow `{}`", sigil), 1);
     }
-    if (isNode && rest.substr(length).starts_with('.')) {
-        length += 1 + nameLength(rest.substr(length + 1));
+
+    const bool isNode = sigil == '@';
+    std::size_t end = 1 + nameLength;
+    if (isNode && rest.substr(end).starts_with('.')) {
+        ++end;
+        end += leadingNameLength(rest.substr(end));
     }
-    return {{isNode ? Kind::Node : Kind::Input, std::string(rest.substr(1, length - 1))}, length};
+    const Token::Kind kind = isNode ? Token::Kind::Node : Token::Kind::Input;
+    return scannedAs(kind, rest.substr(1, end - 1), end);
 }
 
-Scanned scan(std::string_view rest, double largestInt) {
+ScannedToken scanTextToken(std::string_view rest) {
+    const char quote = rest.front();
+    const std::size_t close = skipUntil(rest, 1, std::string{quote, '\n'});
+    if (!rest.substr(close).starts_with(quote)) {
+        return scannedAsBad("this quote is never closed", close);
+    }
+    return scannedAs(Token::Kind::Text, rest.substr(1, close - 1), close + 1);
+}
+
+/// The length of the symbol at the start of the text, or 0 if there is none.
+std::size_t leadingSymbolLength(std::string_view rest) {
+    constexpr std::array pairs{"==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "<<", ">>", ".."};
+    for (const char* pair : pairs) {
+        if (rest.starts_with(pair)) {
+            return 2;
+        }
+    }
+    if (isOneOf(rest.front(), "+-*/%<>=!?:.,;()[]{}&|^~")) {
+        return 1;
+    }
+    return 0;
+}
+
+/// Says what is wrong with a character that starts no token.
+ScannedToken scanStrayCharacter(std::string_view rest) {
+    if (startsWithNoBreakSpace(rest)) {
+        return scannedAsBad("this is a no-break space; type a plain one", 2);
+    }
+    if (startsWithTypographicMark(rest)) {
+        const bool hasThreeBytes = rest.front() == '\xE2';
+        const std::string_view mark = rest.substr(0, hasThreeBytes ? 3 : 2);
+        return scannedAsBad(fmt::format("`{}` is a curly quote or other typographic mark; type the plain one", mark),
+                            mark.size());
+    }
+    if (rest.front() == '#') {
+        return scannedAsBad("a colour stands in quotes: '#ff8020'", 1);
+    }
+    return scannedAsBad(fmt::format("`{}` has no meaning here", rest.front()), 1);
+}
+
+ScannedToken scanToken(std::string_view rest, double largestInt) {
     const char first = rest.front();
-    if (isDigit(first) || (first == '.' && rest.size() > 1 && isDigit(rest[1]))) {
-        return scanNumber(rest, largestInt);
+    const bool startsFraction = first == '.' && rest.size() > 1 && isDecimalDigit(rest[1]);
+    if (isDecimalDigit(first) || startsFraction) {
+        return scanNumberToken(rest, largestInt);
     }
-    if (const std::size_t length = nameLength(rest); length > 0) {
-        return {{Kind::Name, std::string(rest.substr(0, length))}, length};
+    if (const std::size_t length = leadingNameLength(rest); length > 0) {
+        return scannedAs(Token::Kind::Name, rest.substr(0, length), length);
     }
     if (first == '$' || first == '@') {
-        return scanReference(rest);
+        return scanReferenceToken(rest);
     }
     if (first == '\'' || first == '"') {
-        const std::size_t close = std::min(rest.find_first_of(std::string{first, '\n'}, 1), rest.size());
-        return close < rest.size() && rest[close] == first
-                   ? Scanned{{Kind::Text, std::string(rest.substr(1, close - 1))}, close + 1}
-                   : Scanned{{Kind::Bad, "this quote is never closed"}, close};
+        return scanTextToken(rest);
     }
-    constexpr std::array pairs{"==", "!=", "<=", ">=", "&&", "||", "+=", "-=", "*=", "/=", "%=", "<<", ">>", ".."};
-    if (std::ranges::find(pairs, rest.substr(0, 2)) != pairs.end()) {
-        return {{Kind::Symbol, std::string(rest.substr(0, 2))}, 2};
+    if (const std::size_t length = leadingSymbolLength(rest); length > 0) {
+        return scannedAs(Token::Kind::Symbol, rest.substr(0, length), length);
     }
-    if (std::string_view("+-*/%<>=!?:.,;()[]{}&|^~").find(first) != std::string_view::npos) {
-        return {{Kind::Symbol, std::string(1, first)}, 1};
-    }
-    if (rest.starts_with("\u00A0")) {
-        return {{Kind::Bad, "this is a no-break space; type a plain one"}, 2};
-    }
-    if (startsTypography(rest)) {
-        const std::string_view mark = rest.substr(0, first == '\xE2' ? 3 : 2);
-        return {{Kind::Bad, fmt::format("`{}` is a curly quote or other typographic mark; type the plain one", mark)},
-                mark.size()};
-    }
-    return {{Kind::Bad,
-             first == '#' ? "a colour stands in quotes: '#ff8020'" : fmt::format("`{}` has no meaning here", first)},
-            1};
+    return scanStrayCharacter(rest);
 }
 
-/// Only then may a number be one more than the largest int.
-bool endsInPrefixMinus(std::span<const Token> tokens) {
+/// Whether the last token is a minus that negates what follows, rather than one that subtracts.
+bool endsInPrefixMinus(const std::vector<Token>& tokens) {
     if (tokens.empty() || tokens.back().text != "-") {
         return false;
     }
-    const Token before = tokens.size() > 1 ? tokens[tokens.size() - 2] : Token{Kind::LineEnd};
-    return before.kind == Kind::LineEnd || (before.kind == Kind::Symbol && before.text != ")" && before.text != "]");
+    if (tokens.size() == 1) {
+        return true;
+    }
+    const Token& before = tokens[tokens.size() - 2];
+    if (before.kind == Token::Kind::Symbol) {
+        return before.text != ")" && before.text != "]";
+    }
+    return before.kind == Token::Kind::LineEnd;
+}
+
+/// Appends the token that starts at `position`, and returns its length.
+std::size_t appendToken(std::string_view text, std::size_t position, double largestInt, std::vector<Token>& tokens) {
+    // The lowest int is one further from zero than the largest.
+    const double limit = endsInPrefixMinus(tokens) ? largestInt + 1 : largestInt;
+    ScannedToken scanned = scanToken(text.substr(position), limit);
+    scanned.token.offset = position;
+    tokens.push_back(std::move(scanned.token));
+    return scanned.length;
+}
+
+int bracketDepthChange(char letter) {
+    if (letter == '(' || letter == '[') {
+        return 1;
+    }
+    if (letter == ')' || letter == ']') {
+        return -1;
+    }
+    return 0;
 }
 
 }  // namespace
@@ -124,35 +214,34 @@ bool endsInPrefixMinus(std::span<const Token> tokens) {
 std::vector<Token> tokenize(std::string_view text, double largestInt) {
     std::vector<Token> tokens;
     int openBrackets = 0;
-    for (std::size_t at = 0; at < text.size();) {
-        const std::string_view rest = text.substr(at);
+    std::size_t position = 0;
+    while (position < text.size()) {
+        const std::string_view rest = text.substr(position);
         if (rest.starts_with("//")) {
-            at += std::min(rest.find('\n'), rest.size());
+            position = skipUntil(text, position, "\n");
         } else if (rest.starts_with("/*")) {
-            const std::size_t close = rest.find("*/", 2);
+            const std::size_t close = text.find("*/", position + 2);
             if (close == std::string_view::npos) {
-                tokens.push_back({Kind::Bad, "this comment is never closed", 0, at});
+                tokens.push_back(
+                    {.kind = Token::Kind::Bad, .text = "this comment is never closed", .offset = position});
                 break;
             }
-            at += close + 2;
+            position = close + 2;
         } else if (rest.front() == '\n' && openBrackets <= 0) {
-            tokens.push_back({Kind::LineEnd, "", 0, at++});
+            tokens.push_back({.kind = Token::Kind::LineEnd, .offset = position});
             openBrackets = 0;
-        } else if (std::string_view(" \t\r\n").find(rest.front()) != std::string_view::npos) {
-            ++at;
+            ++position;
+        } else if (isOneOf(rest.front(), " \t\r\n")) {
+            ++position;
         } else {
-            auto [token, length] = scan(rest, largestInt + (endsInPrefixMinus(tokens) ? 1 : 0));
-            token.offset = at;
-            openBrackets += rest.front() == '(' || rest.front() == '[' ? 1 : 0;
-            openBrackets -= rest.front() == ')' || rest.front() == ']' ? 1 : 0;
-            tokens.push_back(std::move(token));
-            at += length;
+            openBrackets += bracketDepthChange(rest.front());
+            position += appendToken(text, position, largestInt, tokens);
         }
     }
-    tokens.push_back({Kind::End, "", 0, text.size()});
+    tokens.push_back({.kind = Token::Kind::End, .offset = text.size()});
     return tokens;
 }
 
-bool isIdentifier(std::string_view text) { return !text.empty() && nameLength(text) == text.size(); }
+bool isIdentifier(std::string_view text) { return !text.empty() && leadingNameLength(text) == text.size(); }
 
 }  // namespace kiln::graphs

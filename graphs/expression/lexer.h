@@ -1,10 +1,10 @@
+// Splits text into tokens. Expressions, recipes and vector fields all use this lexer.
 #pragma once
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
-
-#include "text/source.h"
 
 namespace kiln::graphs {
 
@@ -17,7 +17,7 @@ struct Token {
         Float,
         Text,
         Symbol,
-        LineEnd,  ///< Only where no bracket is open.
+        LineEnd,  ///< The end of a line is a token only where no bracket is open.
         Bad,      ///< The text says what is wrong.
         End,
     };

@@ -2,145 +2,213 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "expression/expression_lowerer.h"
 #include "expression/functions.h"
+#include "expression/operators.h"
 
 namespace kiln::graphs {
 namespace {
+
+/// Turns a vec3 into a vec4, and leaves any other operand as it is.
+Operand withFourthComponent(TapeBuilder& tape, Operand operand, float fourth) {
+    if (operand.is(Type::Vec3)) {
+        operand.type = Type::Vec4;
+        operand.regs[3] = tape.real(fourth);
+    }
+    return operand;
+}
+
+/// What `target` becomes by an assignment whose operator is `update`, which is empty for a plain `=`.
+Operand valueAfterUpdate(TapeBuilder& tape, const Operand& target, const std::string& update, const Operand& value) {
+    if (update.empty()) {
+        return value;
+    }
+    return applyOperator(tape, update, target, value);
+}
+
+void assignToComponents(TapeBuilder& tape, Operand& target, const std::string& swizzle, const std::string& update,
+                        const Operand& value) {
+    const std::vector<std::size_t> components = swizzleOf(target, swizzle);
+    const std::set<std::size_t> distinct(components.begin(), components.end());
+    if (distinct.size() != components.size()) {
+        throw TypeError(fmt::format("`.{}` writes one component twice", swizzle));
+    }
+
+    Operand oldPart{Operand::Kind::Number, floatsOfWidth(components.size())};
+    for (std::size_t index = 0; index < components.size(); ++index) {
+        oldPart.regs.at(index) = target.regs.at(components[index]);
+    }
+
+    const Operand updated = valueAfterUpdate(tape, oldPart, update, value);
+    const Operand newPart = convertOperand(tape, updated, oldPart.type);
+    for (std::size_t index = 0; index < components.size(); ++index) {
+        target.regs.at(components[index]) = newPart.regs.at(index);
+    }
+}
+
+/// A new attribute holds floats, unless its first value is a bool or is written as `int(...)`.
+Type typeOfNewAttribute(TapeBuilder& tape, const Expr& expr, const Operand& value) {
+    const bool isExplicitInt = value.is(Type::Int) && expr.kind == Expr::Kind::Call && expr.text == "int";
+    if (value.is(Type::Bool) || isExplicitInt) {
+        return value.type;
+    }
+    return floatsOfWidth(floatsOf(tape, value).size());
+}
+
+Operand convertForPort(TapeBuilder& tape, const Operand& value, Type type, std::optional<float> fourth) {
+    // A port is stricter than a write, as it takes no bool for a number. `floatsOf` throws for a bool.
+    if (type != Type::Bool && !value.is(Type::Int)) {
+        floatsOf(tape, value);
+    }
+
+    if (type == Type::Int && value.is(Type::Float)) {
+        const Operand rounded = findBuiltinFunction("round")->lower({&tape, {value}});
+        return convertOperand(tape, rounded, type);
+    }
+    if (fourth) {
+        return convertOperand(tape, withFourthComponent(tape, value, *fourth), type);
+    }
+    return convertOperand(tape, value, type);
+}
 
 class StatementLowerer {
 public:
     StatementLowerer(const Environment& environment, Diagnostics& diagnostics)
         : environment_(&environment), diagnostics_(&diagnostics), lowerer_(environment, diagnostics) {}
 
-    void run(const Statement& statement) {
+    void lowerStatement(const Statement& statement) {
         lowerer_.usage.spelling += statement.spelling + ";";
         const Operand value = lowerer_.lower(statement.value);
-        lowerer_.checked(statement.location, [&] {
-            if (statement.kind == Statement::Kind::Let) {
-                lowerer_.locals[statement.name] = value;
-            } else if (statement.kind == Statement::Kind::Assign) {
-                assign(statement, value);
-            } else if (statement.kind == Statement::Kind::Function) {
-                throw TypeError("a function cannot be defined here", "move it to the graph's `define`");
-            } else if (statement.value.kind != Expr::Kind::Invalid) {
-                throw TypeError("this value is not used", "write it to an attribute, as in `size = ...`");
-            }
-            return Operand();
-        });
+        try {
+            store(statement, value);
+        } catch (const TypeError& error) {
+            lowerer_.report(statement.location, error);
+        }
     }
 
-    Operand result(const Statement& statement, Type type, std::optional<float> fourth) {
+    /// Lowers the last statement of an expression, which gives the port its value.
+    Operand lowerResult(const Statement& statement, Type type, std::optional<float> fourth) {
         lowerer_.usage.spelling += statement.spelling;
         const Operand value = lowerer_.lower(statement.value);
-        return lowerer_.checked(statement.location, [&] {
-            if (statement.kind != Statement::Kind::Result) {
-                throw TypeError("expected a value, not a statement", "`==` compares");
-            }
-            if (value.is(Operand::Kind::Unknown)) {
-                return Operand();
-            }
-            if (type != Type::Bool && !value.is(Type::Int)) {
-                floatsOf(lowerer_.tape, value);  // A port is stricter than a write: a bool is no number.
-            }
-            if (type == Type::Int && value.is(Type::Float)) {
-                const auto round = std::ranges::find(builtinFunctions(), "round", &Function::name);
-                return convert(lowerer_.tape, round->lower({&lowerer_.tape, {value}}), type);
-            }
-            return convert(lowerer_.tape, fourth ? padded(value, *fourth) : value, type);
-        });
+        if (statement.kind != Statement::Kind::Result) {
+            diagnostics_->error(statement.location, "expected a value, not a statement", "`==` compares");
+            return {};
+        }
+        if (value.is(Operand::Kind::Unknown)) {
+            return {};
+        }
+
+        try {
+            return convertForPort(lowerer_.tape, value, type, fourth);
+        } catch (const TypeError& error) {
+            lowerer_.report(statement.location, error);
+            return {};
+        }
     }
 
-    Program finish(const ExpressionLowerer::Names& values, const Location& location) {
-        if (lowerer_.usage.time && !environment_->fixedPort.empty()) {
-            diagnostics_->error(location, fmt::format("`{}` is fixed, so it cannot depend on `time` or `frame`",
-                                                      environment_->fixedPort));
+    Program finish(const NamedOperands& values, const Location& location) {
+        const std::string& fixedPort = environment_->fixedPort;
+        if (lowerer_.usage.time && !fixedPort.empty()) {
+            diagnostics_->error(location,
+                                fmt::format("`{}` is fixed, so it cannot depend on `time` or `frame`", fixedPort));
         }
-        Program program{lowerer_.tape.take(), {}, std::move(lowerer_.usage)};
-        for (const auto& [name, value] : values) {
-            program.values.push_back(
-                {name, value.is(Operand::Kind::Number) ? std::optional(value.type) : std::nullopt, value.regs});
+
+        Program program{.tape = lowerer_.tape.take(), .usage = std::move(lowerer_.usage)};
+        for (const auto& [name, operand] : values) {
+            Program::Value value{.name = name, .regs = operand.regs};
+            if (operand.is(Operand::Kind::Number)) {
+                value.type = operand.type;
+            }
+            program.values.push_back(std::move(value));
         }
         return program;
     }
 
-    const ExpressionLowerer::Names& written() const { return lowerer_.written; }
+    const NamedOperands& writtenAttributes() const { return lowerer_.writtenAttributes; }
 
 private:
-    Operand padded(Operand vector, float fourth) {
-        if (vector.is(Type::Vec3)) {
-            vector.type = Type::Vec4;
-            vector.regs[3] = lowerer_.tape.real(fourth);
+    void store(const Statement& statement, const Operand& value) {
+        switch (statement.kind) {
+            case Statement::Kind::Let: lowerer_.locals[statement.name] = value; break;
+            case Statement::Kind::Assign:
+                if (lowerer_.locals.contains(statement.name)) {
+                    assignToLocal(statement, value);
+                } else {
+                    assignToAttribute(statement, value);
+                }
+                break;
+            case Statement::Kind::Function:
+                throw TypeError("a function cannot be defined here", "move it to the graph's `define`");
+            case Statement::Kind::Result:
+                if (statement.value.kind != Expr::Kind::Invalid) {
+                    throw TypeError("this value is not used", "write it to an attribute, as in `size = ...`");
+                }
+                break;
         }
-        return vector;
     }
 
-    void assign(const Statement& statement, const Operand& value) {
-        const std::string& name = statement.name;
-        const bool isLocal = lowerer_.locals.contains(name);
-        const auto defined = environment_->definitions->find(name);
-        if (!isLocal && (ExpressionLowerer::isReadOnly(name) || (defined != environment_->definitions->end() &&
-                                                                 defined->second.kind == Statement::Kind::Let))) {
-            throw TypeError(fmt::format("`{}` is read-only", name),
-                            ExpressionLowerer::isReadOnly(name)
-                                ? "choose another name"
-                                : "a `let` in `define` or a module has this name; rename one of the two");
+    void assignToLocal(const Statement& statement, const Operand& value) {
+        Operand& target = lowerer_.locals.at(statement.name);
+        if (value.is(Operand::Kind::Unknown) || target.is(Operand::Kind::Unknown)) {
+            return;
         }
-        if (!isLocal && environment_->attributes == nullptr) {
+        if (statement.swizzle.empty()) {
+            target = valueAfterUpdate(lowerer_.tape, target, statement.update, value);
+        } else {
+            assignToComponents(lowerer_.tape, target, statement.swizzle, statement.update, value);
+        }
+    }
+
+    void checkAttributeIsWritable(const std::string& name) const {
+        if (isBuiltinValueName(name)) {
+            throw TypeError(fmt::format("`{}` is read-only", name), "choose another name");
+        }
+        const auto definition = environment_->definitions->find(name);
+        if (definition != environment_->definitions->end() && definition->second.kind == Statement::Kind::Let) {
+            throw TypeError(fmt::format("`{}` is read-only", name),
+                            "a `let` in `define` or a module has this name; rename one of the two");
+        }
+        if (environment_->attributes == nullptr) {
             throw TypeError("an expression cannot write attributes", "`==` compares, and `let` names a value");
         }
-        const std::optional<Operand> old = isLocal ? lowerer_.locals.at(name) : lowerer_.attribute(name);
-        if (!old && (!statement.update.empty() || !statement.swizzle.empty())) {
+    }
+
+    void assignToAttribute(const Statement& statement, const Operand& value) {
+        const std::string& name = statement.name;
+        checkAttributeIsWritable(name);
+        const std::optional<Operand> old = lowerer_.findAttribute(name);
+        const bool needsOldValue = !statement.update.empty() || !statement.swizzle.empty();
+        if (!old && needsOldValue) {
             lowerer_.failUnknownName(name);
         }
-        Operand& target = (isLocal ? lowerer_.locals : lowerer_.written)[name] = old.value_or(Operand());
+
+        // The attribute exists from here on even if the write fails, so that reading it causes no further error.
+        Operand& target = lowerer_.writtenAttributes[name];
+        target = old.value_or(Operand());
         if (value.is(Operand::Kind::Unknown) || (old && old->is(Operand::Kind::Unknown))) {
             return;
         }
+
+        TapeBuilder& tape = lowerer_.tape;
         if (!statement.swizzle.empty()) {
-            assignComponents(statement, value, target);
+            assignToComponents(tape, target, statement.swizzle, statement.update, value);
             return;
         }
-        const bool isColor = !isLocal && name == "color";
-        Operand updated = value;
-        if (!statement.update.empty()) {
-            // Arithmetic with a vec3 leaves a colour's alpha alone.
-            if (isColor && value.is(Type::Vec3)) {
-                Statement channels = statement;
-                channels.swizzle = "rgb";
-                assignComponents(channels, value, target);
-                return;
-            }
-            updated = applyOperator(lowerer_.tape, statement.update, target, value);
+        // Arithmetic with a vec3 leaves a colour's alpha alone, but assigning a vec3 makes the colour opaque.
+        const bool isColor = name == "color";
+        if (isColor && value.is(Type::Vec3) && !statement.update.empty()) {
+            assignToComponents(tape, target, "rgb", statement.update, value);
+            return;
         }
-        if (isLocal) {
-            target = updated;
+        Operand updated = valueAfterUpdate(tape, target, statement.update, value);
+        if (isColor) {
+            updated = withFourthComponent(tape, updated, 1);
+        }
+
+        if (old) {
+            target = convertOperand(tape, updated, old->type);
         } else {
-            target = convert(lowerer_.tape, isColor ? padded(updated, 1) : updated,
-                             old ? old->type : newType(statement.value, updated));
-        }
-    }
-
-    Type newType(const Expr& expr, const Operand& value) {
-        const bool explicitInt = value.is(Type::Int) && expr.kind == Expr::Kind::Call && expr.text == "int";
-        return value.is(Type::Bool) || explicitInt ? value.type : floatsOfWidth(floatsOf(lowerer_.tape, value).size());
-    }
-
-    void assignComponents(const Statement& statement, const Operand& value, Operand& target) {
-        const std::vector<std::size_t> components = swizzleOf(target, statement.swizzle);
-        if (std::set(components.begin(), components.end()).size() != components.size()) {
-            throw TypeError(fmt::format("`.{}` writes one component twice", statement.swizzle));
-        }
-        Operand part{Operand::Kind::Number, floatsOfWidth(components.size())};
-        std::ranges::transform(components, part.regs.begin(),
-                               [&](std::size_t component) { return target.regs.at(component); });
-        TapeBuilder& tape = lowerer_.tape;
-        part = convert(tape, statement.update.empty() ? value : applyOperator(tape, statement.update, part, value),
-                       part.type);
-        for (std::size_t at = 0; at < components.size(); ++at) {
-            target.regs.at(components[at]) = part.regs.at(at);
+            target = convertOperand(tape, updated, typeOfNewAttribute(tape, statement.value, updated));
         }
     }
 
@@ -151,23 +219,15 @@ private:
 
 }  // namespace
 
-void AttributeTypes::merge(const AttributeTypes& others) {
-    open = open || others.open;
-    for (const auto& [name, type] : others.types) {
-        if (const auto [known, isNew] = types.try_emplace(name, type); known->second != type) {
-            known->second.reset();
-        }
-    }
-}
-
 Program lowerCode(const std::vector<Statement>& code, const Environment& environment, Diagnostics& diagnostics) {
     StatementLowerer lowerer(environment, diagnostics);
     diagnostics.collect([&] {
         for (const Statement& statement : code) {
-            lowerer.run(statement);
+            lowerer.lowerStatement(statement);
         }
     });
-    return lowerer.finish(lowerer.written(), code.empty() ? Location() : code.front().location);
+    const Location start = code.empty() ? Location() : code.front().location;
+    return lowerer.finish(lowerer.writtenAttributes(), start);
 }
 
 Program lowerExpression(const std::vector<Statement>& code, Type type, std::optional<float> fourth,
@@ -175,10 +235,10 @@ Program lowerExpression(const std::vector<Statement>& code, Type type, std::opti
     StatementLowerer lowerer(environment, diagnostics);
     Operand result;
     diagnostics.collect([&] {
-        for (const Statement& statement : std::span(code).first(code.size() - 1)) {
-            lowerer.run(statement);
+        for (std::size_t index = 0; index + 1 < code.size(); ++index) {
+            lowerer.lowerStatement(code[index]);
         }
-        result = lowerer.result(code.back(), type, fourth);
+        result = lowerer.lowerResult(code.back(), type, fourth);
     });
     return lowerer.finish({{"", result}}, code.back().location);
 }
@@ -187,7 +247,8 @@ Usage checkDefinitions(const Environment& environment, Diagnostics& diagnostics)
     ExpressionLowerer lowerer(environment, diagnostics);
     diagnostics.collect([&] {
         for (const auto& [name, definition] : *environment.definitions) {
-            lowerer.expand(definition, std::vector<Operand>(definition.parameters.size()));
+            const std::vector<Operand> unknownArguments(definition.parameters.size());
+            lowerer.expand(definition, unknownArguments);
         }
     });
     return std::move(lowerer.usage);

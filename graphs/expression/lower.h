@@ -1,3 +1,4 @@
+// Lowers parsed code to a tape, and checks its names and types on the way.
 #pragma once
 
 #include <functional>
@@ -5,26 +6,14 @@
 #include <optional>
 #include <set>
 
+#include "expression/attribute_types.h"
 #include "expression/syntax.h"
 #include "expression/tape.h"
 #include "expression/types.h"
 
 namespace kiln::graphs {
 
-/// Before the name of an attribute that belongs to what a particle is born from.
-constexpr std::string_view parentPrefix = "parent.";
-
-/// The attributes that code may read, beside the standard ones.
-struct AttributeTypes {
-    std::map<std::string, std::optional<Type>, std::less<>> types;  ///< No type: only a cook can tell.
-    bool open = false;                                              ///< There may be others.
-
-    Sampled sampled = Sampled::Unknown;  ///< Where these are a whole node's.
-
-    void merge(const AttributeTypes& others);
-    bool operator==(const AttributeTypes&) const = default;
-};
-
+/// What code knows about one of the graph's inputs.
 struct InputView {
     enum class Kind : std::uint8_t { Unknown, Number, Text, Node };
 
@@ -41,7 +30,7 @@ struct Environment {
     const Definitions* definitions = nullptr;
     const InputViews* inputs = nullptr;
     const AttributeTypes* attributes = nullptr;  ///< Null where code runs once, on no element.
-    bool hasIndex = false;                       ///< `index` and `count` exist even so.
+    bool hasIndex = false;                       ///< Whether `index` and `count` exist even without `attributes`.
     std::string fixedPort;                       ///< If set, the code belongs to this port and may not read time.
     std::function<AttributeTypes(const std::string& node)> attributesOfNode;
 };
@@ -58,12 +47,12 @@ struct Usage {
     bool time = false;
     bool dt = false;
     bool index = false;
-    std::string spelling;  ///< Of the code and of the definitions that it uses.
+    std::string spelling;  ///< The tokens of the code and of the definitions that it uses.
 };
 
 struct Program {
     struct Value {
-        std::string name;  ///< Of the attribute that it is written to; empty for an expression's result.
+        std::string name;  ///< The attribute that it is written to. An expression's result has no name.
         std::optional<Type> type;
         std::array<Reg, 4> regs{};
     };
@@ -76,8 +65,8 @@ struct Program {
 /// Lowers code that writes attributes. After an error, or with attributes of unknown type, the tape is incomplete.
 Program lowerCode(const std::vector<Statement>& code, const Environment& environment, Diagnostics& diagnostics);
 
-/// Lowers any `let` statements and then one expression to `type`. An int is rounded to the nearest; a `fourth`
-/// completes a vec3.
+/// Lowers any `let` statements and then one expression to `type`. A float is rounded to the nearest int, and `fourth`
+/// turns a vec3 into a vec4.
 Program lowerExpression(const std::vector<Statement>& code, Type type, std::optional<float> fourth,
                         const Environment& environment, Diagnostics& diagnostics);
 

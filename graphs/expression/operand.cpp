@@ -5,18 +5,57 @@
 #include <algorithm>
 
 namespace kiln::graphs {
+namespace {
 
-Operand Operand::of(const std::vector<Real>& components) {
+std::string typeWithArticle(Type type) {
+    const char* article = type == Type::Int ? "an" : "a";
+    return fmt::format("{} {}", article, nameOf(type));
+}
+
+const char* hintToGetNumber(Operand::Kind kind) {
+    switch (kind) {
+        case Operand::Kind::Number: return "write `float(...)` to turn a bool into 0 or 1";
+        case Operand::Kind::Text: return "a colour is written '#rrggbb'";
+        case Operand::Kind::List: return "a vector is written `vec3(x, y, z)`; a list takes `[i]`, `len` and `ramp`";
+        case Operand::Kind::Node: return "code reads a node through `sample`, `nearest` or `bounds`";
+        case Operand::Kind::Nearest: return "name an attribute, as in `.position`";
+        case Operand::Kind::Bounds: return "take its `.min`, `.max`, `.size` or `.center`";
+        default: return "";
+    }
+}
+
+std::string hintToChangeWidth(std::size_t given, std::size_t wanted) {
+    if (given > wanted) {
+        return fmt::format("pick components, as in `.{}`", std::string_view("xyz").substr(0, wanted));
+    }
+    return fmt::format("add the missing components with `vec{}(...)`", wanted);
+}
+
+Operand pickAmong(TapeBuilder& tape, const std::vector<Operand>& items, Reg index) {
+    Operand picked = items.front();
+    for (std::size_t item = 1; item < items.size(); ++item) {
+        const Reg itemNumber = tape.integer(static_cast<std::int32_t>(item));
+        const Reg wantsEarlierItem = tape.emit(Op::IntLess, {index, itemNumber});
+        picked = selectOperand(tape, wantsEarlierItem, picked, items[item]);
+    }
+    return picked;
+}
+
+}  // namespace
+
+Operand Operand::scalar(Type type, Reg reg) { return {.kind = Kind::Number, .type = type, .regs = {reg}}; }
+
+Operand Operand::of(const Reals& components) {
     Operand operand{Kind::Number, floatsOfWidth(components.size())};
-    std::ranges::transform(components, operand.regs.begin(), &Real::reg);
+    for (std::size_t component = 0; component < components.size(); ++component) {
+        operand.regs.at(component) = components[component].reg;
+    }
     return operand;
 }
 
-std::string withArticle(Type type) { return fmt::format("{} {}", type == Type::Int ? "an" : "a", nameOf(type)); }
-
 std::string Operand::describe() const {
     switch (kind) {
-        case Kind::Number: return withArticle(type);
+        case Kind::Number: return typeWithArticle(type);
         case Kind::Text: return fmt::format("the text '{}'", text);
         case Kind::List: return "a list";
         case Kind::Nearest: return "what `nearest` found";
@@ -25,118 +64,156 @@ std::string Operand::describe() const {
     }
 }
 
-std::vector<Real> floatsOf(TapeBuilder& tape, const Operand& operand) {
-    std::vector<Real> components;
-    if (const auto color = operand.is(Operand::Kind::Text) ? parseColor(operand.text) : std::nullopt) {
-        for (const float channel : *color) {
-            components.push_back({&tape, tape.real(channel)});
-        }
-    } else if (operand.is(Type::Int)) {
+TypeError::TypeError(const std::string& message, std::string hint)
+    : std::runtime_error(message), suggestion(std::move(hint)) {}
+
+Reals floatsOf(TapeBuilder& tape, const Operand& operand) {
+    Reals components;
+    if (operand.is(Type::Int)) {
         components.push_back({&tape, tape.emit(Op::ToFloat, {operand.regs[0]})});
-    } else if (operand.is(Operand::Kind::Number) && isFloating(operand.type)) {
+        return components;
+    }
+    if (operand.is(Operand::Kind::Number) && isFloating(operand.type)) {
         for (std::size_t component = 0; component < operand.width(); ++component) {
             components.push_back({&tape, operand.regs.at(component)});
         }
-    } else {
-        constexpr std::array hints{"",
-                                   "write `float(...)` to turn a bool into 0 or 1",
-                                   "a colour is written '#rrggbb'",
-                                   "a vector is written `vec3(x, y, z)`; a list takes `[i]`, `len` and `ramp`",
-                                   "code reads a node through `sample`, `nearest` or `bounds`",
-                                   "name an attribute, as in `.position`",
-                                   "take its `.min`, `.max`, `.size` or `.center`"};
-        throw TypeError(fmt::format("expected a number, not {}", operand.describe()),
-                        hints.at(static_cast<std::size_t>(operand.kind)));
+        return components;
     }
-    return components;
+    if (operand.is(Operand::Kind::Text)) {
+        if (const auto color = parseColor(operand.text)) {
+            for (const float channel : *color) {
+                components.push_back({&tape, tape.real(channel)});
+            }
+            return components;
+        }
+    }
+    throw TypeError(fmt::format("expected a number, not {}", operand.describe()), hintToGetNumber(operand.kind));
 }
 
-std::vector<Real> floatsOf(TapeBuilder& tape, const Operand& operand, std::size_t width) {
-    std::vector<Real> components = floatsOf(tape, operand);
+Reals floatsOf(TapeBuilder& tape, const Operand& operand, std::size_t width) {
+    Reals components = floatsOf(tape, operand);
     if (components.size() == 1) {
-        components.resize(width, Real(components.front()));
+        const Real scalar = components.front();
+        components.assign(width, scalar);
     }
     if (components.size() != width) {
-        throw TypeError(fmt::format("expected {}, not {}", withArticle(floatsOfWidth(width)),
-                                    withArticle(floatsOfWidth(components.size()))),
-                        components.size() > width
-                            ? fmt::format("pick components, as in `.{}`", std::string("xyz", width))
-                            : fmt::format("add the missing components with `vec{}(...)`", width));
+        const std::string wanted = typeWithArticle(floatsOfWidth(width));
+        const std::string given = typeWithArticle(floatsOfWidth(components.size()));
+        throw TypeError(fmt::format("expected {}, not {}", wanted, given), hintToChangeWidth(components.size(), width));
     }
     return components;
 }
 
+Real floatOf(TapeBuilder& tape, const Operand& operand) { return floatsOf(tape, operand, 1).front(); }
+
 Reg intOf(TapeBuilder& tape, const Operand& operand) {
-    return operand.is(Type::Int) || operand.is(Type::Bool) ? operand.regs[0]
-                                                           : floatsOf(tape, operand, 1)[0].apply(Op::ToInt).reg;
+    if (operand.isIntOrBool()) {
+        return operand.regs[0];
+    }
+    return floatOf(tape, operand).apply(Op::ToInt).reg;
 }
 
-Operand convert(TapeBuilder& tape, const Operand& operand, Type type) {
+Reg boolOf(const Operand& operand) {
+    if (!operand.is(Type::Bool)) {
+        throw TypeError(fmt::format("expected a bool, not {}", operand.describe()), "compare it, as in `x > 0`");
+    }
+    return operand.regs[0];
+}
+
+Operand convertOperand(TapeBuilder& tape, const Operand& operand, Type type) {
     if (operand.is(type)) {
         return operand;
     }
     if (type == Type::Bool) {
-        throw TypeError(fmt::format("expected a bool, not {}", operand.describe()), "compare it, as in `x > 0`");
+        return Operand::scalar(type, boolOf(operand));
     }
     if (type == Type::Int) {
         return Operand::scalar(type, intOf(tape, operand));
     }
-    return Operand::of(
-        floatsOf(tape, operand.is(Type::Bool) ? Operand::scalar(Type::Int, operand.regs[0]) : operand, widthOf(type)));
+    if (operand.is(Type::Bool)) {
+        const Operand zeroOrOne = Operand::scalar(Type::Int, operand.regs[0]);
+        return convertOperand(tape, zeroOrOne, type);
+    }
+    return Operand::of(floatsOf(tape, operand, widthOf(type)));
 }
 
-Operand componentwise(TapeBuilder& tape, const std::vector<Operand>& operands, Real (*formula)(const Real*)) {
-    std::vector<std::vector<Real>> all;
+std::vector<Reals> componentRows(TapeBuilder& tape, const std::vector<Operand>& operands) {
+    std::vector<Reals> columns;
     std::size_t width = 1;
     for (const Operand& operand : operands) {
-        const std::size_t own = all.emplace_back(floatsOf(tape, operand)).size();
-        if (own != 1 && width != 1 && own != width) {
-            throw TypeError(fmt::format("cannot combine a vec{} with a vec{}", width, own),
+        columns.push_back(floatsOf(tape, operand));
+        const std::size_t operandWidth = columns.back().size();
+        if (width > 1 && operandWidth > 1 && operandWidth != width) {
+            throw TypeError(fmt::format("cannot combine a vec{} with a vec{}", width, operandWidth),
                             "pick components, as in `.xz` or `.rgb`");
         }
-        width = std::max(width, own);
+        width = std::max(width, operandWidth);
     }
-    std::vector<Real> results;
-    std::vector<Real> row;
+
+    std::vector<Reals> rows(width);
     for (std::size_t component = 0; component < width; ++component) {
-        row.clear();
-        for (const auto& components : all) {
-            row.push_back(components[std::min(component, components.size() - 1)]);
+        rows[component].reserve(columns.size());
+        for (const Reals& column : columns) {
+            const bool isScalar = column.size() == 1;
+            rows[component].push_back(isScalar ? column.front() : column[component]);
         }
-        results.push_back(formula(row.data()));
+    }
+    return rows;
+}
+
+Operand componentwise(TapeBuilder& tape, const std::vector<Operand>& operands, Real (*formula)(Real)) {
+    Reals results;
+    for (const Reals& row : componentRows(tape, operands)) {
+        results.push_back(formula(row[0]));
     }
     return Operand::of(results);
 }
 
-Operand select(TapeBuilder& tape, Reg condition, const Operand& then, const Operand& otherwise) {
-    if (then.is(Operand::Kind::Number) && otherwise.is(then.type) && !isFloating(then.type)) {
-        return Operand::scalar(then.type, tape.emit(Op::Select, {condition, then.regs[0], otherwise.regs[0]}));
+Operand componentwise(TapeBuilder& tape, const std::vector<Operand>& operands, Real (*formula)(Real, Real)) {
+    Reals results;
+    for (const Reals& row : componentRows(tape, operands)) {
+        results.push_back(formula(row[0], row[1]));
     }
-    return componentwise(tape, {Operand::scalar(Type::Float, condition), then, otherwise}, [](const Real* x) {
-        return Real{x->tape, x->tape->emit(Op::Select, {x[0].reg, x[1].reg, x[2].reg})};
-    });
+    return Operand::of(results);
 }
 
-Operand pick(TapeBuilder& tape, const Operand& list, Reg index) {
+Operand componentwise(TapeBuilder& tape, const std::vector<Operand>& operands, Real (*formula)(Real, Real, Real)) {
+    Reals results;
+    for (const Reals& row : componentRows(tape, operands)) {
+        results.push_back(formula(row[0], row[1], row[2]));
+    }
+    return Operand::of(results);
+}
+
+Operand selectOperand(TapeBuilder& tape, Reg condition, const Operand& then, const Operand& otherwise) {
+    if (then.isIntOrBool() && otherwise.is(then.type)) {
+        return Operand::scalar(then.type, tape.emit(Op::Select, {condition, then.regs[0], otherwise.regs[0]}));
+    }
+    // The condition is labelled as a float, so that it reaches `where` without being converted.
+    const Operand rawCondition = Operand::scalar(Type::Float, condition);
+    return componentwise(tape, {rawCondition, then, otherwise}, where);
+}
+
+Operand pickItem(TapeBuilder& tape, const Operand& list, Reg index) {
+    if (list.is(Operand::Kind::List)) {
+        return pickAmong(tape, *list.items, index);
+    }
     std::vector<Operand> components;
-    if (!list.is(Operand::Kind::List)) {
-        for (const Real component : floatsOf(tape, list)) {
-            components.push_back(Operand::of({component}));
-        }
+    for (const Real component : floatsOf(tape, list)) {
+        components.push_back(Operand::of({component}));
     }
-    const std::vector<Operand>& items = list.is(Operand::Kind::List) ? *list.items : components;
-    Operand picked = items.front();
-    for (std::size_t at = 1; at < items.size(); ++at) {
-        picked = select(tape, tape.emit(Op::IntLess, {index, tape.integer(static_cast<std::int32_t>(at))}), picked,
-                        items[at]);
-    }
-    return picked;
+    return pickAmong(tape, components, index);
 }
 
 std::vector<std::size_t> swizzleOf(const Operand& vector, std::string_view letters) {
-    const std::size_t width = vector.is(Operand::Kind::Number) && vector.width() > 1 ? vector.width() : 0;
-    for (const std::string_view names : {"xyzw", "rgba"}) {
-        if (letters.size() <= 4 && letters.find_first_not_of(names.substr(0, width)) == std::string_view::npos) {
+    const bool isVector = vector.is(Operand::Kind::Number) && vector.width() > 1;
+    const std::size_t width = isVector ? vector.width() : 0;
+    const std::string_view axes = std::string_view("xyzw").substr(0, width);
+    const std::string_view channels = std::string_view("rgba").substr(0, width);
+
+    for (const std::string_view names : {axes, channels}) {
+        const bool hasAllLetters = letters.find_first_not_of(names) == std::string_view::npos;
+        if (hasAllLetters && letters.size() <= 4) {
             std::vector<std::size_t> components;
             for (const char letter : letters) {
                 components.push_back(names.find(letter));
@@ -144,10 +221,12 @@ std::vector<std::size_t> swizzleOf(const Operand& vector, std::string_view lette
             return components;
         }
     }
-    throw TypeError(fmt::format("{} has no `.{}`", vector.describe(), letters),
-                    width > 0 ? fmt::format("use up to four of `{}` or of `{}`", std::string("xyzw", width),
-                                            std::string("rgba", width))
-                              : "only vectors have components");
+
+    const std::string message = fmt::format("{} has no `.{}`", vector.describe(), letters);
+    if (!isVector) {
+        throw TypeError(message, "only vectors have components");
+    }
+    throw TypeError(message, fmt::format("use up to four of `{}` or of `{}`", axes, channels));
 }
 
 }  // namespace kiln::graphs

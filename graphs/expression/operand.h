@@ -1,77 +1,88 @@
+// The values that expressions have while they are lowered, and the conversions between them.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <vector>
 
-#include "expression/tape.h"
+#include "expression/tape_builder.h"
 #include "expression/types.h"
 
 namespace kiln::graphs {
 
+/// The components of a vector.
+using Reals = std::vector<Real>;
+
 /// What an expression has lowered to. Only numbers reach the tape.
 struct Operand {
     enum class Kind : std::uint8_t {
-        Unknown,  ///< After an error, or an attribute whose type only a cook can tell. Causes no further error.
+        Unknown,  ///< The result of an error, or an attribute whose type only a cook can tell. It causes no errors.
         Number,
         Text,
         List,
         Node,
-        Nearest,  ///< Its registers are the element and two weights.
-        Bounds,
+        Nearest,  ///< The result of `nearest`. Its registers hold the element and two weights.
+        Bounds,   ///< The result of `bounds`.
     };
 
     Kind kind = Kind::Unknown;
     Type type = Type::Float;
     std::array<Reg, 4> regs{};
     std::string text;                                   ///< The text, or the node as written.
-    const std::vector<std::string>* choices = nullptr;  ///< Of an enum input.
-    std::shared_ptr<const std::vector<Operand>> items;
+    const std::vector<std::string>* choices = nullptr;  ///< Set if the text is that of an enum input.
+    std::shared_ptr<const std::vector<Operand>> items;  ///< Set for a list.
 
-    Sampled sampled = Sampled::Unknown;  ///< Of a node. On a number: it is a terrain's height or a volume's value, and
-                                         ///< its next registers are the place.
+    /// For a node, this is what `sample` finds in it. A float that was sampled from a terrain or a volume has it too,
+    /// and keeps the place of the sample in its further registers, so that other layers can be read there.
+    Sampled sampled = Sampled::Unknown;
 
-    std::uint8_t depth = 0;  ///< Of lists within lists.
+    std::uint8_t listDepth = 0;  ///< How deeply lists are nested in this operand.
 
-    static Operand scalar(Type type, Reg reg) { return {Kind::Number, type, {reg}}; }
-    static Operand of(const std::vector<Real>& components);
+    static Operand scalar(Type type, Reg reg);
+    /// A float or a vector.
+    static Operand of(const Reals& components);
 
     bool is(Kind other) const { return kind == other; }
     bool is(Type other) const { return kind == Kind::Number && type == other; }
+    bool isIntOrBool() const { return is(Type::Int) || is(Type::Bool); }
     std::size_t width() const { return widthOf(type); }
-    /// "a vec3", "text": for messages.
+    /// Names the operand for a message, as in "a vec3" or "a list".
     std::string describe() const;
 };
 
-/// Operands that do not suit an operator or function. Whoever catches it knows the place.
+/// Thrown for operands that do not suit an operator or a function. The code that catches it adds the location.
 class TypeError : public std::runtime_error {
 public:
-    explicit TypeError(const std::string& message, std::string hint = {})
-        : std::runtime_error(message), suggestion(std::move(hint)) {}
+    explicit TypeError(const std::string& message, std::string hint = {});
 
     std::string suggestion;
 };
 
-std::string withArticle(Type type);
-
 /// The components as floats: an int widens and '#rrggbb' is a colour. Throws TypeError for anything else.
-std::vector<Real> floatsOf(TapeBuilder& tape, const Operand& operand);
-/// As above, with a scalar filling `width` components.
-std::vector<Real> floatsOf(TapeBuilder& tape, const Operand& operand, std::size_t width);
+Reals floatsOf(TapeBuilder& tape, const Operand& operand);
+/// Exactly `width` components as floats. A scalar fills them all.
+Reals floatsOf(TapeBuilder& tape, const Operand& operand, std::size_t width);
+/// Throws TypeError unless the operand is an int or a float.
+Real floatOf(TapeBuilder& tape, const Operand& operand);
 /// A float is cut toward zero.
 Reg intOf(TapeBuilder& tape, const Operand& operand);
+/// Throws TypeError unless the operand is a bool.
+Reg boolOf(const Operand& operand);
 /// Converts as a write to an attribute does.
-Operand convert(TapeBuilder& tape, const Operand& operand, Type type);
+Operand convertOperand(TapeBuilder& tape, const Operand& operand, Type type);
 
-/// Applies `formula` to the matching components of all operands.
-Operand componentwise(TapeBuilder& tape, const std::vector<Operand>& operands, Real (*formula)(const Real*));
-Operand select(TapeBuilder& tape, Reg condition, const Operand& then, const Operand& otherwise);
-/// Item `index` of a list, or component of a vector. The index is clamped.
-Operand pick(TapeBuilder& tape, const Operand& list, Reg index);
+/// Row i holds component i of each operand. A scalar is repeated in every row.
+std::vector<Reals> componentRows(TapeBuilder& tape, const std::vector<Operand>& operands);
+/// These apply `formula` to the matching components of one, two or three operands.
+Operand componentwise(TapeBuilder& tape, const std::vector<Operand>& operands, Real (*formula)(Real));
+Operand componentwise(TapeBuilder& tape, const std::vector<Operand>& operands, Real (*formula)(Real, Real));
+Operand componentwise(TapeBuilder& tape, const std::vector<Operand>& operands, Real (*formula)(Real, Real, Real));
 
-Operand applyPrefix(TapeBuilder& tape, std::string_view symbol, const Operand& operand);
-Operand applyOperator(TapeBuilder& tape, std::string_view symbol, const Operand& left, const Operand& right);
+Operand selectOperand(TapeBuilder& tape, Reg condition, const Operand& then, const Operand& otherwise);
+/// Picks an item of a list, or a component of a vector. The index is clamped.
+Operand pickItem(TapeBuilder& tape, const Operand& list, Reg index);
 /// The components that letters such as `xz` or `rgb` name.
 std::vector<std::size_t> swizzleOf(const Operand& vector, std::string_view letters);
 

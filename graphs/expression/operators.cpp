@@ -1,76 +1,111 @@
+#include "expression/operators.h"
+
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <array>
+#include <optional>
 
-#include "expression/operand.h"
 #include "text/suggest.h"
 
 namespace kiln::graphs {
 namespace {
 
-Reg negation(TapeBuilder& tape, Reg truth) { return tape.emit(Op::Xor, {truth, tape.integer(1)}); }
+Reg emitNot(TapeBuilder& tape, Reg truth) { return tape.emit(Op::Xor, {truth, tape.integer(1)}); }
 
-Reg sameText(TapeBuilder& tape, const Operand& left, const Operand& right) {
-    for (const auto& [input, other] : {std::pair(&left, &right), std::pair(&right, &left)}) {
-        const auto* choices = input->choices;
-        if (choices != nullptr && other->choices == nullptr &&
-            std::ranges::find(*choices, other->text) == choices->end()) {
-            throw TypeError(fmt::format("'{}' is not one of the input's choices", other->text),
-                            suggestFrom(other->text, *choices, "choices"));
-        }
+/// Comparing an enum input with text that is none of its choices can only be a mistake.
+void checkComparedChoice(const Operand& input, const Operand& other) {
+    const bool comparesEnumWithText = input.choices != nullptr && other.choices == nullptr;
+    if (comparesEnumWithText && !containsName(*input.choices, other.text)) {
+        throw TypeError(fmt::format("'{}' is not one of the input's choices", other.text),
+                        suggestFrom(other.text, *input.choices, "choices"));
     }
-    return tape.integer(left.text == right.text ? 1 : 0);
 }
 
-Reg equality(TapeBuilder& tape, const Operand& left, const Operand& right) {
+Reg emitEqual(TapeBuilder& tape, const Operand& left, const Operand& right) {
     if (left.is(Operand::Kind::Text) && right.is(Operand::Kind::Text)) {
-        return sameText(tape, left, right);
+        checkComparedChoice(left, right);
+        checkComparedChoice(right, left);
+        const bool isSameText = left.text == right.text;
+        return tape.integer(static_cast<std::int32_t>(isSameText));
     }
-    if (left.is(Operand::Kind::Number) && right.is(left.type) && !isFloating(left.type)) {
+    if (left.isIntOrBool() && right.is(left.type)) {
         return tape.emit(Op::IntEqual, {left.regs[0], right.regs[0]});
     }
-    const Operand each = componentwise(tape, {left, right}, [](const Real* x) { return x[0].apply(Op::Equal, x[1]); });
-    Reg all = each.regs[0];
-    for (std::size_t component = 1; component < each.width(); ++component) {
-        all = tape.emit(Op::And, {all, each.regs.at(component)});
+
+    const Operand eachEqual = componentwise(tape, {left, right}, [](Real a, Real b) { return a.apply(Op::Equal, b); });
+    Reg allEqual = eachEqual.regs[0];
+    for (std::size_t component = 1; component < eachEqual.width(); ++component) {
+        allEqual = tape.emit(Op::And, {allEqual, eachEqual.regs.at(component)});
     }
-    return all;
+    return allEqual;
 }
 
-Reg ordering(TapeBuilder& tape, const Operand& low, const Operand& high, bool orEqual) {
+/// `comparison` is Op::Less or Op::LessOrEqual.
+Reg emitOrdering(TapeBuilder& tape, Op comparison, const Operand& low, const Operand& high) {
     if (low.is(Type::Int) && high.is(Type::Int)) {
-        return orEqual ? negation(tape, tape.emit(Op::IntLess, {high.regs[0], low.regs[0]}))
-                       : tape.emit(Op::IntLess, {low.regs[0], high.regs[0]});
+        if (comparison == Op::Less) {
+            return tape.emit(Op::IntLess, {low.regs[0], high.regs[0]});
+        }
+        const Reg isGreater = tape.emit(Op::IntLess, {high.regs[0], low.regs[0]});
+        return emitNot(tape, isGreater);
     }
-    return floatsOf(tape, low, 1)[0].apply(orEqual ? Op::LessOrEqual : Op::Less, floatsOf(tape, high, 1)[0]).reg;
+    const Real lowFloat = floatOf(tape, low);
+    const Real highFloat = floatOf(tape, high);
+    return lowFloat.apply(comparison, highFloat).reg;
 }
 
-Reg intRemainder(TapeBuilder& tape, Reg left, Reg right) {
-    const Reg whole = tape.emit(Op::IntMultiply, {tape.emit(Op::IntDivide, {left, right}), right});
+/// Lowers the operators that give a bool.
+Reg emitCondition(TapeBuilder& tape, std::string_view symbol, const Operand& left, const Operand& right) {
+    if (symbol == "&&") {
+        return tape.emit(Op::And, {boolOf(left), boolOf(right)});
+    }
+    if (symbol == "||") {
+        return tape.emit(Op::Or, {boolOf(left), boolOf(right)});
+    }
+    if (symbol == "==") {
+        return emitEqual(tape, left, right);
+    }
+    if (symbol == "!=") {
+        return emitNot(tape, emitEqual(tape, left, right));
+    }
+
+    const Op comparison = symbol.ends_with('=') ? Op::LessOrEqual : Op::Less;
+    if (symbol.starts_with('<')) {
+        return emitOrdering(tape, comparison, left, right);
+    }
+    return emitOrdering(tape, comparison, /*low=*/right, /*high=*/left);
+}
+
+/// A divisor of 0 gives 0.
+Reg emitIntRemainder(TapeBuilder& tape, Reg dividend, Reg divisor) {
+    const Reg quotient = tape.emit(Op::IntDivide, {dividend, divisor});
+    const Reg multiple = tape.emit(Op::IntMultiply, {quotient, divisor});
     const Reg zero = tape.integer(0);
-    return tape.emit(Op::Select,
-                     {tape.emit(Op::IntEqual, {right, zero}), zero, tape.emit(Op::IntSubtract, {left, whole})});
+    const Reg dividesByZero = tape.emit(Op::IntEqual, {divisor, zero});
+    const Reg rest = tape.emit(Op::IntSubtract, {dividend, multiple});
+    return tape.emit(Op::Select, {dividesByZero, zero, rest});
 }
 
-Real remainder(const Real* x) {
-    const Real zero = x[0](0);
-    const Real rest = x[0] - x[1] * (x[0] / x[1]).apply(Op::Floor);
+Real floatRemainder(Real dividend, Real divisor) {
+    const Real zero = dividend.constant(0);
+    const Real quotient = (dividend / divisor).apply(Op::Floor);
+    const Real rest = dividend - divisor * quotient;
     // Rounding can bring the rest up to the divisor, and a divisor of 0 must give 0.
-    return whereLess(rest.masked(Op::And, 0x7FFFFFFFU), x[1].masked(Op::And, 0x7FFFFFFFU), rest, zero);
+    return whereLess(rest.magnitude(), divisor.magnitude(), rest, zero);
 }
 
-struct Arithmetic {
+struct ArithmeticOperator {
     std::string_view symbol;
-    std::optional<Op> onInts;
-    Real (*onFloats)(const Real*);
+    std::optional<Op> onInts;      ///< Empty if no single instruction does it for two ints.
+    Real (*onFloats)(Real, Real);  ///< Null for the bitwise operators.
 };
 
-constexpr auto arithmetic = std::to_array<Arithmetic>({
-    {"+", Op::IntAdd, [](const Real* x) { return x[0] + x[1]; }},
-    {"-", Op::IntSubtract, [](const Real* x) { return x[0] - x[1]; }},
-    {"*", Op::IntMultiply, [](const Real* x) { return x[0] * x[1]; }},
-    {"/", std::nullopt, [](const Real* x) { return x[0] / x[1]; }},
-    {"%", std::nullopt, remainder},
+constexpr auto arithmeticOperators = std::to_array<ArithmeticOperator>({
+    {"+", Op::IntAdd, [](Real a, Real b) { return a + b; }},
+    {"-", Op::IntSubtract, [](Real a, Real b) { return a - b; }},
+    {"*", Op::IntMultiply, [](Real a, Real b) { return a * b; }},
+    {"/", std::nullopt, [](Real a, Real b) { return a / b; }},
+    {"%", std::nullopt, floatRemainder},
     {"&", Op::And, nullptr},
     {"|", Op::Or, nullptr},
     {"^", Op::Xor, nullptr},
@@ -78,48 +113,48 @@ constexpr auto arithmetic = std::to_array<Arithmetic>({
     {">>", Op::ShiftRight, nullptr},
 });
 
+Operand applyArithmetic(TapeBuilder& tape, const ArithmeticOperator& rule, const Operand& left, const Operand& right) {
+    const bool areInts = left.is(Type::Int) && right.is(Type::Int);
+    if (areInts && rule.onInts) {
+        return Operand::scalar(Type::Int, tape.emit(*rule.onInts, {left.regs[0], right.regs[0]}));
+    }
+    if (areInts && rule.symbol == "%") {
+        return Operand::scalar(Type::Int, emitIntRemainder(tape, left.regs[0], right.regs[0]));
+    }
+    if (rule.onFloats == nullptr) {
+        const char* hint = rule.symbol == "^" ? "for a power write `pow(x, y)`" : "bools take `&&` and `||`";
+        throw TypeError(fmt::format("`{}` works on the bits of two ints", rule.symbol), hint);
+    }
+    return componentwise(tape, {left, right}, rule.onFloats);
+}
+
 }  // namespace
 
 Operand applyPrefix(TapeBuilder& tape, std::string_view symbol, const Operand& operand) {
     if (symbol == "!") {
-        return Operand::scalar(Type::Bool, negation(tape, convert(tape, operand, Type::Bool).regs[0]));
+        return Operand::scalar(Type::Bool, emitNot(tape, boolOf(operand)));
     }
     if (symbol == "~") {
-        return applyOperator(tape, "^", operand, Operand::scalar(Type::Int, tape.integer(-1)));
+        const Operand allBits = Operand::scalar(Type::Int, tape.integer(-1));
+        return applyOperator(tape, "^", operand, allBits);
     }
     if (operand.is(Type::Int)) {
-        return applyOperator(tape, symbol, Operand::scalar(Type::Int, tape.integer(0)), operand);
+        const Operand zero = Operand::scalar(Type::Int, tape.integer(0));
+        return applyOperator(tape, symbol, zero, operand);
     }
-    return symbol == "+" ? Operand::of(floatsOf(tape, operand))
-                         : componentwise(tape, {operand}, [](const Real* x) { return -x[0]; });
+    if (symbol == "+") {
+        return Operand::of(floatsOf(tape, operand));
+    }
+    return componentwise(tape, {operand}, [](Real x) { return -x; });
 }
 
 Operand applyOperator(TapeBuilder& tape, std::string_view symbol, const Operand& left, const Operand& right) {
-    if (const auto* rule = std::ranges::find(arithmetic, symbol, &Arithmetic::symbol); rule != arithmetic.end()) {
-        const bool ints = left.is(Type::Int) && right.is(Type::Int);
-        if (ints && rule->onInts) {
-            return Operand::scalar(Type::Int, tape.emit(*rule->onInts, {left.regs[0], right.regs[0]}));
+    for (const ArithmeticOperator& rule : arithmeticOperators) {
+        if (rule.symbol == symbol) {
+            return applyArithmetic(tape, rule, left, right);
         }
-        if (ints && symbol == "%") {
-            return Operand::scalar(Type::Int, intRemainder(tape, left.regs[0], right.regs[0]));
-        }
-        if (rule->onFloats == nullptr) {
-            throw TypeError(fmt::format("`{}` works on the bits of two ints", symbol),
-                            symbol == "^" ? "for a power write `pow(x, y)`" : "bools take `&&` and `||`");
-        }
-        return componentwise(tape, {left, right}, rule->onFloats);
     }
-    Reg truth = 0;
-    if (symbol == "&&" || symbol == "||") {
-        truth = tape.emit(symbol == "&&" ? Op::And : Op::Or,
-                          {convert(tape, left, Type::Bool).regs[0], convert(tape, right, Type::Bool).regs[0]});
-    } else if (symbol == "==" || symbol == "!=") {
-        truth = symbol == "==" ? equality(tape, left, right) : negation(tape, equality(tape, left, right));
-    } else {
-        const bool ascending = symbol.starts_with('<');
-        truth = ordering(tape, ascending ? left : right, ascending ? right : left, symbol.ends_with('='));
-    }
-    return Operand::scalar(Type::Bool, truth);
+    return Operand::scalar(Type::Bool, emitCondition(tape, symbol, left, right));
 }
 
 }  // namespace kiln::graphs

@@ -1,3 +1,4 @@
+// Parses the expression language by recursive descent.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -5,222 +6,293 @@
 
 #include "expression/lexer.h"
 #include "expression/syntax.h"
+#include "text/suggest.h"
 
 namespace kiln::graphs {
 namespace {
 
-using Kind = Token::Kind;
+using OperatorLevel = std::array<std::string_view, 4>;
 
-/// From loosest to tightest, as in GLSL.
-constexpr std::array<std::array<std::string_view, 4>, 10> precedence{{{"||"},
-                                                                      {"&&"},
-                                                                      {"|"},
-                                                                      {"^"},
-                                                                      {"&"},
-                                                                      {"==", "!="},
-                                                                      {"<", ">", "<=", ">="},
-                                                                      {"<<", ">>"},
-                                                                      {"+", "-"},
-                                                                      {"*", "/", "%"}}};
+/// The binary operators, from loosest to tightest, as in GLSL.
+constexpr std::array<OperatorLevel, 10> expressionOperatorLevels{{
+    {"||"},
+    {"&&"},
+    {"|"},
+    {"^"},
+    {"&"},
+    {"==", "!="},
+    {"<", ">", "<=", ">="},
+    {"<<", ">>"},
+    {"+", "-"},
+    {"*", "/", "%"},
+}};
 
-class Parser {
+Expr exprAround(Expr::Kind kind, Location location, std::string text, Expr operand) {
+    Expr outer{kind, std::move(location), std::move(text)};
+    outer.operands.push_back(std::move(operand));
+    return outer;
+}
+
+/// Node names are left out, so that renaming a node changes no cache key.
+std::string spellingOfToken(const Token& token) {
+    switch (token.kind) {
+        case Token::Kind::Text: return fmt::format("'{}:{} ", token.text.size(), token.text);
+        case Token::Kind::LineEnd: return "";
+        case Token::Kind::Node: return "@ ";
+        case Token::Kind::Input: return "$" + token.text + " ";
+        default: return token.text + " ";
+    }
+}
+
+bool isDeclarationKeyword(const Token& token) { return token.text == "let" || token.text == "fn"; }
+
+class ExpressionParser {
 public:
-    explicit Parser(const Snippet& snippet) : snippet_(&snippet), tokens_(tokenize(snippet.text)) {}
+    explicit ExpressionParser(const Snippet& snippet) : snippet_(&snippet), tokens_(tokenize(snippet.text)) {}
 
-    std::vector<Statement> statements(Diagnostics& diagnostics) {
-        std::vector<Statement> parsed;
-        while (peek().kind != Kind::End) {
-            if (atStatementEnd()) {
+    std::vector<Statement> parseAll(Diagnostics& diagnostics) {
+        std::vector<Statement> statements;
+        while (peek().kind != Token::Kind::End) {
+            if (seesStatementEnd()) {
                 ++next_;
-                continue;
+            } else {
+                statements.push_back(parseOrSkipStatement(diagnostics));
             }
-            const std::size_t first = next_;
-            Statement& statement = parsed.emplace_back();
-            depth_ = 0;
-            if (!diagnostics.collect([&] { parse(statement); })) {
-                statement.value = {};
-            }
-            while (!atStatementEnd()) {
-                ++next_;
-            }
-            statement.spelling = spelling(first);
         }
-        return parsed;
+        return statements;
     }
 
 private:
     const Token& peek(std::size_t ahead = 0) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
+
+    const Token& take() {
+        const Token& token = peek();
+        ++next_;
+        return token;
+    }
+
     Location here() const { return snippet_->at(peek().offset); }
-    bool at(std::string_view symbol, std::size_t ahead = 0) const {
-        return peek(ahead).kind == Kind::Symbol && peek(ahead).text == symbol;
-    }
-    bool atStatementEnd() const { return peek().kind == Kind::End || peek().kind == Kind::LineEnd || at(";"); }
 
-    bool accept(std::string_view symbol) {
-        const bool found = at(symbol);
-        next_ += found ? 1 : 0;
-        return found;
+    bool sees(std::string_view symbol, std::size_t ahead = 0) const {
+        const Token& token = peek(ahead);
+        return token.kind == Token::Kind::Symbol && token.text == symbol;
     }
 
-    [[noreturn]] void expected(std::string_view what, const std::string& suggestion = {}) const {
-        if (peek().kind == Kind::Bad) {
+    bool seesStatementEnd() const {
+        return peek().kind == Token::Kind::End || peek().kind == Token::Kind::LineEnd || sees(";");
+    }
+
+    bool seesAssignmentOperator(std::size_t ahead) const {
+        constexpr std::array symbols{"=", "+=", "-=", "*=", "/=", "%="};
+        return std::any_of(symbols.begin(), symbols.end(), [&](const char* symbol) { return sees(symbol, ahead); });
+    }
+
+    bool seesOperatorOfLevel(std::size_t level) const {
+        const OperatorLevel& symbols = expressionOperatorLevels.at(level);
+        return std::any_of(symbols.begin(), symbols.end(), [&](std::string_view symbol) { return sees(symbol); });
+    }
+
+    bool skip(std::string_view symbol) {
+        if (!sees(symbol)) {
+            return false;
+        }
+        ++next_;
+        return true;
+    }
+
+    [[noreturn]] void failExpecting(std::string_view what, const std::string& hint = {}) const {
+        if (peek().kind == Token::Kind::Bad) {
             throw InputError(here(), peek().text);
         }
-        const std::string found = atStatementEnd() ? "the statement ends" : fmt::format("found `{}`", peek().text);
-        throw InputError(here(), fmt::format("expected {}, but {}", what, found), suggestion);
+        const std::string found = seesStatementEnd() ? "the statement ends" : fmt::format("found `{}`", peek().text);
+        throw InputError(here(), fmt::format("expected {}, but {}", what, found), hint);
     }
 
     void expect(std::string_view symbol) {
-        if (!accept(symbol)) {
-            expected(fmt::format("`{}`", symbol));
+        if (!skip(symbol)) {
+            failExpecting(fmt::format("`{}`", symbol));
         }
     }
 
-    std::string name() {
-        if (peek().kind != Kind::Name) {
-            expected("a name");
+    std::string expectName() {
+        if (peek().kind != Token::Kind::Name) {
+            failExpecting("a name");
         }
-        return tokens_[next_++].text;
+        return take().text;
     }
 
-    void deepen() {
-        if (++depth_ > deepestNesting) {
+    void increaseDepth() {
+        ++depth_;
+        if (depth_ > deepestNesting) {
             throw InputError(here(),
                              fmt::format("the expression is nested too deeply: the limit is {}", deepestNesting));
         }
     }
 
-    std::string spelling(std::size_t first) const {
-        std::string text;
-        for (std::size_t index = first; index < next_; ++index) {
-            const Token& token = tokens_[index];
-            if (token.kind == Kind::Text) {
-                text += fmt::format("'{}:{} ", token.text.size(), token.text);
-            } else if (token.kind != Kind::LineEnd) {
-                text += token.kind == Kind::Node ? "@ " : (token.kind == Kind::Input ? "$" : "") + token.text + " ";
-            }
-        }
-        return text;
-    }
+    /// A statement that does not parse keeps its name and gets an Invalid value, so its uses cause no further errors.
+    Statement parseOrSkipStatement(Diagnostics& diagnostics) {
+        const std::size_t firstToken = next_;
+        depth_ = 0;
+        Statement statement;
+        diagnostics.collect([&] { parseStatement(statement); });
 
-    bool atAssignment(std::size_t ahead) const {
-        return std::ranges::any_of(std::array{"=", "+=", "-=", "*=", "/=", "%="},
-                                   [&](auto symbol) { return at(symbol, ahead); });
-    }
-
-    void parse(Statement& statement) {
-        statement.location = here();
-        const bool named = peek().kind == Kind::Name;
-        if (named && (peek().text == "let" || peek().text == "fn")) {
-            declaration(statement);
-        } else if (named && (atAssignment(1) || (at(".", 1) && atAssignment(3)))) {
-            statement.kind = Statement::Kind::Assign;
-            statement.name = name();
-            statement.swizzle = accept(".") ? name() : "";
-            statement.update = peek().text.substr(0, peek().text.size() - 1);
+        while (!seesStatementEnd()) {
             ++next_;
-        } else if (named && (peek().text == "if" || peek().text == "for" || peek().text == "while")) {
-            throw InputError(here(), fmt::format("there is no `{}` statement", peek().text),
+        }
+        for (std::size_t index = firstToken; index < next_; ++index) {
+            statement.spelling += spellingOfToken(tokens_[index]);
+        }
+        return statement;
+    }
+
+    void parseStatement(Statement& statement) {
+        statement.location = here();
+        if (peek().kind == Token::Kind::Name) {
+            parseStatementHead(statement);
+        }
+        Expr value = parseExpression();
+        expectStatementEnd();
+        statement.value = std::move(value);
+    }
+
+    /// Reads what stands before the value of a statement that starts with a name. That may be nothing.
+    void parseStatementHead(Statement& statement) {
+        const std::string& word = peek().text;
+        const bool assignsWhole = seesAssignmentOperator(1);
+        const bool assignsComponents = sees(".", 1) && seesAssignmentOperator(3);
+        if (isDeclarationKeyword(peek())) {
+            parseDeclarationHead(statement);
+        } else if (assignsWhole || assignsComponents) {
+            parseAssignmentHead(statement);
+        } else if (word == "if" || word == "for" || word == "while") {
+            throw InputError(here(), fmt::format("there is no `{}` statement", word),
                              "code runs once for each element; choose with `condition ? a : b`");
-        } else if (named && peek(1).kind == Kind::Name && at("=", 2)) {
-            throw InputError(here(), fmt::format("`{}` does not declare a name", peek().text),
+        } else if (peek(1).kind == Token::Kind::Name && sees("=", 2)) {
+            throw InputError(here(), fmt::format("`{}` does not declare a name", word),
                              fmt::format("write `let {} = ...`", peek(1).text));
         }
-        statement.value = expression();
-        if (!atStatementEnd()) {
-            expected("an operator or the statement's end",
-                     at(",")           ? "decimals take a point, as in 0.5, and a vector is written `vec2(a, b)`"
-                     : atAssignment(0) ? "only an attribute or a `let` name can be written; `==` compares"
-                                       : "");
-        }
     }
 
-    void declaration(Statement& statement) {
-        const bool isFunction = name() == "fn";
+    void parseDeclarationHead(Statement& statement) {
+        const bool isFunction = take().text == "fn";
         statement.location = here();
-        statement.name = name();
+        statement.name = expectName();
         statement.kind = isFunction ? Statement::Kind::Function : Statement::Kind::Let;
         if (isFunction) {
-            expect("(");
-            while (!accept(")")) {
-                if (std::ranges::find(statement.parameters, peek().text) != statement.parameters.end()) {
-                    throw InputError(here(), fmt::format("two parameters are named `{}`", peek().text));
-                }
-                statement.parameters.push_back(name());
-                if (!at(")")) {
-                    expect(",");
-                }
-            }
+            parseParameters(statement.parameters);
         }
         expect("=");
     }
 
-    static Expr around(Expr::Kind kind, Location location, std::string text, Expr operand) {
-        Expr outer{kind, std::move(location), std::move(text)};
-        outer.operands.push_back(std::move(operand));
-        return outer;
+    void parseParameters(std::vector<std::string>& parameters) {
+        expect("(");
+        while (!skip(")")) {
+            if (containsName(parameters, peek().text)) {
+                throw InputError(here(), fmt::format("two parameters are named `{}`", peek().text));
+            }
+            parameters.push_back(expectName());
+            if (!sees(")")) {
+                expect(",");
+            }
+        }
     }
 
-    Expr expression() {
-        deepen();
-        Expr result = chain(0);
-        if (const Location location = here(); accept("?")) {
-            result = around(Expr::Kind::Choice, location, "", std::move(result));
-            result.operands.push_back(expression());
+    void parseAssignmentHead(Statement& statement) {
+        statement.kind = Statement::Kind::Assign;
+        statement.name = expectName();
+        if (skip(".")) {
+            statement.swizzle = expectName();
+        }
+        const std::string& symbol = take().text;
+        statement.update = symbol.substr(0, symbol.find('='));
+    }
+
+    void expectStatementEnd() const {
+        if (seesStatementEnd()) {
+            return;
+        }
+        std::string hint;
+        if (sees(",")) {
+            hint = "decimals take a point, as in 0.5, and a vector is written `vec2(a, b)`";
+        } else if (seesAssignmentOperator(0)) {
+            hint = "only an attribute or a `let` name can be written; `==` compares";
+        }
+        failExpecting("an operator or the statement's end", hint);
+    }
+
+    Expr parseExpression() {
+        increaseDepth();
+        Expr result = parseChain(0);
+        const Location location = here();
+        if (skip("?")) {
+            result = exprAround(Expr::Kind::Choice, location, "", std::move(result));
+            result.operands.push_back(parseExpression());
             expect(":");
-            result.operands.push_back(expression());
+            result.operands.push_back(parseExpression());
         }
         --depth_;
         return result;
     }
 
-    Expr chain(std::size_t level) {
-        if (level == precedence.size()) {
-            return prefix();
+    /// Parses operands that are joined by the operators of one level.
+    Expr parseChain(std::size_t level) {
+        if (level == expressionOperatorLevels.size()) {
+            return parsePrefixed();
         }
-        const auto atOperator = [&] {
-            return std::ranges::any_of(precedence.at(level), [&](auto symbol) { return at(symbol); });
-        };
         const Location start = here();
-        Expr result = chain(level + 1);
-        if (atOperator()) {
-            result = around(Expr::Kind::Chain, start, "", std::move(result));
+        Expr first = parseChain(level + 1);
+        if (!seesOperatorOfLevel(level)) {
+            return first;
         }
-        while (atOperator()) {
+
+        Expr chain = exprAround(Expr::Kind::Chain, start, "", std::move(first));
+        while (seesOperatorOfLevel(level)) {
             const Location location = here();
-            const std::string symbol = tokens_[next_++].text;
-            result.operands.push_back(around(Expr::Kind::Operator, location, symbol, chain(level + 1)));
+            const std::string& symbol = take().text;
+            Expr operand = parseChain(level + 1);
+            chain.operands.push_back(exprAround(Expr::Kind::Operator, location, symbol, std::move(operand)));
         }
-        return result;
+        return chain;
     }
 
-    Expr prefix() {
-        // A line that ends where a value is due can only mean to go on.
-        while (peek().kind == Kind::LineEnd && peek(1).text != "let" && peek(1).text != "fn" && !atAssignment(2)) {
+    /// Where a line ends and a value is still due, the value is on the next line, unless that starts a new statement.
+    void skipLineEndsBeforeValue() {
+        while (peek().kind == Token::Kind::LineEnd) {
+            const bool nextLineIsStatement = isDeclarationKeyword(peek(1)) || seesAssignmentOperator(2);
+            if (nextLineIsStatement) {
+                return;
+            }
             ++next_;
         }
-        if (!at("-") && !at("+") && !at("!") && !at("~")) {
-            return postfix();
-        }
-        const Location location = here();
-        const std::string symbol = tokens_[next_++].text;
-        deepen();
-        Expr result = around(Expr::Kind::Prefix, location, symbol, prefix());
-        --depth_;
-        return result;
     }
 
-    Expr postfix() {
+    Expr parsePrefixed() {
+        skipLineEndsBeforeValue();
+        const bool hasPrefix = sees("-") || sees("+") || sees("!") || sees("~");
+        if (!hasPrefix) {
+            return parsePostfixed();
+        }
+
+        const Location location = here();
+        const std::string& symbol = take().text;
+        increaseDepth();
+        Expr operand = parsePrefixed();
+        --depth_;
+        return exprAround(Expr::Kind::Prefix, location, symbol, std::move(operand));
+    }
+
+    Expr parsePostfixed() {
         const int outerDepth = depth_;
-        Expr result = primary();
-        while (at(".") || at("[")) {
-            deepen();
-            const bool isMember = tokens_[next_++].text == ".";
+        Expr result = parsePrimary();
+        while (sees(".") || sees("[")) {
+            increaseDepth();
+            const bool isMember = take().text == ".";
             const Location location = here();
-            result = around(isMember ? Expr::Kind::Member : Expr::Kind::Index, location, isMember ? name() : "",
-                            std::move(result));
-            if (!isMember) {
-                result.operands.push_back(expression());
+            if (isMember) {
+                result = exprAround(Expr::Kind::Member, location, expectName(), std::move(result));
+            } else {
+                result = exprAround(Expr::Kind::Index, location, "", std::move(result));
+                result.operands.push_back(parseExpression());
                 expect("]");
             }
         }
@@ -228,43 +300,55 @@ private:
         return result;
     }
 
-    std::vector<Expr> items(std::string_view close) {
-        std::vector<Expr> list;
-        while (!accept(close)) {
-            list.push_back(expression());
-            if (!at(close) && !accept(",")) {
-                expected(fmt::format("`,` or `{}`", close));
+    /// Parses expressions with commas between them, up to and including the closing bracket.
+    std::vector<Expr> parseItems(std::string_view close) {
+        std::vector<Expr> items;
+        while (!skip(close)) {
+            items.push_back(parseExpression());
+            if (sees(",")) {
+                ++next_;
+            } else if (!sees(close)) {
+                failExpecting(fmt::format("`,` or `{}`", close));
             }
         }
-        return list;
+        return items;
     }
 
-    Expr primary() {
-        Expr result{Expr::Kind::Invalid, here(), peek().text, peek().number};
-        if (accept("(")) {
-            result = expression();
+    Expr::Kind expectLeafKind() const {
+        switch (peek().kind) {
+            case Token::Kind::Int: return Expr::Kind::Int;
+            case Token::Kind::Float: return Expr::Kind::Float;
+            case Token::Kind::Text: return Expr::Kind::Text;
+            case Token::Kind::Input: return Expr::Kind::Input;
+            case Token::Kind::Node: return Expr::Kind::Node;
+            case Token::Kind::Name: return Expr::Kind::Name;
+            default: failExpecting("a value");
+        }
+    }
+
+    Expr parsePrimary() {
+        const Location location = here();
+        if (skip("(")) {
+            Expr inner = parseExpression();
             expect(")");
+            return inner;
+        }
+        if (skip("[")) {
+            return {.kind = Expr::Kind::List, .location = location, .operands = parseItems("]")};
+        }
+
+        const Expr::Kind kind = expectLeafKind();
+        const Token& token = take();
+        Expr result{kind, location, token.text, token.number};
+        if (kind != Expr::Kind::Name) {
             return result;
         }
-        if (accept("[")) {
-            return {Expr::Kind::List, result.location, "", 0, items("]")};
-        }
-        switch (peek().kind) {
-            case Kind::Int: result.kind = Expr::Kind::Int; break;
-            case Kind::Float: result.kind = Expr::Kind::Float; break;
-            case Kind::Text: result.kind = Expr::Kind::Text; break;
-            case Kind::Input: result.kind = Expr::Kind::Input; break;
-            case Kind::Node: result.kind = Expr::Kind::Node; break;
-            case Kind::Name: result.kind = Expr::Kind::Name; break;
-            default: expected("a value");
-        }
-        ++next_;
-        if (result.kind == Expr::Kind::Name && accept("(")) {
+        if (skip("(")) {
             result.kind = Expr::Kind::Call;
-            result.operands = items(")");
-        } else if (result.kind == Expr::Kind::Name && (result.text == "true" || result.text == "false")) {
+            result.operands = parseItems(")");
+        } else if (token.text == "true" || token.text == "false") {
             result.kind = Expr::Kind::Bool;
-            result.number = result.text == "true" ? 1 : 0;
+            result.number = static_cast<double>(token.text == "true");
         }
         return result;
     }
@@ -278,7 +362,7 @@ private:
 }  // namespace
 
 std::vector<Statement> parseStatements(const Snippet& snippet, Diagnostics& diagnostics) {
-    return Parser(snippet).statements(diagnostics);
+    return ExpressionParser(snippet).parseAll(diagnostics);
 }
 
 }  // namespace kiln::graphs

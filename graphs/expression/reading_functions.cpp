@@ -1,92 +1,116 @@
-// Functions that read the value of another node.
+// Built-in functions that read the value of another node.
 #include <fmt/core.h>
+
+#include <array>
 
 #include "expression/functions.h"
 
 namespace kiln::graphs {
 namespace {
 
-const std::string& nodeOf(const Call& call) {
-    if (!call.arguments[0].is(Operand::Kind::Node)) {
-        throw TypeError(fmt::format("the first argument must be a node, not {}", call.arguments[0].describe()),
+/// The node that the first argument names, as it is written.
+const std::string& nodeArgument(const Call& call) {
+    const Operand& first = call.arguments[0];
+    if (!first.is(Operand::Kind::Node)) {
+        throw TypeError(fmt::format("the first argument must be a node, not {}", first.describe()),
                         "name one, as in `@wall`");
     }
-    return call.arguments[0].text;
+    return first.text;
 }
 
+struct PositionRegs {
+    Reg x;
+    Reg y;
+    Reg z;
+};
+
+/// The second argument, which must be a vec3.
+PositionRegs positionArgument(const Call& call) {
+    const Reals position = call.floats(1, 3);
+    return {position[0].reg, position[1].reg, position[2].reg};
+}
+
+Operand lowerBounds(const Call& call) { return {.kind = Operand::Kind::Bounds, .text = nodeArgument(call)}; }
+
 Operand lowerNearest(const Call& call) {
-    const std::string& node = nodeOf(call);
-    const std::vector<Real> p = call.floats(1, 3);
-    const Reg element = call.tape->read({NodeRead::Kind::NearestElement, node}, {p[0].reg, p[1].reg, p[2].reg});
-    const auto weight = [&](std::size_t corner) {
-        return call.tape->read({NodeRead::Kind::NearestWeight, node, "", corner},
-                               {element, p[0].reg, p[1].reg, p[2].reg});
-    };
-    return {Operand::Kind::Nearest, Type::Float, {element, weight(1), weight(2)}, node};
+    TapeBuilder& tape = *call.tape;
+    const std::string& node = nodeArgument(call);
+    const auto [x, y, z] = positionArgument(call);
+    const Reg element = tape.read({NodeRead::Kind::NearestElement, node}, {x, y, z});
+
+    Operand nearest{.kind = Operand::Kind::Nearest, .regs = {element}, .text = node};
+    for (std::size_t corner = 1; corner <= 2; ++corner) {
+        const NodeRead weight{.kind = NodeRead::Kind::NearestWeight, .node = node, .component = corner};
+        nearest.regs.at(corner) = tape.read(weight, {element, x, y, z});
+    }
+    return nearest;
+}
+
+Operand lowerFieldSample(const Call& call, const std::string& node) {
+    const auto [x, y, z] = positionArgument(call);
+    Operand wind{Operand::Kind::Number, Type::Vec3};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        const NodeRead read{.kind = NodeRead::Kind::Wind, .node = node, .component = axis};
+        wind.regs.at(axis) = call.tape->read(read, {x, y, z});
+    }
+    return wind;
+}
+
+Operand lowerVolumeSample(const Call& call, const std::string& node) {
+    const auto [x, y, z] = positionArgument(call);
+    const Reg value = call.tape->read({NodeRead::Kind::Sample, node}, {x, y, z});
+    return {.kind = Operand::Kind::Number, .regs = {value, x, y, z}, .text = node, .sampled = Sampled::Volume};
+}
+
+Operand lowerTerrainSample(const Call& call, const std::string& node) {
+    const std::size_t width = call.arguments[1].is(Type::Vec3) ? 3 : 2;
+    const Reals place = call.floats(1, width);
+    const Reg x = place.front().reg;
+    const Reg z = place.back().reg;
+    const Reg height = call.tape->read({NodeRead::Kind::Sample, node, "height"}, {x, z});
+    return {.kind = Operand::Kind::Number, .regs = {height, x, z}, .text = node, .sampled = Sampled::Terrain};
+}
+
+Operand lowerImageSample(const Call& call, const std::string& node) {
+    const Reals uv = call.floats(1, 2);
+    Operand color{Operand::Kind::Number, Type::Vec4};
+    for (std::size_t channel = 0; channel < 4; ++channel) {
+        const NodeRead read{.kind = NodeRead::Kind::Sample, .node = node, .component = channel};
+        color.regs.at(channel) = call.tape->read(read, {uv[0].reg, uv[1].reg});
+    }
+    return color;
 }
 
 Operand lowerSample(const Call& call) {
-    const std::string& node = nodeOf(call);
-    const Sampled sampled = call.arguments[0].sampled;
-    if (sampled == Sampled::Nothing) {
-        throw TypeError(
-            fmt::format("`sample` reads an image, a terrain, a field or a volume, and `{}` is none of these", node),
-            "`nearest` reads geometry");
+    const std::string& node = nodeArgument(call);
+    switch (call.arguments[0].sampled) {
+        case Sampled::Unknown: return {};
+        case Sampled::Field: return lowerFieldSample(call, node);
+        case Sampled::Volume: return lowerVolumeSample(call, node);
+        case Sampled::Terrain: return lowerTerrainSample(call, node);
+        case Sampled::Image: return lowerImageSample(call, node);
+        case Sampled::Nothing: break;
     }
-    if (sampled == Sampled::Unknown) {
-        return {};
-    }
-    if (sampled == Sampled::Field) {
-        const std::vector<Real> p = call.floats(1, 3);
-        const auto along = [&](std::size_t axis) {
-            return Real{call.tape,
-                        call.tape->read({NodeRead::Kind::Wind, node, "", axis}, {p[0].reg, p[1].reg, p[2].reg})};
-        };
-        return Operand::of({along(0), along(1), along(2)});
-    }
-    if (sampled == Sampled::Volume) {
-        const std::vector<Real> p = call.floats(1, 3);
-        return {.kind = Operand::Kind::Number,
-                .regs = {call.tape->read({NodeRead::Kind::Sample, node}, {p[0].reg, p[1].reg, p[2].reg}), p[0].reg,
-                         p[1].reg, p[2].reg},
-                .text = node,
-                .sampled = sampled};
-    }
-    if (sampled == Sampled::Terrain) {
-        const std::vector<Real> place = call.floats(1, call.arguments[1].is(Type::Vec3) ? 3 : 2);
-        const Reg x = place.front().reg;
-        const Reg z = place.back().reg;
-        return {.kind = Operand::Kind::Number,
-                .regs = {call.tape->read({NodeRead::Kind::Sample, node, "height"}, {x, z}), x, z},
-                .text = node,
-                .sampled = sampled};
-    }
-    const std::vector<Real> uv = call.floats(1, 2);
-    std::vector<Real> channels;
-    channels.reserve(4);
-    for (std::size_t channel = 0; channel < 4; ++channel) {
-        channels.push_back(
-            {call.tape, call.tape->read({NodeRead::Kind::Sample, node, "", channel}, {uv[0].reg, uv[1].reg})});
-    }
-    return Operand::of(channels);
+    throw TypeError(
+        fmt::format("`sample` reads an image, a terrain, a field or a volume, and `{}` is none of these", node),
+        "`nearest` reads geometry");
 }
 
-constexpr auto functions = std::to_array<Function>({
+constexpr auto readingFunctionTable = std::to_array<Function>({
     {"bounds", "@node", "The box around a node's geometry: take its `.min`, `.max`, `.size` or `.center`.",
-     [](const Call& call) { return Operand{Operand::Kind::Bounds, Type::Float, {}, nodeOf(call)}; }},
+     lowerBounds},
     {"nearest", "@node, p",
      "The nearest place on a mesh or path, or the nearest point: take any attribute there, as in `.position`.",
      lowerNearest},
     {"sample", "@node, p",
-     "A field's wind, a level set's distance or a volume's density at a position. Or an image's colour at a UV; the "
-     "image repeats. Or a terrain's height under a "
-     "position or a vec2 of x and z; take "
-     "any other layer as in `.flow`.",
+     "A field's wind, a level set's distance or a volume's density at a position. "
+     "Or an image's colour at a UV; the image repeats. "
+     "Or a terrain's height under a position or a vec2 of x and z; take any other layer as in `.flow`.",
      lowerSample},
 });
 
 }  // namespace
 
-std::span<const Function> readingFunctions() { return functions; }
+std::span<const Function> readingFunctions() { return readingFunctionTable; }
 
 }  // namespace kiln::graphs

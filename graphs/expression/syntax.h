@@ -1,3 +1,4 @@
+// The syntax tree of the expression language.
 #pragma once
 
 #include <map>
@@ -10,7 +11,7 @@ namespace kiln::graphs {
 
 struct Expr {
     enum class Kind : std::uint8_t {
-        Invalid,  ///< It did not parse, and that has been reported.
+        Invalid,  ///< The expression did not parse, and that has been reported.
         Int,
         Float,
         Bool,
@@ -37,16 +38,17 @@ struct Expr {
 };
 
 struct Statement {
+    /// A Result is an expression that stands alone.
     enum class Kind : std::uint8_t { Let, Function, Assign, Result };
 
     Kind kind = Kind::Result;
     Location location;
     std::string name;
     std::vector<std::string> parameters;
-    std::string swizzle;  ///< Of an assignment's target.
-    std::string update;   ///< "+" for `+=`.
+    std::string swizzle;  ///< The components that an assignment writes, such as "xz". Empty for all.
+    std::string update;   ///< The operator of an assignment: "+" for `+=`, and empty for `=`.
     Expr value;
-    std::string spelling;  ///< Its tokens without comments, layout or node names: what cache keys see.
+    std::string spelling;  ///< The tokens without comments, layout or node names, for cache keys.
     bool inModule = false;
 };
 

@@ -3,8 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <initializer_list>
-#include <map>
 #include <string>
 #include <vector>
 
@@ -13,10 +11,11 @@ namespace kiln::graphs {
 /// The index of the instruction that computes a value.
 using Reg = std::uint32_t;
 
+/// A list in brackets gives an instruction's arguments.
 enum class Op : std::uint8_t {
-    Constant,  ///< The immediate's bits.
-    Load,      ///< Slot number `immediate`.
-    ReadNode,  ///< Node read number `immediate`, of the arguments.
+    Constant,  ///< Gives the bits of the immediate.
+    Load,      ///< Gives the slot whose index is the immediate.
+    ReadNode,  ///< Passes the arguments to the NodeRead whose index is the immediate.
     // clang-format off
     Add, Subtract, Multiply, Divide, Min, Max, Floor, Truncate, Sqrt,
     Sin, Cos, Atan2, Exp, Log, Pow,
@@ -25,9 +24,9 @@ enum class Op : std::uint8_t {
     And, Or, Xor, ShiftLeft, ShiftRight,
     ToFloat, ToInt,
     // clang-format on
-    Ratio,     ///< As Divide, but by IEEE's rules: dividing by 0 gives no number.
+    Ratio,     ///< As Divide, but by IEEE's rules: dividing by 0 gives an infinity or a NaN.
     Select,    ///< (bool, if true, if false)
-    Identify,  ///< A float as a word to hash: whole numbers become the equal int.
+    Identify,  ///< Turns a float into a word to hash. A whole number becomes the equal int.
     Hash,      ///< (state, word)
     Noise2,    ///< (x, y, octaves, seed)
     Noise3,    ///< (x, y, z, octaves, seed)
@@ -42,7 +41,7 @@ enum class Octave : std::uint8_t {
     Ridged,  ///< (1 - |n|)^2
 };
 
-/// Set in a Cellular instruction's immediate for cells in the plane.
+/// This bit is set in a Cellular instruction's immediate for cells in the plane.
 constexpr std::uint32_t flatCells = 4;
 
 struct Instruction {
@@ -54,7 +53,7 @@ struct Instruction {
     auto operator<=>(const Instruction&) const = default;
 };
 
-/// A scalar that comes from outside.
+/// A scalar that comes from outside the tape.
 struct Slot {
     enum class Kind : std::uint8_t { Attribute, Input, Index, Count, Time, Frame, Dt };
 
@@ -70,17 +69,16 @@ struct NodeRead {
     enum class Kind : std::uint8_t {
         BoundsMin,
         BoundsMax,
-        NearestElement,  ///< (x, y, z) to the nearest point, segment or triangle.
-        NearestWeight,   ///< (element, x, y, z) to the weight of the element's second or third corner.
-        Attribute,       ///< (element, weight, weight)
-        Sample,  ///< (u, v) on an image, (x, z) on a terrain or (x, y, z) in a volume, of the layer that `attribute`
-                 ///< names.
-        Wind,    ///< (x, y, z) in a field.
+        NearestElement,  ///< (x, y, z) gives the nearest point, segment or triangle.
+        NearestWeight,   ///< (element, x, y, z) gives the weight of the element's second or third corner.
+        Attribute,       ///< (element, weight, weight) gives the attribute at that place on the element.
+        Sample,          ///< (u, v) reads an image, (x, z) a terrain, and (x, y, z) a volume.
+        Wind,            ///< (x, y, z) reads a field.
     };
 
     Kind kind = Kind::BoundsMin;
-    std::string node;  ///< As written: `@wall` or `$wall`.
-    std::string attribute;
+    std::string node;       ///< As written: `@wall` or `$wall`.
+    std::string attribute;  ///< The attribute to read, or the layer to sample.
     std::size_t component = 0;
 
     bool operator==(const NodeRead&) const = default;
@@ -91,50 +89,5 @@ struct Tape {
     std::vector<Slot> slots;
     std::vector<NodeRead> reads;
 };
-
-/// Appends to a tape, and gives an instruction that is already there its old register.
-class TapeBuilder {
-public:
-    Reg emit(Op op, std::initializer_list<Reg> arguments, std::uint32_t immediate = 0);
-    Reg real(float value);
-    Reg integer(std::int32_t value);
-    Reg load(const Slot& slot);
-    Reg read(const NodeRead& read, std::initializer_list<Reg> arguments);
-
-    std::size_t size() const { return tape_.instructions.size(); }
-    /// Counts the instructions that were there already too.
-    std::size_t emitted() const { return emitted_; }
-    Tape take() { return std::move(tape_); }
-
-private:
-    Tape tape_;
-    std::map<Instruction, Reg> known_;
-    std::size_t emitted_ = 0;
-};
-
-/// A float register, so that lowerings can be written as formulas.
-struct Real {
-    TapeBuilder* tape;
-    Reg reg;
-
-    Real operator()(float value) const { return {tape, tape->real(value)}; }
-    Real apply(Op op) const { return {tape, tape->emit(op, {reg})}; }
-    Real apply(Op op, Real other) const { return {tape, tape->emit(op, {reg, other.reg})}; }
-    Real masked(Op op, std::uint32_t bits) const { return apply(op, {tape, tape->emit(Op::Constant, {}, bits)}); }
-
-    Real operator-() const { return masked(Op::Xor, 0x80000000U); }
-    Real operator+(Real other) const { return apply(Op::Add, other); }
-    Real operator-(Real other) const { return apply(Op::Subtract, other); }
-    Real operator*(Real other) const { return apply(Op::Multiply, other); }
-    Real operator/(Real other) const { return apply(Op::Divide, other); }
-    Real operator+(float other) const { return *this + (*this)(other); }
-    Real operator-(float other) const { return *this - (*this)(other); }
-    Real operator*(float other) const { return *this * (*this)(other); }
-};
-
-inline Real operator-(float left, Real right) { return right(left) - right; }
-inline Real whereLess(Real left, Real right, Real then, Real otherwise) {
-    return {left.tape, left.tape->emit(Op::Select, {left.apply(Op::Less, right).reg, then.reg, otherwise.reg})};
-}
 
 }  // namespace kiln::graphs

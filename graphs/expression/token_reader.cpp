@@ -4,41 +4,44 @@
 
 namespace kiln::graphs {
 
-using Kind = Token::Kind;
-
-TokenReader::TokenReader(SourcePtr source, void (*refuse)(const Token&, const Location&), double largestInt)
+TokenReader::TokenReader(SourcePtr source, TokenCheck check, double largestInt)
     : source_(std::move(source)), tokens_(tokenize(source_->text, largestInt)) {
-    std::erase_if(tokens_, [](const Token& token) { return token.kind == Kind::LineEnd; });
+    std::erase_if(tokens_, [](const Token& token) { return token.kind == Token::Kind::LineEnd; });
     for (const Token& token : tokens_) {
-        refuse(token, at(token));
-        if (token.kind == Kind::Bad) {
-            throw InputError(at(token), token.text);
+        check(token, locationOf(token));
+        if (token.kind == Token::Kind::Bad) {
+            throw InputError(locationOf(token), token.text);
         }
     }
 }
 
 const Token& TokenReader::take() {
     const Token& token = peek();
-    next_ += token.kind == Kind::End ? 0 : 1;
+    if (token.kind != Token::Kind::End) {
+        ++next_;
+    }
     return token;
 }
 
-bool TokenReader::sees(std::string_view text) const { return peek().text == text && peek().kind != Kind::Text; }
+bool TokenReader::sees(std::string_view text) const { return peek().text == text && !sees(Token::Kind::Text); }
 
-bool TokenReader::skipFirstOf(std::string_view text) {
-    Token& token = tokens_[next_];
-    if (token.kind != Kind::Symbol || token.text.size() <= text.size() || !token.text.starts_with(text)) {
-        return skip(text);
+bool TokenReader::skip(std::string_view text) {
+    if (!sees(text)) {
+        return false;
     }
-    token.text.erase(0, text.size());
-    token.offset += text.size();
+    ++next_;
     return true;
 }
 
-bool TokenReader::skip(std::string_view text) {
-    const bool found = sees(text);
-    next_ += found ? 1 : 0;
-    return found;
+bool TokenReader::skipFrontOfSymbol(std::string_view text) {
+    Token& token = tokens_[next_];
+    const bool isLongerSymbol = token.kind == Token::Kind::Symbol && token.text.size() > text.size();
+    if (isLongerSymbol && token.text.starts_with(text)) {
+        token.text.erase(0, text.size());
+        token.offset += text.size();
+        return true;
+    }
+    return skip(text);
 }
 
 void TokenReader::expect(std::string_view text, const std::string& hint) {
@@ -47,22 +50,29 @@ void TokenReader::expect(std::string_view text, const std::string& hint) {
     }
 }
 
-const Token& TokenReader::name(const std::string& hint) {
-    if (peek().kind != Kind::Name) {
+const Token& TokenReader::expectName(const std::string& hint) {
+    if (!sees(Token::Kind::Name)) {
         failExpecting("a name", hint);
     }
     return take();
 }
 
 void TokenReader::failExpecting(const std::string& what, const std::string& hint) const {
-    const std::string found = peek().kind == Kind::End ? "the file ends" : fmt::format("found `{}`", peek().text);
-    throw InputError(at(peek()), fmt::format("expected {}, but {}", what, found), hint);
+    const std::string found = sees(Token::Kind::End) ? "the file ends" : fmt::format("found `{}`", peek().text);
+    throw InputError(here(), fmt::format("expected {}, but {}", what, found), hint);
 }
+
+Location TokenReader::locationOf(const Token& token) const { return {source_, token.offset}; }
+
+Location TokenReader::here() const { return locationOf(peek()); }
 
 std::string TokenReader::spelling() const {
     std::string text;
     for (const Token& token : tokens_) {
-        text += token.kind == Kind::Text ? fmt::format("'{}'{} ", token.text.size(), token.text) : token.text + " ";
+        if (token.kind == Token::Kind::Text) {
+            text += fmt::format("'{}'", token.text.size());
+        }
+        text += token.text + " ";
     }
     return text;
 }

@@ -1,12 +1,11 @@
 #include "expression/types.h"
 
-#include <algorithm>
 #include <charconv>
 
 namespace kiln::graphs {
 namespace {
 
-constexpr auto attributes = std::to_array<StandardAttribute>({
+constexpr auto standardAttributeTable = std::to_array<StandardAttribute>({
     {"position", Type::Vec3, {0, 0, 0}, "Where the element is."},
     {"normal", Type::Vec3, {0, 1, 0}, "Which way a surface faces."},
     {"velocity", Type::Vec3, {0, 0, 0}, "In metres a second."},
@@ -34,11 +33,15 @@ std::string_view nameOf(Type type) {
     return names.at(static_cast<std::size_t>(type));
 }
 
-std::span<const StandardAttribute> standardAttributes() { return attributes; }
+std::span<const StandardAttribute> standardAttributes() { return standardAttributeTable; }
 
 const StandardAttribute* findStandardAttribute(std::string_view name) {
-    const auto* found = std::ranges::find(attributes, name, &StandardAttribute::name);
-    return found == attributes.end() ? nullptr : found;
+    for (const StandardAttribute& attribute : standardAttributeTable) {
+        if (attribute.name == name) {
+            return &attribute;
+        }
+    }
+    return nullptr;
 }
 
 float linearFromSrgb(std::uint8_t code) {
@@ -46,30 +49,43 @@ float linearFromSrgb(std::uint8_t code) {
     if (encoded <= 0.04045) {
         return static_cast<float>(encoded / 12.92);
     }
+
     // x^2.4 is x^2 times the fifth root of x^2. Newton's method finds that root without libm.
+    constexpr int newtonSteps = 16;
     const double base = (encoded + 0.055) / 1.055;
     const double square = base * base;
     double root = 1;
-    for (int round = 0; round < 16; ++round) {
-        root = (4 * root + square / (root * root * root * root)) / 5;
+    for (int step = 0; step < newtonSteps; ++step) {
+        const double fourthPower = root * root * root * root;
+        root = (4 * root + square / fourthPower) / 5;
     }
     return static_cast<float>(square * root);
 }
 
 std::optional<std::array<float, 4>> parseColor(std::string_view text) {
-    if (!text.starts_with('#') || (text.size() != 4 && text.size() != 7 && text.size() != 9)) {
+    if (!text.starts_with('#')) {
         return std::nullopt;
     }
-    const std::size_t digits = text.size() == 4 ? 1 : 2;
+    const std::string_view digits = text.substr(1);
+    const bool isShortForm = digits.size() == 3;
+    if (!isShortForm && digits.size() != 6 && digits.size() != 8) {
+        return std::nullopt;
+    }
+
+    const std::size_t digitsPerChannel = isShortForm ? 1 : 2;
     std::array<float, 4> color{0, 0, 0, 1};
-    for (std::size_t channel = 0; 1 + channel * digits < text.size(); ++channel) {
-        const char* first = &text[1 + channel * digits];
+    for (std::size_t channel = 0; channel < digits.size() / digitsPerChannel; ++channel) {
+        const char* const start = digits.data() + channel * digitsPerChannel;
+        const char* const end = start + digitsPerChannel;
         std::uint8_t code = 0;
-        if (std::from_chars(first, first + digits, code, 16).ptr != first + digits) {
+        if (std::from_chars(start, end, code, 16).ptr != end) {
             return std::nullopt;
         }
-        code = digits == 1 ? static_cast<std::uint8_t>(code * 17) : code;
-        color.at(channel) = channel == 3 ? static_cast<float>(code) / 255 : linearFromSrgb(code);
+        if (isShortForm) {
+            code = static_cast<std::uint8_t>(code * 0x11);  // The digit is doubled: `f` means `ff`.
+        }
+        const bool isAlpha = channel == 3;
+        color.at(channel) = isAlpha ? static_cast<float>(code) / 255 : linearFromSrgb(code);
     }
     return color;
 }

@@ -1,3 +1,4 @@
+// The types of the expression language, the standard attributes, and colours.
 #pragma once
 
 #include <array>
@@ -10,6 +11,7 @@
 namespace kiln::graphs {
 
 /// Every component is one 32-bit word. A bool is an int that is 0 or 1.
+/// The floating types come first, in order of width, which the three functions below rely on.
 enum class Type : std::uint8_t { Float, Vec2, Vec3, Vec4, Int, Bool };
 
 constexpr bool isFloating(Type type) { return type <= Type::Vec4; }
@@ -24,14 +26,15 @@ enum class Sampled : std::uint8_t { Unknown, Nothing, Image, Terrain, Field, Vol
 struct StandardAttribute {
     std::string_view name;
     Type type;
-    std::array<float, 4> defaults;  ///< But `id`, which defaults to `index`.
+    std::array<float, 4> defaults;  ///< `id` is an exception: it defaults to `index`.
     std::string_view doc;
 };
 
 std::span<const StandardAttribute> standardAttributes();
+/// Null if the name is not that of a standard attribute.
 const StandardAttribute* findStandardAttribute(std::string_view name);
 
-/// `#rgb`, `#rrggbb` or `#rrggbbaa` in sRGB, as linear RGBA.
+/// Reads `#rgb`, `#rrggbb` or `#rrggbbaa` in sRGB, and gives linear RGBA.
 std::optional<std::array<float, 4>> parseColor(std::string_view text);
 
 /// The linear value of an 8-bit sRGB code, with the same bits on every machine.

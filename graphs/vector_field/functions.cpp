@@ -1,71 +1,116 @@
 #include "vector_field/functions.h"
 
-#include <numeric>
-
 namespace kiln::graphs {
 namespace {
 
-using Arguments = std::span<const Float4>;
+using Float4Arguments = std::span<const Float4>;
 
-/// Literal vectors are mostly zeros and ones, which need no instruction.
-Real folded(Op op, Real left, Real right) {
-    const auto is = [](Real value, float number) { return value.reg == value(number).reg; };
-    if (op == Op::Multiply && (is(left, 0) || is(right, 1))) {
-        return left;
+/// Equal constants share a register, so comparing registers is enough.
+bool isConstantReal(Real value, float number) { return value.reg == value.constant(number).reg; }
+
+/// Literal vectors are mostly zeros and ones, for which no instruction is needed.
+Real applyUnlessTrivial(Op op, Real left, Real right) {
+    if (op == Op::Multiply) {
+        if (isConstantReal(left, 0) || isConstantReal(right, 1)) {
+            return left;
+        }
+        if (isConstantReal(right, 0) || isConstantReal(left, 1)) {
+            return right;
+        }
     }
-    if (op == Op::Multiply ? is(right, 0) || is(left, 1) : op == Op::Add && is(left, 0)) {
+    if (op == Op::Add && isConstantReal(left, 0)) {
         return right;
     }
-    return (op == Op::Add || op == Op::Subtract) && is(right, 0) ? left : left.apply(op, right);
+    if ((op == Op::Add || op == Op::Subtract) && isConstantReal(right, 0)) {
+        return left;
+    }
+    return left.apply(op, right);
 }
 
-Real dot(const Float4& a, const Float4& b) {
+Real dotOfFloat4(const Float4& a, const Float4& b) {
     const Float4 products = applyToEach(Op::Multiply, a, b);
-    return std::accumulate(products.begin(), products.end(), a[0](0),
-                           [](Real sum, Real product) { return folded(Op::Add, sum, product); });
+    Real sum = a[0].constant(0);
+    for (const Real product : products) {
+        sum = applyUnlessTrivial(Op::Add, sum, product);
+    }
+    return sum;
 }
 
-Float4 cross(Arguments arguments) {
-    const auto turned = [](const Float4& a) { return Float4{a[1], a[2], a[0], a[0](0)}; };
-    const Float4 a = turned(arguments[0]);
-    const Float4 b = turned(arguments[1]);
-    return applyToEach(Op::Subtract, applyToEach(Op::Multiply, a, turned(b)), applyToEach(Op::Multiply, turned(a), b));
+Float4 lowerFloat4Dot(Float4Arguments arguments) { return filledFloat4(dotOfFloat4(arguments[0], arguments[1])); }
+
+/// Turns (x, y, z, w) into (y, z, x, 0).
+Float4 cycledAxes(const Float4& vector) { return {vector[1], vector[2], vector[0], vector[0].constant(0)}; }
+
+Float4 lowerFloat4Cross(Float4Arguments arguments) {
+    const Float4 leftYzx = cycledAxes(arguments[0]);
+    const Float4 rightYzx = cycledAxes(arguments[1]);
+    const Float4 leftZxy = cycledAxes(leftYzx);
+    const Float4 rightZxy = cycledAxes(rightYzx);
+    return applyToEach(Op::Subtract, applyToEach(Op::Multiply, leftYzx, rightZxy),
+                       applyToEach(Op::Multiply, leftZxy, rightYzx));
 }
 
-Float4 selectAboveZero(Arguments arguments) {
-    const Real zero = arguments[0][0](0);
-    const auto at = [&](std::size_t index) { return whereLess(zero, arguments[0][index], arguments[1][index], zero); };
-    return {at(0), at(1), at(2), at(3)};
+Float4 lowerFloat4Select(Float4Arguments arguments) {
+    const Float4& condition = arguments[0];
+    const Real zero = condition[0].constant(0);
+    Float4 result = arguments[1];
+    for (std::size_t component = 0; component < result.size(); ++component) {
+        result[component] = whereLess(zero, condition[component], result[component], zero);
+    }
+    return result;
 }
 
-Float4 normalize(Arguments arguments) {
-    const Float4& a = arguments[0];
-    return applyToEach(Op::Multiply, a, filled(a[0](1).apply(Op::Ratio, dot(a, a).apply(Op::Sqrt))));
+Float4 lowerFloat4Normalize(Float4Arguments arguments) {
+    const Float4& vector = arguments[0];
+    const Real one = vector[0].constant(1);
+    const Real length = dotOfFloat4(vector, vector).apply(Op::Sqrt);
+    const Real scale = one.apply(Op::Ratio, length);
+    return applyToEach(Op::Multiply, vector, filledFloat4(scale));
 }
 
-Float4 sine(Arguments arguments) {
-    const Float4& a = arguments[0];
-    // The kernel gives a number for any input, and a - a is what keeps one that is not finite so.
-    const auto at = [&](std::size_t index) { return a[index].apply(Op::Sin) + a[index].apply(Op::Subtract, a[index]); };
-    return {at(0), at(1), at(2), at(3)};
+Float4 lowerFloat4Sine(Float4Arguments arguments) {
+    Float4 result = arguments[0];
+    for (Real& component : result) {
+        // The kernel's sine is finite for any input. Adding x - x makes the result NaN where x is not finite.
+        const Real zeroOrNan = component.apply(Op::Subtract, component);
+        component = component.apply(Op::Sin) + zeroOrNan;
+    }
+    return result;
 }
 
-constexpr auto functions = std::to_array<Float4Function>({
-    {"dot", 2, [](Arguments a) { return filled(dot(a[0], a[1])); }},
-    {"cross", 2, cross},
-    {"select_gt_0", 2, selectAboveZero},
-    {"normalize", 1, normalize},
-    {"sin", 1, sine},
-    {"float4", 4, [](Arguments a) { return Float4{a[0][0], a[1][1], a[2][2], a[3][3]}; }},
+/// Each argument gives the component at its own position.
+Float4 lowerFloat4Constructor(Float4Arguments arguments) {
+    return {arguments[0][0], arguments[1][1], arguments[2][2], arguments[3][3]};
+}
+
+constexpr auto float4FunctionTable = std::to_array<Float4Function>({
+    {"dot", 2, lowerFloat4Dot},
+    {"cross", 2, lowerFloat4Cross},
+    {"select_gt_0", 2, lowerFloat4Select},
+    {"normalize", 1, lowerFloat4Normalize},
+    {"sin", 1, lowerFloat4Sine},
+    {"float4", 4, lowerFloat4Constructor},
 });
 
 }  // namespace
 
-std::span<const Float4Function> float4Functions() { return functions; }
+const Float4Function* findFloat4Function(std::string_view name) {
+    for (const Float4Function& function : float4FunctionTable) {
+        if (function.name == name) {
+            return &function;
+        }
+    }
+    return nullptr;
+}
+
+Float4 filledFloat4(Real value) { return {value, value, value, value}; }
 
 Float4 applyToEach(Op op, const Float4& left, const Float4& right) {
-    const auto at = [&](std::size_t index) { return folded(op, left[index], right[index]); };
-    return {at(0), at(1), at(2), at(3)};
+    Float4 result{};
+    for (std::size_t component = 0; component < result.size(); ++component) {
+        result[component] = applyUnlessTrivial(op, left[component], right[component]);
+    }
+    return result;
 }
 
 }  // namespace kiln::graphs

@@ -3,17 +3,18 @@
 
 #include <memory>
 
+#include "expression/tape.h"
 #include "spec/spec.h"
 
 namespace kiln::graphs {
 
 struct VectorField {
-    std::vector<PortSpec> constants;  ///< Those that a caller may override, so not `time`.
-    /// It loads the attributes `position` and `wind`, each constant as an input, and the time.
+    std::vector<PortSpec> constants;  ///< The constants that a caller may override, which `time` is not.
+    /// The tape loads the attributes `position` and `wind`, each constant as an input, and the time.
     Tape tape;
-    std::array<Reg, 3> wind{};  ///< The wind that came in, wherever the function's result is not finite.
+    std::array<Reg, 3> wind{};  ///< The new wind. Where the function's result is not finite, it is the old wind.
     bool readsTime = false;
-    std::string spelling;  ///< Free of comments and layout.
+    std::string spelling;  ///< The file's tokens, without comments or layout.
 };
 
 using VectorFieldPtr = std::shared_ptr<const VectorField>;
