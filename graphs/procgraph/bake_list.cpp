@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "procgraph/param_table.h"
 #include "procgraph/params.h"
+#include "text/characters.h"
 #include "text/size.h"
 #include "text/suggest.h"
 
@@ -14,173 +14,242 @@ namespace kiln::graphs {
 namespace {
 
 namespace fs = std::filesystem;
-using Kind = Json::Kind;
+
+bool isWholeJsonNumber(const Json& json) {
+    return json.is(Json::Kind::Number) && json.number == std::floor(json.number);
+}
+
+/// Throws InputError if the entry already gives the input a value, in `with` or by varying it.
+void markInputAsVaried(BakeEntry& entry, const Literals& with, const std::string& input, const Location& location) {
+    if (with.contains(input) || containsName(entry.varied, input)) {
+        throw InputError(location, fmt::format("`{}` is varied, so it cannot be given again", input));
+    }
+    entry.varied.push_back(input);
+}
+
+/// Where a graph is listed more than once, every input that any of its entries sets helps to name its variants.
+void tellBakeEntriesApart(std::vector<BakeEntry>& entries) {
+    struct GraphUse {
+        int entryCount = 0;
+        std::set<std::string> inputs;
+    };
+
+    std::map<const Graph*, GraphUse> uses;
+    for (const BakeEntry& entry : entries) {
+        GraphUse& use = uses[entry.graph.get()];
+        ++use.entryCount;
+        use.inputs.insert(entry.varied.begin(), entry.varied.end());
+        for (const auto& [input, value] : entry.variants.at(0)) {
+            use.inputs.insert(input);
+        }
+    }
+
+    for (BakeEntry& entry : entries) {
+        const GraphUse& use = uses.at(entry.graph.get());
+        if (use.entryCount > 1) {
+            entry.varied.assign(use.inputs.begin(), use.inputs.end());
+        }
+    }
+}
 
 class BakeListReader {
 public:
     explicit BakeListReader(Workspace& workspace) : workspace_(&workspace) {}
 
     std::vector<BakeEntry> read(const SourcePtr& source) {
-        const Json root = source->text.find('{') != std::string::npos ? parseJson(source, diagnostics_) : Json();
+        // A kiln.json may be blank.
+        Json root;
+        if (hasAnyOf(source->text, "{")) {
+            root = parseJson(source, diagnostics_);
+        }
         rejectUnknownKeys(root, {"bake", "budget", "doc", "$schema"}, "key", packageFile, diagnostics_);
         diagnostics_.throwIfFailed();
+
         const Json* list = root.find("bake");
         if (list == nullptr) {
             throw InputError({source, 0}, "the package has no bake list",
                              R"(add one, as in "bake": ["house", "props/"], or name a graph)");
         }
-        const Budget common = readBudget(root, {});
-        for (const Json& item :
-             expectKind(*list, Kind::Array, "`bake`", diagnostics_) ? list->items : std::vector<Json>()) {
-            diagnostics_.collect([&] { readItem(item, common); });
+        const Budget commonBudget = readBudget(root, {});
+        if (expectKind(*list, Json::Kind::Array, "`bake`", diagnostics_)) {
+            for (const Json& item : list->items) {
+                diagnostics_.collect([&] { readItem(item, commonBudget); });
+            }
         }
         diagnostics_.throwIfFailed();
-        tellEntriesApart();
+
+        tellBakeEntriesApart(entries_);
         return std::move(entries_);
     }
 
 private:
-    std::span<const Json> membersOf(const Json& owner, const std::string& key) {
-        const Json* object = owner.find(key);
-        return object != nullptr && expectKind(*object, Kind::Object, "`" + key + "`", diagnostics_)
-                   ? std::span(object->items)
-                   : std::span<const Json>();
+    /// The members of the optional object under `key`.
+    std::span<const Json> membersOf(const Json& owner, std::string_view key) {
+        const Json* object = findMemberOfKind(owner, key, Json::Kind::Object, diagnostics_);
+        if (object == nullptr) {
+            return {};
+        }
+        return object->items;
     }
 
-    Budget readBudget(const Json& owner, Budget budget) {
-        for (const Json& limit : membersOf(owner, "budget")) {
-            const auto size = limit.name == "bytes" ? parseSize(limit.text) : std::nullopt;
-            if (!size && (!limit.is(Kind::Number) || limit.number < 0)) {
-                diagnostics_.error(limit.location,
-                                   fmt::format("`{}` must be a number that is not negative", limit.name),
-                                   R"(`bytes` also takes a size, as in "512K")");
+    double readLimit(const Json& limit) {
+        if (limit.name == "bytes") {
+            if (const std::optional<std::uint64_t> size = parseSize(limit.text)) {
+                return static_cast<double>(*size);
             }
-            budget[limit.name] = {size ? static_cast<double>(*size) : limit.number, limit.location};
         }
-        if (!membersOf(owner, "budget").empty()) {
-            rejectUnknownKeys(*owner.find("budget"), {"triangles", "bytes", "lod_error"}, "key", "a budget",
-                              diagnostics_);
+        if (!limit.is(Json::Kind::Number) || limit.number < 0) {
+            diagnostics_.error(limit.location, fmt::format("`{}` must be a number that is not negative", limit.name),
+                               R"(`bytes` also takes a size, as in "512K")");
         }
+        return limit.number;
+    }
+
+    /// The owner's own limits replace those that `budget` already has.
+    Budget readBudget(const Json& owner, Budget budget) {
+        const Json* limits = findMemberOfKind(owner, "budget", Json::Kind::Object, diagnostics_);
+        if (limits == nullptr) {
+            return budget;
+        }
+        for (const Json& limit : limits->items) {
+            budget[limit.name] = {readLimit(limit), limit.location};
+        }
+        rejectUnknownKeys(*limits, {"triangles", "bytes", "lod_error"}, "key", "a budget", diagnostics_);
         return budget;
     }
 
-    std::vector<GraphPtr> graphsFor(const Json& name) {
-        const fs::path path = pathFrom(*name.location.file, name.text);
-        if (std::error_code absent; !fs::is_directory(path, absent)) {
-            return {workspace_->graph(findGraph(name.location.file->path.parent_path(), name.text, name.location),
-                                      name.location)};
+    /// A folder stands for those of its graphs that need no parameter.
+    std::vector<GraphPtr> graphsNamedBy(const Json& name) {
+        const SourceFile& listFile = *name.location.file;
+        const fs::path path = pathFrom(listFile, name.text);
+        std::error_code ignored;
+        if (!fs::is_directory(path, ignored)) {
+            const fs::path file = findGraph(listFile.path.parent_path(), name.text, name.location);
+            return {workspace_->graph(file, name.location)};
         }
-        std::vector<GraphPtr> graphs;
+
+        std::vector<GraphPtr> found;
         for (const fs::path& file : workspace_->graphsIn(path)) {
-            diagnostics_.collect([&] { graphs.push_back(workspace_->graph(file)); });
+            diagnostics_.collect([&] {
+                const GraphPtr graph = workspace_->graph(file);
+                if (hasAllDefaults(*graph)) {
+                    found.push_back(graph);
+                }
+            });
         }
-        std::erase_if(graphs, [](const GraphPtr& graph) { return !hasAllDefaults(*graph); });
-        return graphs;
+        return found;
     }
 
-    /// An array of values, or text as `--vary` takes it.
-    ParamSets readAxis(const Json& values, const PortSpec& input) {
-        std::vector<Constant> all;
-        if (values.is(Kind::String)) {
-            placedAt(values.location, diagnostics_, [&] { all = parseVariation(values.text, input); });
-        } else if (!values.is(Kind::Array) || values.items.empty()) {
-            throw InputError(values.location, fmt::format("`{}` takes an array of values, or a range", values.name),
+    /// Reads text as `--vary` takes it.
+    ParamSets readAxisText(const std::string& text, const Location& location, const PortSpec& input) {
+        std::vector<Constant> values;
+        try {
+            values = parseVariation(text, input);
+        } catch (const InputError& failure) {
+            reportAtLocation(failure, location, diagnostics_);
+        }
+        return setsOf(input.name, values);
+    }
+
+    ParamSets readVaryAxis(const Json& json, const PortSpec& input) {
+        if (json.is(Json::Kind::String)) {
+            return readAxisText(json.text, json.location, input);
+        }
+        if (!json.is(Json::Kind::Array) || json.items.empty()) {
+            throw InputError(json.location, fmt::format("`{}` takes an array of values, or a range", json.name),
                              R"(as in [100, 400] or "1..8")");
         }
-        std::ranges::transform(values.items, std::back_inserter(all),
-                               [&](const Json& value) { return readLiteral(value, input); });
-        return setsOf(input.name, all);
+
+        std::vector<Constant> values;
+        values.reserve(json.items.size());
+        for (const Json& item : json.items) {
+            values.push_back(readLiteral(item, input));
+        }
+        return setsOf(input.name, values);
     }
 
-    ParamSets readChunks(const Json& range, const Graph& graph) {
-        const auto isWhole = [](const Json& end) {
-            return end.is(Kind::Number) && end.number == std::floor(end.number);
-        };
-        if (range.items.size() != 2 || !range.is(Kind::Array) || !std::ranges::all_of(range.items, isWhole)) {
+    ParamSets readChunkAxis(const Json& range, const std::string& inputName, const Graph& graph) {
+        const bool isPair = range.is(Json::Kind::Array) && range.items.size() == 2;
+        if (!isPair || !isWholeJsonNumber(range.items[0]) || !isWholeJsonNumber(range.items[1])) {
             throw InputError(range.location, fmt::format("`{}` takes the first chunk and the last", range.name),
                              "as in [-3, 3]");
         }
-        return readAxis({Kind::String, range.location, 0,
-                         fmt::format("{:.0f}..{:.0f}", range.items[0].number, range.items[1].number)},
-                        expectInput(graph, "chunk_" + range.name, range.nameLocation()));
+        const PortSpec& input = expectInput(graph, inputName, range.nameLocation());
+        const std::string text = fmt::format("{:.0f}..{:.0f}", range.items[0].number, range.items[1].number);
+        return readAxisText(text, range.location, input);
     }
 
-    BakeEntry readVariants(const Json& item, const GraphPtr& graph) {
+    BakeEntry readEntry(const Json& item, const GraphPtr& graph) {
         BakeEntry entry{graph};
-        std::vector<ParamSets> axes{
-            {item.find("with") != nullptr ? readParams(*item.find("with"), *graph, diagnostics_) : Literals()}};
-        const auto vary = [&](const std::string& input, const Location& location) {
-            if (axes[0][0].contains(input) || std::ranges::count(entry.varied, input) > 0) {
-                throw InputError(location, fmt::format("`{}` is varied, so it cannot be given again", input));
+        Literals with;
+        if (const Json* values = item.find("with")) {
+            with = readParams(*values, *graph, diagnostics_);
+        }
+        std::vector<ParamSets> axes;
+        axes.push_back(ParamSets{with});
+
+        if (const Json* file = findMemberOfKind(item, "table", Json::Kind::String, diagnostics_)) {
+            ParamTable table = readParamTable(workspace_->textNamedBy(*file), *graph);
+            for (const std::string& input : table.inputs) {
+                markInputAsVaried(entry, with, input, file->location);
             }
-            entry.varied.push_back(input);
-        };
-        if (const Json* file = item.find("table");
-            file != nullptr && expectKind(*file, Kind::String, "`table`", diagnostics_)) {
-            ParamTable table =
-                readParamTable(workspace_->text(pathFrom(*file->location.file, file->text), file->location), *graph);
-            std::ranges::for_each(table.inputs, [&](const std::string& input) { vary(input, file->location); });
             axes.push_back(std::move(table.rows));
         }
         for (const Json& values : membersOf(item, "vary")) {
-            vary(values.name, values.nameLocation());
-            axes.push_back(readAxis(values, expectInput(*graph, values.name, values.nameLocation())));
+            markInputAsVaried(entry, with, values.name, values.nameLocation());
+            const PortSpec& input = expectInput(*graph, values.name, values.nameLocation());
+            axes.push_back(readVaryAxis(values, input));
         }
         for (const Json& range : membersOf(item, "chunks")) {
-            vary("chunk_" + range.name, range.nameLocation());
-            axes.push_back(readChunks(range, *graph));
+            const std::string inputName = "chunk_" + range.name;
+            markInputAsVaried(entry, with, inputName, range.nameLocation());
+            axes.push_back(readChunkAxis(range, inputName, *graph));
         }
+
         entry.variants = combine(axes, item.location);
-        expectVariants(static_cast<double>(variants_ += entry.variants.size()), item.location);
+        variantCount_ += entry.variants.size();
+        expectVariants(static_cast<double>(variantCount_), item.location);
         return entry;
     }
 
-    void readItem(const Json& item, const Budget& common) {
-        const Json* name = item.is(Kind::Object) ? item.find("graph") : &item;
-        if (item.is(Kind::Object)) {
+    void readItem(const Json& item, const Budget& commonBudget) {
+        const Json* name = &item;
+        if (item.is(Json::Kind::Object)) {
+            name = item.find("graph");
             rejectUnknownKeys(item, {"graph", "with", "vary", "table", "chunks", "budget", "export", "doc"}, "key",
                               "a bake", diagnostics_);
         }
-        if (name == nullptr || !name->is(Kind::String)) {
+        if (name == nullptr || !name->is(Json::Kind::String)) {
             throw InputError(item.location,
                              "a bake is the name of a graph or folder, or an object with one as its `graph`");
         }
-        const auto rules = std::make_shared<BakeRules>(BakeRules{readBudget(item, common), {}});
-        if (const Json* exports = item.find("export")) {
-            rules->exports = exports->is(Kind::Array) ? exports->items : std::vector{*exports};
-        }
-        for (const GraphPtr& graph : graphsFor(*name)) {
-            entries_.emplace_back(readVariants(item, graph)).rules = rules;
-        }
-    }
 
-    /// Where a graph is listed twice, every input that either entry sets names its variants.
-    void tellEntriesApart() {
-        std::map<const Graph*, std::pair<int, std::set<std::string>>> uses;
-        for (const BakeEntry& entry : entries_) {
-            auto& [count, inputs] = uses[entry.graph.get()];
-            ++count;
-            inputs.insert(entry.varied.begin(), entry.varied.end());
-            std::ranges::move(namesIn(entry.variants.at(0)), std::inserter(inputs, inputs.end()));
+        const auto rules = std::make_shared<BakeRules>();
+        rules->budget = readBudget(item, commonBudget);
+        if (const Json* exports = item.find("export")) {
+            const std::span<const Json> list = exports->asList();
+            rules->exports.assign(list.begin(), list.end());
         }
-        for (BakeEntry& entry : entries_) {
-            if (const auto& [count, inputs] = uses.at(entry.graph.get()); count > 1) {
-                entry.varied.assign(inputs.begin(), inputs.end());
-            }
+
+        for (const GraphPtr& graph : graphsNamedBy(*name)) {
+            BakeEntry entry = readEntry(item, graph);
+            entry.rules = rules;
+            entries_.push_back(std::move(entry));
         }
     }
 
     Workspace* workspace_;
     Diagnostics diagnostics_;
     std::vector<BakeEntry> entries_;
-    std::size_t variants_ = 0;
+    std::size_t variantCount_ = 0;
 };
 
 }  // namespace
 
 std::vector<BakeEntry> readBakeList(const fs::path& package, Workspace& workspace) {
     workspace.checkPackage(package);
-    return BakeListReader(workspace).read(workspace.text((package / packageFile).lexically_normal(), {}));
+    const fs::path file = (package / packageFile).lexically_normal();
+    return BakeListReader(workspace).read(workspace.text(file, {}));
 }
 
 }  // namespace kiln::graphs

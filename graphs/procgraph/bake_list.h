@@ -11,13 +11,13 @@ struct Limit {
     Location location;
 };
 
-/// For each variant, by `triangles`, `bytes` and `lod_error`.
+/// The limits that each variant must keep. The keys are `triangles`, `bytes` and `lod_error`.
 using Budget = std::map<std::string, Limit>;
 
 /// What an entry asks of each of its variants.
 struct BakeRules {
     Budget budget;
-    std::vector<Json> exports;  ///< Not yet checked: the cooker knows the formats.
+    std::vector<Json> exports;  ///< The exports are not checked yet, because only the cooker knows the formats.
 };
 
 struct BakeEntry {

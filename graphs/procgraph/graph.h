@@ -2,9 +2,12 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
+#include <span>
 
+#include "expression/lower.h"
 #include "json/json.h"
 #include "procgraph/package.h"
 #include "spec/spec.h"
@@ -23,11 +26,11 @@ struct Source {
     std::string written;  ///< `@node`, `@node.result` or `$input`.
     Location location;
 
-    bool isInput() const { return written.starts_with('$'); }
-    std::string_view name() const { return std::string_view(written).substr(1, written.find('.') - 1); }
-    std::string_view result() const {
-        return written.find('.') == std::string::npos ? "" : std::string_view(written).substr(written.find('.') + 1);
-    }
+    bool isInput() const;
+    /// The name of the node or input, without `@` or `$`.
+    std::string_view name() const;
+    /// The part after the dot, or nothing.
+    std::string_view result() const;
 };
 
 /// What a graph gives one port. At most one of `constant`, `input`, `code` and `items` is set.
@@ -38,11 +41,11 @@ struct Argument {
     std::optional<Constant> constant;  ///< A literal or the default.
     std::string input;                 ///< On a text port, the input whose text it takes.
     std::vector<Statement> code;
-    std::vector<Argument> items;  ///< Of an array of numbers, or for each input of a called graph.
+    std::vector<Argument> items;  ///< One for each number of an array, or for each input of a called graph.
     std::vector<Source> sources;  ///< The values on the port, or those that its code reads.
     Usage usage;
     VectorFieldPtr effect;
-    RecipePtr recipe;  ///< With the parameters of its `main` as `items`.
+    RecipePtr recipe;  ///< If set, `items` holds the parameters of the recipe's `main`.
 };
 
 struct Node {
@@ -51,7 +54,7 @@ struct Node {
     const NodeSpec* spec = nullptr;
     std::vector<Argument> arguments;  ///< One for each port of the spec.
     std::shared_ptr<const Graph> callee;
-    std::vector<std::size_t> upstream;  ///< Indices of the nodes that it reads.
+    std::vector<std::size_t> upstream;  ///< The indices of the nodes that this one reads.
 };
 
 struct Lod {
@@ -85,15 +88,15 @@ struct Graph {
     std::vector<PortSpec> inputs;
     Definitions definitions;
     std::optional<Timeline> timeline;
-    std::vector<Node> nodes;  ///< Each stands after those that it reads.
+    std::vector<Node> nodes;  ///< Each node stands after those that it reads.
     std::map<std::string, std::size_t, std::less<>> nodeIndex;
     std::vector<Output> outputs;  ///< In name order.
     std::optional<Json> preview;
     std::string spelling;  ///< All that can change a cook, free of comments, docs, layout and key order.
-    int callDepth = 0;     ///< Of the longest chain of calls below it.
+    int callDepth = 0;     ///< The length of the longest chain of calls that starts in this graph.
+    Diagnostics warnings;  ///< The warnings that reading the graph gave.
 
-    Diagnostics warnings;  ///< From reading it.
-
+    /// These two give null if there is no such input or output.
     const PortSpec* input(std::string_view name) const;
     const Output* output(std::string_view name) const;
 };
@@ -103,22 +106,17 @@ using GraphPtr = std::shared_ptr<const Graph>;
 constexpr std::size_t mostNodes = 100'000;
 constexpr int deepestCalls = 32;
 
-/// The keys of `timeline`, of an output, and of one of its `lods`.
+/// The keys of `timeline`, of an output, and of one of its `lods`, in the order of the fields that they fill.
 const std::vector<PortSpec>& timelinePorts();
 const std::vector<PortSpec>& outputPorts();
 const std::vector<PortSpec>& lodPorts();
 /// The names of the types that an input can have.
 std::vector<std::string> inputTypeNames();
 
+void sortPortsByName(std::vector<PortSpec>& ports);
 InputView viewOf(const PortSpec& input);
 
-/// Calls `visit` with an argument and each that it holds.
-template <class Arguments, class Visit>
-void forEachArgument(Arguments& arguments, const Visit& visit) {
-    for (auto& argument : arguments) {
-        visit(argument);
-        forEachArgument(argument.items, visit);
-    }
-}
+/// Lists the arguments, each followed by all the items that it holds.
+std::vector<const Argument*> flattenArguments(std::span<const Argument> arguments);
 
 }  // namespace kiln::graphs

@@ -1,278 +1,335 @@
+// Connects a graph's nodes, and checks the types of what flows between them as far as they show without cooking.
 #include <fmt/core.h>
 
 #include "procgraph/node_order.h"
 #include "procgraph/read_graph.h"
+#include "procgraph/resolve_source.h"
 #include "text/suggest.h"
 
 namespace kiln::graphs {
 namespace {
 
-/// What can be told of a node's value without cooking it. It errs toward allowing too much.
-struct Forecast {
+/// What can be told of a node's value without cooking it. It errs toward allowing too much, and by default allows all.
+struct InferredValue {
     Contents contents = holds::anything;
-    AttributeTypes attributes{{}, true};
+    AttributeTypes attributes{.open = true};
 };
 
-class Linker {
+/// `attributes` are those of the elements, if the port's code runs on each element.
+Program lowerArgumentCode(const Argument& argument, Environment environment, const AttributeTypes& attributes,
+                          Diagnostics& diagnostics) {
+    const PortSpec& port = *argument.port;
+    if (port.isFixed) {
+        environment.fixedPort = port.name;
+    }
+    if (port.type == PortType::Code || port.type == PortType::Expression) {
+        environment.attributes = &attributes;
+    }
+
+    if (port.type == PortType::Code) {
+        return lowerCode(argument.code, environment, diagnostics);
+    }
+    return lowerExpression(argument.code, port.number, port.fourth(), environment, diagnostics);
+}
+
+/// A node with a `count`, such as `graph.each`, evaluates `with` and `start` for each run, so they may read `index`.
+bool portSeesIndex(const Node& node, const PortSpec& port) {
+    const bool hasCount = node.spec->portIndex("count") < node.arguments.size();
+    return hasCount && (port.type == PortType::With || port.name == "start");
+}
+
+class GraphLinker {
 public:
-    explicit Linker(Reading& reading)
-        : graph_(reading.graph), diagnostics_(reading.diagnostics), inputs_(&reading.inputs) {}
+    explicit GraphLinker(GraphReading& reading)
+        : reading_(&reading), graph_(reading.graph), diagnostics_(reading.diagnostics) {}
 
     void link() {
-        Environment anywhere = environment();
-        anywhere.hasIndex = true;
-        for (const auto& use : checkDefinitions(anywhere, *diagnostics_).nodes) {
-            resolve({use.name, use.location});
-        }
+        linkDefinitions();
         for (Node& node : graph_->nodes) {
             diagnostics_->node = node.name;
-            forEachArgument(node.arguments, [&](Argument& argument) { connect(argument, node.upstream); });
+            connectAll(node.arguments, node.upstream);
         }
         orderNodes(*graph_, *diagnostics_);
-        for (Node& node : graph_->nodes) {
+        for (const Node& node : graph_->nodes) {
             diagnostics_->node = node.name;
-            forecasts_.push_back(node.spec != nullptr ? checkNode(node) : Forecast());
+            nodeValues_.push_back(checkNode(node));
         }
         diagnostics_->node.clear();
+
         if (graph_->timeline) {
-            checkSettings({&graph_->timeline->fps, &graph_->timeline->frames, &graph_->timeline->loop});
+            linkSetting(graph_->timeline->fps);
+            linkSetting(graph_->timeline->frames);
+            linkSetting(graph_->timeline->loop);
         }
         for (Output& output : graph_->outputs) {
-            checkOutput(output);
+            linkOutput(output);
         }
     }
 
 private:
-    Environment environment() const {
-        return {&graph_->definitions, inputs_, nullptr, false, "", [this](const std::string& node) {
-                    Forecast value = forecast({node, {}});
-                    value.attributes.sampled = sampledIn(value.contents);
-                    return value.attributes;
-                }};
+    AttributeTypes attributesOfNode(const std::string& written) const {
+        InferredValue value = inferSource({.written = written});
+        value.attributes.sampled = sampledIn(value.contents);
+        return value.attributes;
     }
 
-    static Program lower(const Argument& argument, Environment environment, const AttributeTypes& attributes,
-                         Diagnostics& diagnostics) {
-        const PortSpec& port = *argument.port;
-        environment.fixedPort = port.isFixed ? port.name : "";
-        environment.attributes =
-            port.type == PortType::Code || port.type == PortType::Expression ? &attributes : nullptr;
-        return port.type == PortType::Code
-                   ? lowerCode(argument.code, environment, diagnostics)
-                   : lowerExpression(argument.code, port.number, port.fourth(), environment, diagnostics);
+    Environment makeEnvironment(bool hasIndex) const {
+        return {.definitions = &graph_->definitions,
+                .inputs = &reading_->inputs,
+                .hasIndex = hasIndex,
+                .attributesOfNode = [this](const std::string& written) { return attributesOfNode(written); }};
     }
 
-    /// Finds what an argument reads. Its types are checked later, when the nodes before it are known.
-    void connect(Argument& argument, std::vector<std::size_t>& upstream) {
-        if (!argument.code.empty()) {
-            Diagnostics postponed;
-            Environment anywhere = environment();
-            anywhere.hasIndex = true;
-            argument.usage = lower(argument, anywhere, Forecast().attributes, postponed).usage;
-            for (const auto& use : argument.usage.nodes) {
-                argument.sources.push_back({use.name, use.location});
-            }
+    void linkDefinitions() {
+        const Usage usage = checkDefinitions(makeEnvironment(/*hasIndex=*/true), *diagnostics_);
+        for (const Usage::NodeUse& use : usage.nodes) {
+            resolveSource({use.name, use.location}, *reading_);
         }
+    }
+
+    /// Finds what an argument's code reads. Errors are ignored here, as types are checked once the nodes are in order.
+    void findUsage(Argument& argument) const {
+        if (argument.code.empty()) {
+            return;
+        }
+        Diagnostics ignored;
+        const AttributeTypes anyAttributes{.open = true};
+        argument.usage = lowerArgumentCode(argument, makeEnvironment(/*hasIndex=*/true), anyAttributes, ignored).usage;
+        for (const Usage::NodeUse& use : argument.usage.nodes) {
+            argument.sources.push_back({use.name, use.location});
+        }
+    }
+
+    /// Returns the indices of the nodes that the argument reads.
+    std::vector<std::size_t> connect(Argument& argument) {
+        findUsage(argument);
+        std::vector<std::size_t> nodes;
         for (const Source& source : argument.sources) {
-            if (const auto node = resolve(source)) {
-                upstream.push_back(*node);
+            if (const std::optional<std::size_t> node = resolveSource(source, *reading_)) {
+                nodes.push_back(*node);
             }
         }
+        return nodes;
     }
 
-    std::optional<std::size_t> resolve(const Source& source) {
-        const std::string name(source.name());
-        if (source.isInput()) {
-            const auto input = inputs_->find(source.written.substr(1));
-            if (input == inputs_->end()) {
-                diagnostics_->error(source.location, fmt::format("there is no input `{}`", source.written.substr(1)),
-                                    suggestFrom(name, namesIn(*inputs_), "inputs"));
-            } else if (input->second.kind != InputView::Kind::Node && input->second.kind != InputView::Kind::Unknown) {
-                diagnostics_->error(
-                    source.location,
-                    fmt::format("expected a node's value, but `{}` is a number or text", source.written));
-            }
-            return std::nullopt;
+    void connectAll(std::vector<Argument>& arguments, std::vector<std::size_t>& upstream) {
+        for (Argument& argument : arguments) {
+            const std::vector<std::size_t> nodes = connect(argument);
+            upstream.insert(upstream.end(), nodes.begin(), nodes.end());
+            connectAll(argument.items, upstream);
         }
-        const auto found = graph_->nodeIndex.find(name);
-        if (found == graph_->nodeIndex.end()) {
-            const bool worthSearching = diagnostics_->errorCount() < 100;
-            diagnostics_->error(source.location, fmt::format("there is no node `{}`", name),
-                                worthSearching ? suggestFrom(name, namesIn(graph_->nodeIndex), "nodes") : "");
-            return std::nullopt;
-        }
-        const Node& node = graph_->nodes[found->second];
-        if (node.callee && resultOf(node, source) == nullptr) {
-            diagnostics_->error(source.location,
-                                source.result().empty()
-                                    ? fmt::format("`{0}` has several results: pick one with `@{0}.name`", name)
-                                    : fmt::format("`{}` has no result `{}`", name, source.result()),
-                                suggestFrom(source.result(), namesIn(node.callee->outputs), "results"));
-        } else if (node.spec != nullptr && !node.spec->callsGraph() && source.written != "@" + name &&
-                   node.spec->resultIndex(source.result()) == node.spec->results.size()) {
-            diagnostics_->error(source.location, fmt::format("`{}` has no result `{}`", name, source.result()),
-                                node.spec->results.empty()
-                                    ? fmt::format("did you mean `@{}`?", name)
-                                    : suggestFrom(source.result(), namesIn(node.spec->results), "results"));
-        }
-        return found->second;
     }
 
-    static const Output* resultOf(const Node& call, const Source& source) {
-        const auto& outputs = call.callee->outputs;
-        return source.result().empty() && outputs.size() == 1 ? outputs.data() : call.callee->output(source.result());
-    }
-
-    Forecast forecast(const Source& source) const {
+    InferredValue inferSource(const Source& source) const {
         if (source.isInput()) {
             const PortSpec* input = graph_->input(source.name());
-            return {input != nullptr && input->accepts != 0 ? input->accepts : holds::anything};
+            if (input == nullptr || input->accepts == 0) {
+                return {};
+            }
+            return {.contents = input->accepts};
         }
+
         const auto found = graph_->nodeIndex.find(source.name());
-        if (found == graph_->nodeIndex.end() || found->second >= forecasts_.size()) {
+        const bool isChecked = found != graph_->nodeIndex.end() && found->second < nodeValues_.size();
+        if (!isChecked) {
             return {};
         }
         const Node& node = graph_->nodes[found->second];
-        if (node.spec != nullptr && node.spec->resultIndex(source.result()) < node.spec->results.size()) {
-            return {node.spec->results[node.spec->resultIndex(source.result())].makes};
+        if (node.spec != nullptr) {
+            const std::size_t result = node.spec->resultIndex(source.result());
+            if (result < node.spec->results.size()) {
+                return {.contents = node.spec->results[result].makes};
+            }
         }
-        const Output* result = node.callee ? resultOf(node, source) : nullptr;
-        return result != nullptr ? Forecast{result->contents} : forecasts_[found->second];
+        if (node.callee) {
+            if (const Output* output = findCalleeOutput(*node.callee, source)) {
+                return {.contents = output->contents};
+            }
+        }
+        return nodeValues_[found->second];
     }
 
-    Forecast checkValues(const Argument& argument) {
-        Forecast all{0, {}};
+    void reportUnsuitableValue(const PortSpec& port, const Source& source, Contents contents) {
+        const std::string message =
+            fmt::format("`{}` takes {}, but `{}` is {}", port.name, describeContents(port.accepts), source.written,
+                        describeContents(contents));
+        const char* hint = contents == holds::instances ? "`geo.realize` turns instances into a mesh"
+                                                        : "connect a node that makes that";
+        diagnostics_->error(source.location, message, hint);
+    }
+
+    /// Returns the union of the values on a port. A value that is missing or wrong counts as anything.
+    InferredValue checkValuePort(const Argument& argument) {
+        const PortSpec& port = *argument.port;
+        if (argument.sources.empty() && port.required) {
+            return {};
+        }
+
+        InferredValue all{.contents = 0, .attributes = {}};
         for (const Source& source : argument.sources) {
-            const Forecast given = forecast(source);
-            const Contents accepted = given.contents & argument.port->accepts;
-            if (accepted == 0) {
-                diagnostics_->error(source.location,
-                                    fmt::format("`{}` takes {}, but `{}` is {}", argument.port->name,
-                                                describeContents(argument.port->accepts), source.written,
-                                                describeContents(given.contents)),
-                                    given.contents == holds::instances ? "`geo.realize` turns instances into a mesh"
-                                                                       : "connect a node that makes that");
+            const InferredValue given = inferSource(source);
+            if ((given.contents & port.accepts) != 0) {
+                all.contents |= given.contents;
+            } else {
+                reportUnsuitableValue(port, source, given.contents);
+                all.contents |= holds::anything;
             }
-            all.contents |= accepted != 0 ? given.contents : holds::anything;
             all.attributes.merge(given.attributes);
         }
         return all;
     }
 
-    Forecast checkNode(const Node& node) {
-        Forecast result{0, node.spec->adds};
-        forEachArgument(node.arguments, [&](const Argument& argument) {
-            if (argument.port->accepts != 0) {
-                const Forecast given =
-                    argument.sources.empty() && argument.port->required ? Forecast() : checkValues(argument);
-                result.contents = result.contents != 0 ? result.contents : given.contents;
-                result.attributes.merge(argument.port->isAside ? AttributeTypes() : given.attributes);
+    /// The result has the contents of the first port with a value, and the attributes that pass into the node.
+    InferredValue checkValuePorts(const Node& node) {
+        InferredValue value{.contents = 0, .attributes = node.spec->adds};
+        for (const Argument* argument : flattenArguments(node.arguments)) {
+            if (argument->port->accepts == 0) {
+                continue;
             }
-        });
-        Environment names = environment();
-        for (const Argument& port : node.arguments) {
-            names.hasIndex = port.port->type == PortType::With && node.spec->portIndex("count") < node.arguments.size();
-            names.hasIndex =
-                names.hasIndex || (port.port->name == "start" && node.spec->portIndex("count") < node.arguments.size());
-            const std::span one(&port, 1);
-            forEachArgument(one, [&](const Argument& argument) {
-                checkCode(argument, names, result.attributes, parentOf(node, *argument.port));
-            });
+            const InferredValue given = checkValuePort(*argument);
+            if (value.contents == 0) {
+                value.contents = given.contents;
+            }
+            if (!argument->port->isAside) {
+                value.attributes.merge(given.attributes);
+            }
         }
-        result.contents = node.spec->makes != 0 ? node.spec->makes : result.contents;
-        return node.spec->callsGraph() || result.contents == 0 ? Forecast() : result;
+        return value;
     }
 
     /// What code on a port may read as `parent.name`.
-    AttributeTypes parentOf(const Node& node, const PortSpec& port) const {
-        const std::size_t from = node.spec->portIndex(port.parentPort);
-        if (from == node.arguments.size() || node.arguments[from].sources.empty()) {
+    AttributeTypes parentAttributesFor(const Node& node, const PortSpec& port) const {
+        const std::size_t parentPort = node.spec->portIndex(port.parentPort);
+        if (parentPort == node.arguments.size() || node.arguments[parentPort].sources.empty()) {
             return {};
         }
-        const AttributeTypes own = forecast(node.arguments[from].sources[0]).attributes;
-        AttributeTypes parent{{{"parent.position", Type::Vec3}}, own.open};
-        for (const auto& [name, type] : own.types) {
-            parent.types[std::string(parentPrefix) + name] = type;
+
+        const AttributeTypes ofParent = inferSource(node.arguments[parentPort].sources[0]).attributes;
+        AttributeTypes prefixed{.open = ofParent.open};
+        prefixed.types["parent.position"] = Type::Vec3;
+        for (const auto& [name, type] : ofParent.types) {
+            prefixed.types[std::string(parentPrefix) + name] = type;
         }
-        return parent;
+        return prefixed;
     }
 
-    void checkCode(const Argument& argument, const Environment& names, AttributeTypes& attributes,
-                   AttributeTypes readable = {}) {
+    /// Checks an argument's code, and adds the attributes that it writes to `attributes`.
+    void checkArgumentCode(const Node& node, const Argument& argument, bool hasIndex, AttributeTypes& attributes) {
         if (argument.code.empty()) {
             return;
         }
+        AttributeTypes readable = parentAttributesFor(node, *argument.port);
         readable.merge(attributes);
-        for (const Program::Value& value : lower(argument, names, readable, *diagnostics_).values) {
+        const Program program = lowerArgumentCode(argument, makeEnvironment(hasIndex), readable, *diagnostics_);
+        for (const Program::Value& value : program.values) {
             if (!value.name.empty()) {
                 attributes.types[value.name] = value.type;
             }
         }
     }
 
-    void checkSettings(const std::vector<Argument*>& settings) {
-        for (Argument* setting : settings) {
-            std::vector<std::size_t> upstream;
-            AttributeTypes none;
-            connect(*setting, upstream);
-            checkCode(*setting, environment(), none);
-            if (!setting->sources.empty() || setting->usage.dt) {
-                diagnostics_->error(setting->location,
-                                    fmt::format("`{}` is settled before any node runs, so it can read only inputs",
-                                                setting->port->name));
+    InferredValue checkNode(const Node& node) {
+        if (node.spec == nullptr) {
+            return {};
+        }
+
+        InferredValue value = checkValuePorts(node);
+        for (const Argument& argument : node.arguments) {
+            const bool hasIndex = portSeesIndex(node, *argument.port);
+            for (const Argument* part : flattenArguments({&argument, 1})) {
+                checkArgumentCode(node, *part, hasIndex, value.attributes);
             }
+        }
+
+        if (node.spec->makes != 0) {
+            value.contents = node.spec->makes;
+        }
+        if (node.spec->callsGraph() || value.contents == 0) {
+            return {};
+        }
+        return value;
+    }
+
+    /// A setting is a key of the timeline or of an output.
+    void linkSetting(Argument& setting) {
+        connect(setting);
+        if (!setting.code.empty()) {
+            lowerArgumentCode(setting, makeEnvironment(/*hasIndex=*/false), AttributeTypes(), *diagnostics_);
+        }
+        if (!setting.sources.empty() || setting.usage.dt) {
+            diagnostics_->error(
+                setting.location,
+                fmt::format("`{}` is settled before any node runs, so it can read only inputs", setting.port->name));
         }
     }
 
-    void checkOutput(Output& output) {
-        std::vector<std::size_t> upstream;
-        connect(output.from, upstream);
-        const Forecast value = output.from.sources.empty() ? Forecast() : forecast(output.from.sources[0]);
-        output.contents = value.contents;
-        std::vector<Argument*> settings{&output.origin};
+    void linkOutputSettings(Output& output) {
+        linkSetting(output.origin);
         for (Lod& lod : output.lods) {
-            settings.insert(settings.end(), {&lod.distance, &lod.share});
+            linkSetting(lod.distance);
+            linkSetting(lod.share);
         }
         for (auto& [name, precision] : output.precision) {
-            settings.push_back(&precision);
-            checkAttribute(name, precision.location, value.attributes);
+            linkSetting(precision);
         }
-        checkSettings(settings);
-        for (const Json& name : output.keep.value_or(std::vector<Json>())) {
-            checkAttribute(name.text, name.location, value.attributes);
+    }
+
+    void checkOutputAttribute(const std::string& name, const Location& location, const AttributeTypes& attributes) {
+        if (attributes.open || attributes.types.contains(name) || findStandardAttribute(name) != nullptr) {
+            return;
         }
-        for (const Argument* forPoints : {&output.draw, &output.material}) {
-            const Contents suits = holds::points | holds::paths | (forPoints == &output.material ? holds::volume : 0);
-            if (forPoints->given && (value.contents & suits) == 0) {
-                diagnostics_->error(forPoints->location,
-                                    fmt::format("`{}` is for points, and this output is {}", forPoints->port->name,
-                                                describeContents(value.contents)),
-                                    "a mesh gets its materials from `mesh.material`");
+        std::vector<std::string> candidates = namesIn(attributes.types);
+        appendNames(candidates, namesIn(standardAttributes()));
+        diagnostics_->error(location, fmt::format("the output has no attribute `{}`", name),
+                            didYouMean(name, candidates));
+    }
+
+    void checkKeyForPoints(const Argument& key, Contents suitable, Contents contents) {
+        if (key.given && (contents & suitable) == 0) {
+            const std::string message =
+                fmt::format("`{}` is for points, and this output is {}", key.port->name, describeContents(contents));
+            diagnostics_->error(key.location, message, "a mesh gets its materials from `mesh.material`");
+        }
+    }
+
+    void checkKeysSuitContents(const Output& output) {
+        constexpr Contents pointsOrPaths = holds::points | holds::paths;
+        checkKeyForPoints(output.draw, pointsOrPaths, output.contents);
+        checkKeyForPoints(output.material, pointsOrPaths | holds::volume, output.contents);
+        if (!output.lods.empty() && (output.contents & holds::model) == 0) {
+            const std::string message = "`lods` is for models, and this output is " + describeContents(output.contents);
+            diagnostics_->error(output.lods[0].location, message);
+        }
+    }
+
+    void linkOutput(Output& output) {
+        connect(output.from);
+        InferredValue value;
+        if (!output.from.sources.empty()) {
+            value = inferSource(output.from.sources[0]);
+        }
+        output.contents = value.contents;
+
+        for (const auto& [name, precision] : output.precision) {
+            checkOutputAttribute(name, precision.location, value.attributes);
+        }
+        linkOutputSettings(output);
+        if (output.keep) {
+            for (const Json& name : *output.keep) {
+                checkOutputAttribute(name.text, name.location, value.attributes);
             }
         }
-        if (!output.lods.empty() && (value.contents & holds::model) == 0) {
-            diagnostics_->error(output.lods[0].location, fmt::format("`lods` is for models, and this output is {}",
-                                                                     describeContents(value.contents)));
-        }
+        checkKeysSuitContents(output);
     }
 
-    void checkAttribute(const std::string& name, const Location& location, const AttributeTypes& attributes) {
-        if (!attributes.open && !attributes.types.contains(name) && findStandardAttribute(name) == nullptr) {
-            std::vector<std::string> candidates = namesIn(attributes.types);
-            std::ranges::move(namesIn(standardAttributes()), std::back_inserter(candidates));
-            diagnostics_->error(location, fmt::format("the output has no attribute `{}`", name),
-                                didYouMean(name, candidates));
-        }
-    }
-
+    const GraphReading* reading_;
     Graph* graph_;
     Diagnostics* diagnostics_;
-    const InputViews* inputs_;
-    std::vector<Forecast> forecasts_;
+    std::vector<InferredValue> nodeValues_;  ///< One for each node that has been checked so far, in the nodes' order.
 };
 
 }  // namespace
 
-void linkGraph(Reading& reading) { Linker(reading).link(); }
+void linkGraph(GraphReading& reading) { GraphLinker(reading).link(); }
 
 }  // namespace kiln::graphs

@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "procgraph/params.h"
+#include "procgraph/shader_files.h"
 #include "procgraph/workspace.h"
+#include "text/characters.h"
 #include "text/suggest.h"
 
 namespace kiln::graphs {
@@ -13,76 +13,69 @@ namespace {
 
 namespace fs = std::filesystem;
 
-TextureSource readGraphTexture(const Json& json, Workspace& workspace, Diagnostics& diagnostics) {
-    TextureSource texture{json.location};
-    rejectUnknownKeys(json, {"graph", "output", "with"}, "key", "a texture", diagnostics);
-    const Json* named = json.find("graph");
-    if (named == nullptr || !named->is(Json::Kind::String)) {
-        throw InputError(json.location, "a texture is a file name, or an object that names a `graph`");
-    }
-    texture.graph = workspace.graph(findGraph(json.location.file->path.parent_path(), named->text, named->location),
-                                    named->location);
+/// The key `output` may be left out if the graph has just one image.
+std::string readTextureOutputName(const Json& texture, const Graph& graph) {
     std::vector<std::string> images;
-    for (const Output& output : texture.graph->outputs) {
+    for (const Output& output : graph.outputs) {
         if ((output.contents & holds::image) != 0) {
             images.push_back(output.name);
         }
     }
-    const Json* output = json.find("output");
-    texture.output = output != nullptr ? output->text : images.size() == 1 ? images.front() : "";
-    if (std::ranges::find(images, texture.output) == images.end()) {
-        throw InputError(output != nullptr ? output->location : json.location,
-                         fmt::format("`output` must name an image output of `{}`", texture.graph->asset.name),
-                         suggestFrom(texture.output, images, "image outputs"));
+
+    std::string name;
+    Location location = texture.location;
+    if (const Json* given = texture.find("output")) {
+        name = given->text;
+        location = given->location;
+    } else if (images.size() == 1) {
+        name = images.front();
     }
+
+    if (!containsName(images, name)) {
+        throw InputError(location, fmt::format("`output` must name an image output of `{}`", graph.asset.name),
+                         suggestFrom(name, images, "image outputs"));
+    }
+    return name;
+}
+
+TextureSource readGraphTexture(const Json& json, Workspace& workspace, Diagnostics& diagnostics) {
+    rejectUnknownKeys(json, {"graph", "output", "with"}, "key", "a texture", diagnostics);
+    const Json* graphName = json.find("graph");
+    if (graphName == nullptr || !graphName->is(Json::Kind::String)) {
+        throw InputError(json.location, "a texture is a file name, or an object that names a `graph`");
+    }
+    const fs::path folder = json.location.file->path.parent_path();
+    const fs::path file = findGraph(folder, graphName->text, graphName->location);
+
+    TextureSource texture{json.location};
+    texture.graph = workspace.graph(file, graphName->location);
+    texture.output = readTextureOutputName(json, *texture.graph);
     if (const Json* with = json.find("with")) {
         texture.with = readParams(*with, *texture.graph, diagnostics);
     }
     return texture;
 }
 
-/// Follows `#include "file"`. Includes in angle brackets are the engine's own.
-void readShader(const fs::path& file, const Location& namedAt, Workspace& workspace, MaterialFile& material) {
-    const std::string name = fs::absolute(file).lexically_normal().generic_string();
-    if (std::ranges::any_of(material.shader, [&](const auto& known) { return known.first == name; })) {
-        return;
+TextureSource readTexture(const Json& json, const PortSpec& port, Workspace& workspace, Diagnostics& diagnostics) {
+    if (json.is(Json::Kind::Object)) {
+        return readGraphTexture(json, workspace, diagnostics);
     }
-    const SourcePtr source = workspace.text(file, namedAt);
-    material.shader.emplace_back(name, source);
-    const std::string_view text = source->text;
-    const auto skipBlanks = [&](std::size_t at) { return std::min(text.find_first_not_of(" \t", at), text.size()); };
-    for (std::size_t line = 0; line < text.size(); line = std::min(text.find('\n', line), text.size()) + 1) {
-        const std::string_view whole = text.substr(line, text.find('\n', line) - line);
-        const std::size_t comment = whole.substr(0, whole.find("//")).find("/*");
-        const std::size_t hash = skipBlanks(line);
-        if (text.substr(hash).starts_with('#') && text.substr(skipBlanks(hash + 1)).starts_with("include")) {
-            const std::size_t quote = skipBlanks(skipBlanks(hash + 1) + 7);
-            if (text.substr(quote).starts_with('"')) {
-                const std::string included(text.substr(quote + 1, text.find_first_of("\"\n", quote + 1) - quote - 1));
-                readShader(pathFrom(*source, included), {source, quote}, workspace, material);
-            }
-        }
-        if (comment != std::string_view::npos) {
-            line = std::min(text.find("*/", line + comment + 2), text.size());
-        }
-    }
+    const Constant fileName = readLiteral(json, port);
+    return {.location = json.location, .file = pathFrom(*json.location.file, fileName.text)};
 }
 
-void dropCommonFolder(std::vector<std::pair<std::string, SourcePtr>>& files) {
-    std::string common = files.empty() ? "" : files.front().first;
-    for (const auto& [name, source] : files) {
-        common.erase(std::ranges::mismatch(common, name).in1, common.end());
-    }
-    for (auto& [name, source] : files) {
-        name.erase(0, common.rfind('/') + 1);
-    }
+PortSpec texturePortNamed(const char* name, const char* doc) {
+    return port::file(name, {".png", ".jpg", ".jpeg"}, doc).optional();
 }
 
 }  // namespace
 
 std::string materialFileName(std::string name) {
-    std::ranges::replace_if(
-        name, [](char letter) { return std::string_view("/\\:.").find(letter) != std::string_view::npos; }, '_');
+    for (char& letter : name) {
+        if (isOneOf(letter, "/\\:.")) {
+            letter = '_';
+        }
+    }
     return name;
 }
 
@@ -96,7 +89,7 @@ const std::vector<PortSpec>& materialPorts() {
         port::choice("blend", {"opaque", "mask", "alpha", "add"},
                      "How alpha is used. glTF has no `add`, and gets `BLEND` for it."),
         port::real("cutoff", "With `mask`, the alpha below which nothing is drawn.").byDefault(0.5).within(0, 1),
-        port::flag("double_sided", false, "Whether back faces are drawn."),
+        port::flag("double_sided", /*byDefault=*/false, "Whether back faces are drawn."),
         port::real("normal_scale", "The strength of the normal map.").byDefault(1),
         port::file("shader", {}, "An engine shader. It and its `#include \"...\"` files travel with the asset.")
             .optional(),
@@ -105,15 +98,12 @@ const std::vector<PortSpec>& materialPorts() {
 }
 
 const std::vector<PortSpec>& texturePorts() {
-    const auto texture = [](const char* name, const char* doc) {
-        return port::file(name, {".png", ".jpg", ".jpeg"}, doc).optional();
-    };
     static const std::vector<PortSpec> ports{
-        texture("color_texture", "Multiplies `color`. sRGB."),
-        texture("metallic_roughness_texture", "Blue multiplies `metallic` and green `roughness`."),
-        texture("normal_texture", "A tangent-space normal map, with green pointing up."),
-        texture("occlusion_texture", "Red darkens ambient light."),
-        texture("emission_texture", "Multiplies `emission`. sRGB."),
+        texturePortNamed("color_texture", "Multiplies `color`. sRGB."),
+        texturePortNamed("metallic_roughness_texture", "Blue multiplies `metallic` and green `roughness`."),
+        texturePortNamed("normal_texture", "A tangent-space normal map, with green pointing up."),
+        texturePortNamed("occlusion_texture", "Red darkens ambient light."),
+        texturePortNamed("emission_texture", "Multiplies `emission`. sRGB."),
     };
     return ports;
 }
@@ -124,48 +114,59 @@ MaterialFile readMaterial(const SourcePtr& source, Workspace& workspace) {
     if (!expectKind(json, Json::Kind::Object, "a material", diagnostics)) {
         throw InputError(diagnostics);
     }
-    std::vector<std::string> keys = namesIn(materialPorts());
-    MaterialFile material{fs::absolute(source->path).lexically_normal(),
-                          readLiterals(json, materialPorts(), diagnostics)};
+
+    MaterialFile material;
+    material.path = fs::absolute(source->path).lexically_normal();
+    material.values = readLiterals(json, materialPorts(), diagnostics);
     for (const PortSpec& port : texturePorts()) {
-        keys.push_back(port.name);
         if (const Json* texture = json.find(port.name)) {
-            diagnostics.collect([&] {
-                material.textures[port.name] =
-                    texture->is(Json::Kind::Object)
-                        ? readGraphTexture(*texture, workspace, diagnostics)
-                        : TextureSource{texture->location, pathFrom(*source, readLiteral(*texture, port).text)};
-            });
+            diagnostics.collect(
+                [&] { material.textures[port.name] = readTexture(*texture, port, workspace, diagnostics); });
         }
     }
-    keys.insert(keys.end(), {"doc", "$schema"});
+
+    std::vector<std::string> keys = namesIn(materialPorts());
+    appendNames(keys, namesIn(texturePorts()));
+    appendNames(keys, {"doc", "$schema"});
     rejectUnknownKeys(json, keys, "key", "a material", diagnostics);
+
     if (material.values.contains("shader")) {
         const fs::path file = pathFrom(*source, material.values.at("shader").text);
-        diagnostics.collect([&] { readShader(file, json.find("shader")->location, workspace, material); });
-        dropCommonFolder(material.shader);
+        material.shader = readShaderFiles(file, json.find("shader")->location, workspace, diagnostics);
     }
+
     diagnostics.sort();
     diagnostics.throwIfFailed();
     return material;
 }
 
 std::vector<fs::path> materialCandidates(const Graph& graph, const std::string& name) {
-    const fs::path& file = graph.source->path;
-    fs::path folder = file.parent_path();
-    std::vector<fs::path> candidates{folder / (file.stem().string() + (name.empty() ? "" : "_" + name) + ".mat")};
-    while (!name.empty()) {
-        candidates.push_back((folder / "materials" / (name + ".mat")).lexically_normal());
-        if (!graph.asset.package || fs::is_regular_file(folder / packageFile)) {
-            break;
+    const std::string stem = graph.source->path.stem().string();
+    fs::path folder = graph.source->path.parent_path();
+    if (name.empty()) {
+        return {folder / (stem + ".mat")};
+    }
+
+    // After the graph's own file comes `materials/` in its folder, and in each folder above it within the package.
+    std::vector<fs::path> candidates{folder / (stem + "_" + name + ".mat")};
+    while (true) {
+        const fs::path shared = folder / "materials" / (name + ".mat");
+        candidates.push_back(shared.lexically_normal());
+        const bool isTopFolder = !graph.asset.package || fs::is_regular_file(folder / packageFile);
+        if (isTopFolder) {
+            return candidates;
         }
         folder = (folder / "..").lexically_normal();
     }
-    return candidates;
 }
 
 std::string standardMaterialText() {
-    return "{\n  \"color\": [0.5, 0.5, 0.5, 1],\n  \"metallic\": 0,\n  \"roughness\": 0.8\n}\n";
+    return R"({
+  "color": [0.5, 0.5, 0.5, 1],
+  "metallic": 0,
+  "roughness": 0.8
+}
+)";
 }
 
 }  // namespace kiln::graphs

@@ -1,3 +1,4 @@
+// Reads `.mat` files, and says where a graph's materials are looked for.
 #pragma once
 
 #include "procgraph/graph.h"
@@ -16,13 +17,17 @@ struct TextureSource {
     Literals with;
 };
 
+struct ShaderSource {
+    std::string name;  ///< The file's path from the nearest folder that holds all files of the shader.
+    SourcePtr source;
+};
+
 /// A `.mat` file that has been read and checked.
 struct MaterialFile {
-    std::filesystem::path path;  ///< Absolute, so that it tells files apart.
+    std::filesystem::path path;  ///< The path is absolute, so that it tells files apart.
     Literals values;
-    std::map<std::string, TextureSource> textures;  ///< By key.
-    /// The engine shader and then all that it includes, each under its path from the folder that holds them all.
-    std::vector<std::pair<std::string, SourcePtr>> shader;
+    std::map<std::string, TextureSource> textures;  ///< By key, such as `color_texture`.
+    std::vector<ShaderSource> shader;               ///< The engine shader, and then all that it includes.
 };
 
 const std::vector<PortSpec>& materialPorts();
@@ -31,7 +36,7 @@ const std::vector<PortSpec>& texturePorts();
 /// Throws InputError.
 MaterialFile readMaterial(const SourcePtr& source, Workspace& workspace);
 
-/// A name from an imported file, with `_` for each character that a material's name cannot have.
+/// Takes a name from an imported file, and puts `_` for each character that a material's name cannot have.
 std::string materialFileName(std::string name);
 
 /// The files that may define a graph's material, best first.

@@ -1,56 +1,112 @@
 #include "procgraph/node_order.h"
 
-#include <algorithm>
-
 namespace kiln::graphs {
 namespace {
 
-struct Visit {
-    std::size_t node;
-    std::size_t nextEdge = 0;
-};
+/// A depth-first search that gives each node its new index once all that the node reads has one.
+class NodeSorter {
+public:
+    NodeSorter(const Graph& graph, Diagnostics& diagnostics)
+        : graph_(&graph),
+          diagnostics_(&diagnostics),
+          states_(graph.nodes.size(), State::Unseen),
+          newIndices_(graph.nodes.size()) {}
 
-void reportCycle(const Graph& graph, std::span<const Visit> cycle, Diagnostics& diagnostics) {
-    const Node& first = graph.nodes[cycle.front().node];
-    std::string names;
-    for (const Visit& visit : cycle) {
-        names += graph.nodes[visit.node].name + " -> ";
+    /// Gives the new index for each old one. The search goes by name, so the order in the file does not matter.
+    std::vector<std::size_t> findNewIndices() {
+        for (const auto& [name, node] : graph_->nodeIndex) {
+            if (states_[node] == State::Unseen) {
+                searchFrom(node);
+            }
+        }
+        return std::move(newIndices_);
     }
-    diagnostics.add({Severity::Error, first.location, "nodes read each other in a cycle: " + names + first.name,
-                     "remove one of these links", first.name});
-}
+
+private:
+    enum class State : std::uint8_t { Unseen, OnPath, Placed };
+
+    struct Visit {
+        std::size_t node;
+        std::size_t nextEdge = 0;
+    };
+
+    void enter(std::size_t node) {
+        states_[node] = State::OnPath;
+        path_.push_back({node});
+    }
+
+    void place(std::size_t node) {
+        states_[node] = State::Placed;
+        newIndices_[node] = placedCount_;
+        ++placedCount_;
+    }
+
+    void searchFrom(std::size_t root) {
+        enter(root);
+        while (!path_.empty()) {
+            Visit& visit = path_.back();
+            const std::vector<std::size_t>& upstream = graph_->nodes[visit.node].upstream;
+            if (visit.nextEdge == upstream.size()) {
+                place(visit.node);
+                path_.pop_back();
+                continue;
+            }
+
+            const std::size_t next = upstream[visit.nextEdge];
+            ++visit.nextEdge;
+            if (states_[next] == State::Unseen) {
+                enter(next);
+            } else if (states_[next] == State::OnPath) {
+                reportCycleFrom(next);
+            }
+        }
+    }
+
+    void reportCycleFrom(std::size_t start) {
+        // A report takes time in proportion to the path, and a large graph can have very many cycles.
+        constexpr std::size_t mostErrors = 1000;
+        if (diagnostics_->errorCount() >= mostErrors) {
+            return;
+        }
+
+        std::size_t firstStep = 0;
+        while (path_[firstStep].node != start) {
+            ++firstStep;
+        }
+        std::string names;
+        for (std::size_t step = firstStep; step < path_.size(); ++step) {
+            names += graph_->nodes[path_[step].node].name + " -> ";
+        }
+
+        const Node& first = graph_->nodes[start];
+        diagnostics_->add({.severity = Severity::Error,
+                           .location = first.location,
+                           .message = "nodes read each other in a cycle: " + names + first.name,
+                           .suggestion = "remove one of these links",
+                           .node = first.name});
+    }
+
+    const Graph* graph_;
+    Diagnostics* diagnostics_;
+    std::vector<State> states_;
+    std::vector<std::size_t> newIndices_;
+    std::size_t placedCount_ = 0;
+    std::vector<Visit> path_;  ///< Recursion would overflow the stack, as a chain may be 100,000 nodes long.
+};
 
 }  // namespace
 
 void orderNodes(Graph& graph, Diagnostics& diagnostics) {
-    constexpr std::size_t unseen = SIZE_MAX;
-    constexpr std::size_t open = SIZE_MAX - 1;
-    std::vector<std::size_t> place(graph.nodes.size(), unseen);
-    std::size_t placed = 0;
-    std::vector<Visit> path;  // Not the call stack: a chain may be 100,000 nodes long.
-    for (const auto& [name, root] : graph.nodeIndex) {
-        if (place[root] == unseen) {
-            path.push_back({root});
-        }
-        while (!path.empty()) {
-            Visit& visit = path.back();
-            place[visit.node] = open;
-            const auto& upstream = graph.nodes[visit.node].upstream;
-            if (visit.nextEdge == upstream.size()) {
-                place[visit.node] = placed++;
-                path.pop_back();
-            } else if (const std::size_t next = upstream[visit.nextEdge++]; place[next] == unseen) {
-                path.push_back({next});
-            } else if (place[next] == open && diagnostics.errorCount() < 1000) {
-                reportCycle(graph, {std::ranges::find(path, next, &Visit::node), path.end()}, diagnostics);
-            }
-        }
-    }
+    const std::vector<std::size_t> newIndices = NodeSorter(graph, diagnostics).findNewIndices();
+
     std::vector<Node> ordered(graph.nodes.size());
     for (auto& [name, index] : graph.nodeIndex) {
-        Node& node = ordered[place[index]] = std::move(graph.nodes[index]);
-        std::ranges::transform(node.upstream, node.upstream.begin(), [&](std::size_t old) { return place[old]; });
-        index = place[index];
+        Node& node = graph.nodes[index];
+        for (std::size_t& upstream : node.upstream) {
+            upstream = newIndices[upstream];
+        }
+        index = newIndices[index];
+        ordered[index] = std::move(node);
     }
     graph.nodes = std::move(ordered);
 }

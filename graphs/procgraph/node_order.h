@@ -1,3 +1,4 @@
+// Sorts a graph's nodes topologically.
 #pragma once
 
 #include "procgraph/graph.h"

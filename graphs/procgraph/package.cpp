@@ -12,24 +12,29 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path orHere(const fs::path& folder) { return folder.empty() ? "." : folder; }
-fs::path absoluteForm(const fs::path& path) { return fs::absolute(orHere(path)).lexically_normal(); }
+fs::path folderOrCurrent(const fs::path& folder) { return folder.empty() ? "." : folder; }
 
-std::string dottedName(const fs::path& package, const fs::path& file) {
-    std::string name =
-        absoluteForm(file).lexically_relative(absoluteForm(package)).replace_extension().generic_string();
-    std::ranges::replace(name, '/', '.');
+fs::path absoluteNormalPath(const fs::path& path) { return fs::absolute(folderOrCurrent(path)).lexically_normal(); }
+
+/// The file's path within the package, without its extension and with dots for slashes.
+std::string dottedAssetName(const fs::path& package, const fs::path& file) {
+    fs::path relative = absoluteNormalPath(file).lexically_relative(absoluteNormalPath(package));
+    relative.replace_extension();
+    std::string name = relative.generic_string();
+    std::replace(name.begin(), name.end(), '/', '.');
     return name;
 }
 
-/// A dot in a name may stand for a folder or for itself, so this looks only into folders that could match.
-void findSources(const fs::path& folder, std::string_view name, std::vector<fs::path>& found) {
-    std::error_code problem;
-    for (const auto& item : fs::directory_iterator(orHere(folder), problem)) {
-        const fs::path leaf = item.path().filename();
-        if (name.starts_with(leaf.string() + ".") && item.is_directory(problem)) {
-            if (!fs::exists(item.path() / packageFile, problem)) {
-                findSources(folder / leaf, name.substr(leaf.string().size() + 1), found);
+/// A dot in a name may stand for a folder or for itself, so this looks into every folder that could match.
+void collectAssetFiles(const fs::path& folder, std::string_view name, std::vector<fs::path>& found) {
+    std::error_code ignored;
+    for (const fs::directory_entry& entry : fs::directory_iterator(folderOrCurrent(folder), ignored)) {
+        const fs::path leaf = entry.path().filename();
+        const std::string prefix = leaf.string() + ".";
+        if (name.starts_with(prefix) && entry.is_directory(ignored)) {
+            const bool isOtherPackage = fs::exists(entry.path() / packageFile, ignored);
+            if (!isOtherPackage) {
+                collectAssetFiles(folder / leaf, name.substr(prefix.size()), found);
             }
         } else if (leaf.stem() == name && isGraphFile(leaf)) {
             found.push_back((folder / leaf).lexically_normal());
@@ -37,17 +42,32 @@ void findSources(const fs::path& folder, std::string_view name, std::vector<fs::
     }
 }
 
-std::optional<fs::path> findSource(const fs::path& folder, const std::string& name) {
+/// Throws InputError if several files have the name.
+std::optional<fs::path> findOnlyAssetFile(const fs::path& folder, const std::string& name) {
     std::vector<fs::path> found;
-    findSources(folder, name, found);
-    std::ranges::sort(found);
-    if (found.size() > 1) {
-        throw InputError({},
-                         fmt::format("`{}` and `{}` both have the asset name `{}`", found[0].generic_string(),
-                                     found[1].generic_string(), name),
-                         "rename one of them");
+    collectAssetFiles(folder, name, found);
+    if (found.empty()) {
+        return std::nullopt;
     }
-    return found.empty() ? std::nullopt : std::optional(found.front());
+    if (found.size() == 1) {
+        return found.front();
+    }
+
+    std::sort(found.begin(), found.end());
+    const std::string message = fmt::format("`{}` and `{}` both have the asset name `{}`", found[0].generic_string(),
+                                            found[1].generic_string(), name);
+    throw InputError({}, message, "rename one of them");
+}
+
+std::string hintForMissingAsset(const std::optional<fs::path>& package, const std::string& name) {
+    if (!package) {
+        return "asset names work inside a package: a folder with a kiln.json";
+    }
+    std::vector<std::string> assets;
+    for (const fs::path& file : graphsIn(*package)) {
+        assets.push_back(dottedAssetName(*package, file));
+    }
+    return suggestFrom(name, assets, "assets");
 }
 
 }  // namespace
@@ -57,67 +77,72 @@ bool isGraphFile(const fs::path& file) {
 }
 
 std::optional<fs::path> findPackage(const fs::path& folder) {
-    std::error_code problem;
-    for (fs::path at = orHere(folder).lexically_normal();; at = (at / "..").lexically_normal()) {
-        if (fs::is_regular_file(at / packageFile, problem)) {
-            return at;
-        }
-        if (!absoluteForm(at).has_relative_path()) {
+    std::error_code ignored;
+    fs::path candidate = folderOrCurrent(folder).lexically_normal();
+    while (!fs::is_regular_file(candidate / packageFile, ignored)) {
+        const bool isRoot = !absoluteNormalPath(candidate).has_relative_path();
+        if (isRoot) {
             return std::nullopt;
         }
+        candidate = (candidate / "..").lexically_normal();
     }
+    return candidate;
 }
 
 AssetName nameAsset(const fs::path& file) {
-    if (file.stem().string().find_first_not_of('.') == std::string::npos) {
+    const std::string stem = file.stem().string();
+    if (stem.find_first_not_of('.') == std::string::npos) {
         throw InputError({}, fmt::format("`{}` has no name but dots", file.generic_string()),
                          "an asset's name becomes a folder, so rename the file");
     }
-    const auto package = findPackage(file.parent_path());
+
+    const std::optional<fs::path> package = findPackage(file.parent_path());
     if (!package) {
-        return {file.stem().string(), std::nullopt};
+        return {stem, std::nullopt};
     }
-    AssetName asset{dottedName(*package, file), package};
-    findSource(*package, asset.name);
-    return asset;
+    const std::string name = dottedAssetName(*package, file);
+    findOnlyAssetFile(*package, name);  // The search throws if the name is not unique.
+    return {name, package};
 }
 
 fs::path findGraph(const fs::path& folder, std::string pathOrName, const Location& namedAt) {
-    std::error_code problem;
-    if (!fs::exists(folder / pathOrName, problem)) {
-        std::ranges::replace(pathOrName, '\\', '/');
+    // A backslash separates folders, unless a file really has one in its name.
+    std::error_code ignored;
+    if (!fs::exists(folder / pathOrName, ignored)) {
+        std::replace(pathOrName.begin(), pathOrName.end(), '\\', '/');
     }
     fs::path path = (folder / pathOrName).lexically_normal();
-    if (fs::is_regular_file(path, problem) || isGraphFile(path)) {
+    if (fs::is_regular_file(path, ignored) || isGraphFile(path)) {
         expectFile(path, namedAt);
         return path;
     }
-    const auto package = findPackage(folder);
-    if (auto found = package ? findSource(*package, pathOrName) : std::nullopt) {
-        return *found;
+
+    const std::optional<fs::path> package = findPackage(folder);
+    if (package) {
+        if (const std::optional<fs::path> byAssetName = findOnlyAssetFile(*package, pathOrName)) {
+            return *byAssetName;
+        }
     }
-    if (auto found = findSource(path.parent_path(), path.filename().string())) {
-        return *found;
-    }
-    std::vector<std::string> assets;
-    for (const fs::path& file : package ? graphsIn(*package) : std::vector<fs::path>()) {
-        assets.push_back(dottedName(*package, file));
+    if (const std::optional<fs::path> byStem = findOnlyAssetFile(path.parent_path(), path.filename().string())) {
+        return *byStem;
     }
     throw InputError(namedAt, fmt::format("there is no file or asset `{}`", pathOrName),
-                     package ? suggestFrom(pathOrName, assets, "assets")
-                             : "asset names work inside a package: a folder with a kiln.json");
+                     hintForMissingAsset(package, pathOrName));
 }
 
 std::vector<fs::path> graphsIn(const fs::path& folder) {
     std::vector<fs::path> files;
-    for (fs::recursive_directory_iterator item(orHere(folder)), end; item != end; ++item) {
-        if (item->path().filename().string().starts_with('.')) {
-            item.disable_recursion_pending();
-        } else if (isGraphFile(item->path()) && item->is_regular_file()) {
-            files.push_back(item->path().lexically_normal());
+    const fs::recursive_directory_iterator end;
+    for (fs::recursive_directory_iterator entry(folderOrCurrent(folder)); entry != end; ++entry) {
+        const fs::path& path = entry->path();
+        const bool isHidden = path.filename().string().starts_with('.');
+        if (isHidden) {
+            entry.disable_recursion_pending();
+        } else if (isGraphFile(path) && entry->is_regular_file()) {
+            files.push_back(path.lexically_normal());
         }
     }
-    std::ranges::sort(files);
+    std::sort(files.begin(), files.end());
     return files;
 }
 

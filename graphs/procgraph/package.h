@@ -1,3 +1,4 @@
+// Packages, which are folders with a kiln.json, and the names of the assets in them.
 #pragma once
 
 #include <filesystem>
@@ -12,7 +13,7 @@ namespace kiln::graphs {
 constexpr std::string_view recipeExtension = ".lpg";
 constexpr std::string_view packageFile = "kiln.json";
 
-/// Whether its extension is that of a graph or a recipe.
+/// Whether the file's extension is that of a graph or a recipe.
 bool isGraphFile(const std::filesystem::path& file);
 
 struct AssetName {
@@ -29,7 +30,7 @@ AssetName nameAsset(const std::filesystem::path& file);
 /// The file that a path or an asset name means, seen from `folder`. Throws InputError if there is none.
 std::filesystem::path findGraph(const std::filesystem::path& folder, std::string pathOrName, const Location& namedAt);
 
-/// Every graph in and below a folder, in order. Hidden folders are left out.
+/// Every graph in and below a folder, in order. Hidden files and folders are left out.
 std::vector<std::filesystem::path> graphsIn(const std::filesystem::path& folder);
 
 }  // namespace kiln::graphs

@@ -1,3 +1,4 @@
+// Tables that give a graph's inputs one set of values in each row.
 #pragma once
 
 #include "procgraph/graph.h"

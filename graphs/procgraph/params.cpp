@@ -23,24 +23,27 @@ const PortSpec& expectInput(const Graph& graph, const std::string& name, const L
 
 Literals readParams(const Json& object, const Graph& graph, Diagnostics& diagnostics) {
     Literals values;
-    if (expectKind(object, Json::Kind::Object, "parameters", diagnostics)) {
-        for (const Json& member : object.items) {
-            diagnostics.collect([&] {
-                values[member.name] = readLiteral(member, expectInput(graph, member.name, member.nameLocation()));
-            });
-        }
+    if (!expectKind(object, Json::Kind::Object, "parameters", diagnostics)) {
+        return values;
+    }
+    for (const Json& member : object.items) {
+        diagnostics.collect([&] {
+            const PortSpec& input = expectInput(graph, member.name, member.nameLocation());
+            values[member.name] = readLiteral(member, input);
+        });
     }
     return values;
 }
 
-void placedAt(const Location& location, Diagnostics& diagnostics, const std::function<void()>& step) {
-    Diagnostics unplaced;
-    unplaced.collect(step);
-    for (const Diagnostic& problem : unplaced.all()) {
+void reportAtLocation(const InputError& failure, const Location& location, Diagnostics& diagnostics) {
+    for (const Diagnostic& problem : failure.diagnostics().all()) {
         diagnostics.error(location, problem.message, problem.suggestion);
     }
 }
 
-bool hasAllDefaults(const Graph& graph) { return std::ranges::none_of(graph.inputs, &PortSpec::required); }
+bool hasAllDefaults(const Graph& graph) {
+    const auto isRequired = [](const PortSpec& input) { return input.required; };
+    return std::none_of(graph.inputs.begin(), graph.inputs.end(), isRequired);
+}
 
 }  // namespace kiln::graphs

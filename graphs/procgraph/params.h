@@ -12,8 +12,8 @@ const PortSpec& expectInput(const Graph& graph, const std::string& name, const L
 /// Reads a JSON object of inputs and their values.
 Literals readParams(const Json& object, const Graph& graph, Diagnostics& diagnostics);
 
-/// Runs a step that reads plain text, and reports what is wrong with that at the place where the text stands.
-void placedAt(const Location& location, Diagnostics& diagnostics, const std::function<void()>& step);
+/// The parsers of command-line text know no place. This reports their errors where a file holds such text.
+void reportAtLocation(const InputError& failure, const Location& location, Diagnostics& diagnostics);
 
 /// Whether the graph can be cooked without any parameter.
 bool hasAllDefaults(const Graph& graph);

@@ -2,159 +2,138 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "expression/expression_lowerer.h"
+#include "procgraph/graph_spelling.h"
 #include "procgraph/workspace.h"
 
 namespace kiln::graphs {
 namespace {
 
-constexpr int formatVersion = 1;
-
-/// `depth` tells keys from names: a node or an input may be called `doc`.
-void spell(const Json& json, int depth, std::string& text) {
-    text += fmt::format("{} {} {}:{}(", static_cast<int>(json.kind), json.number, json.text.size(), json.text);
-    std::vector<const Json*> items;
-    for (const Json& item : json.items) {
-        const bool isRemark = (item.name == "doc" && (depth == 0 || depth == 2)) ||
-                              (depth == 0 && (item.name == "preview" || item.name == "$schema"));
-        if (!isRemark) {
-            items.push_back(&item);
-        }
-    }
-    std::ranges::stable_sort(items, {}, &Json::name);
-    for (const Json* item : items) {
-        text += fmt::format("{}:{}", item->name.size(), item->name);
-        spell(*item, depth + 1, text);
-    }
-    text += ")";
-}
-
-void checkVersion(const Json& root, Diagnostics& diagnostics) {
+void checkGraphVersion(const Json& root, Diagnostics& diagnostics) {
+    constexpr int supportedVersion = 1;
     const Json* version = root.find("procGraph");
     if (version == nullptr) {
         diagnostics.error(root.location, "the key `procGraph` is missing", "start the file with `\"procGraph\": 1`");
-    } else if (!version->is(Json::Kind::Number) || version->number != formatVersion) {
-        throw InputError(version->location, fmt::format("this Kiln reads `procGraph` version {} only", formatVersion),
-                         version->number > formatVersion ? "the graph needs a newer Kiln" : "write `\"procGraph\": 1`");
+        return;
+    }
+    if (!version->is(Json::Kind::Number) || version->number != supportedVersion) {
+        const bool isNewer = version->number > supportedVersion;
+        const char* hint = isNewer ? "the graph needs a newer Kiln" : "write `\"procGraph\": 1`";
+        throw InputError(version->location,
+                         fmt::format("this Kiln reads `procGraph` version {} only", supportedVersion), hint);
     }
 }
 
-void define(std::vector<Statement> statements, bool inModule, Reading& reading) {
-    for (Statement& statement : statements) {
-        statement.inModule = inModule;
-        const auto known = reading.graph->definitions.find(statement.name);
-        if (statement.kind != Statement::Kind::Let && statement.kind != Statement::Kind::Function) {
-            if (statement.value.kind != Expr::Kind::Invalid) {
-                reading.diagnostics->error(statement.location, "only `let` and `fn` can stand here",
-                                           "write `let name = ...` or `fn name(a, b) = ...`");
+void addDefinition(Statement statement, GraphReading& reading) {
+    Diagnostics& diagnostics = *reading.diagnostics;
+    if (statement.kind != Statement::Kind::Let && statement.kind != Statement::Kind::Function) {
+        const bool isReported = statement.value.kind == Expr::Kind::Invalid;
+        if (!isReported) {
+            diagnostics.error(statement.location, "only `let` and `fn` can stand here",
+                              "write `let name = ...` or `fn name(a, b) = ...`");
+        }
+        return;
+    }
+
+    const std::string name = statement.name;
+    if (isBuiltinValueName(name)) {
+        diagnostics.error(statement.location, fmt::format("`{}` is read-only", name), "choose another name");
+        return;
+    }
+    Definitions& definitions = reading.graph->definitions;
+    if (const auto known = definitions.find(name); known != definitions.end()) {
+        const Location& first = known->second.location;
+        diagnostics.error(statement.location, fmt::format("`{}` is defined twice", name),
+                          fmt::format("the first is at {}:{}", first.file->path.generic_string(), first.line()));
+        return;
+    }
+    definitions.emplace(name, std::move(statement));
+}
+
+void importModule(const Json& path, std::set<SourcePtr>& imported, GraphReading& reading) {
+    const SourcePtr source = reading.workspace->textNamedBy(path);
+    const bool isNew = imported.insert(source).second;
+    if (!isNew) {
+        return;
+    }
+    for (Statement& statement : parseStatementsOfFile(source, *reading.diagnostics)) {
+        statement.inModule = true;
+        addDefinition(std::move(statement), reading);
+    }
+}
+
+void readGraphDefinitions(const Json& root, GraphReading& reading) {
+    if (const Json* imports = root.find("imports")) {
+        std::set<SourcePtr> imported;
+        for (const Json& path : imports->asList()) {
+            if (expectKind(path, Json::Kind::String, "an import", *reading.diagnostics)) {
+                reading.diagnostics->collect([&] { importModule(path, imported, reading); });
             }
-        } else if (ExpressionLowerer::isReadOnly(statement.name)) {
-            reading.diagnostics->error(statement.location, fmt::format("`{}` is read-only", statement.name),
-                                       "choose another name");
-        } else if (known != reading.graph->definitions.end()) {
-            const Location& first = known->second.location;
-            reading.diagnostics->error(
-                statement.location, fmt::format("`{}` is defined twice", statement.name),
-                fmt::format("the first is at {}:{}", first.file->path.generic_string(), first.line()));
-        } else {
-            reading.graph->definitions.emplace(std::string(statement.name), std::move(statement));
+        }
+    }
+
+    if (const Json* code = root.find("define")) {
+        for (Statement& statement : readStatements(*code, reading)) {
+            addDefinition(std::move(statement), reading);
         }
     }
 }
 
-void readImports(const Json& imports, Reading& reading) {
-    std::set<SourcePtr> seen;
-    for (const Json& path : imports.is(Json::Kind::Array) ? std::span(imports.items) : std::span(&imports, 1)) {
-        if (!expectKind(path, Json::Kind::String, "an import", *reading.diagnostics)) {
-            continue;
-        }
-        reading.diagnostics->collect([&] {
-            const SourcePtr module =
-                reading.workspace->text(pathFrom(*reading.graph->source, path.text), path.location);
-            if (seen.insert(module).second) {
-                define(parseStatements({module->text, {module, 0}, {}}, *reading.diagnostics), true, reading);
-            }
-        });
+void readTimeline(const Json& json, GraphReading& reading) {
+    std::vector<Argument> arguments = readArguments(json, timelinePorts(), "`timeline`", "key", {}, reading);
+    reading.graph->timeline =
+        Timeline{.fps = std::move(arguments[0]), .frames = std::move(arguments[1]), .loop = std::move(arguments[2])};
+}
+
+void checkGraphHasOutputs(const Json& root, Diagnostics& diagnostics) {
+    const Json* outputs = root.find("outputs");
+    const bool isMissing = outputs == nullptr;
+    if (isMissing || (outputs->is(Json::Kind::Object) && outputs->items.empty())) {
+        const Location& location = isMissing ? root.location : outputs->location;
+        diagnostics.error(location, "the graph has no outputs", R"(add `"outputs": { "model": { "from": "@node" } }`)");
     }
 }
 
-void readTimeline(const Json& json, Reading& reading) {
-    auto arguments = readArguments(json, timelinePorts(), "`timeline`", "key", {}, reading);
-    reading.graph->timeline = {std::move(arguments[0]), std::move(arguments[1]), std::move(arguments[2])};
+void readGraphSections(const Json& root, GraphReading& reading) {
+    Diagnostics& diagnostics = *reading.diagnostics;
+    if (const Json* inputs = findMemberOfKind(root, "inputs", Json::Kind::Object, diagnostics)) {
+        readInputs(*inputs, reading);
+    }
+    readGraphDefinitions(root, reading);
+    if (const Json* timeline = findMemberOfKind(root, "timeline", Json::Kind::Object, diagnostics)) {
+        readTimeline(*timeline, reading);
+    }
+    if (const Json* nodes = findMemberOfKind(root, "nodes", Json::Kind::Object, diagnostics)) {
+        readNodes(*nodes, reading);
+    }
+    if (const Json* outputs = findMemberOfKind(root, "outputs", Json::Kind::Object, diagnostics)) {
+        readOutputs(*outputs, reading);
+    }
+    checkGraphHasOutputs(root, diagnostics);
+    if (const Json* preview = root.find("preview")) {
+        reading.graph->preview = *preview;
+    }
 }
 
 }  // namespace
-
-const std::vector<PortSpec>& timelinePorts() {
-    static const std::vector<PortSpec> ports{
-        port::real("fps", "Frames a second.").within(0.001, 100'000).fixed(),
-        port::integer("frames", "How many frames are baked.").within(1, 100'000).fixed(),
-        port::flag("loop", false, "Whether a player starts over at the end.").fixed(),
-    };
-    return ports;
-}
-
-const PortSpec* Graph::input(std::string_view name) const {
-    const auto found = std::ranges::find(inputs, name, &PortSpec::name);
-    return found == inputs.end() ? nullptr : &*found;
-}
-
-const Output* Graph::output(std::string_view name) const {
-    const auto found = std::ranges::find(outputs, name, &Output::name);
-    return found == outputs.end() ? nullptr : &*found;
-}
 
 GraphPtr readGraph(const SourcePtr& source, AssetName asset, Workspace& workspace, Diagnostics& diagnostics) {
     const Json root = parseJson(source, diagnostics);
     if (!expectKind(root, Json::Kind::Object, "a graph", diagnostics)) {
         return nullptr;
     }
-    checkVersion(root, diagnostics);
-    rejectUnknownKeys(
-        root, {"procGraph", "doc", "$schema", "preview", "inputs", "define", "imports", "timeline", "nodes", "outputs"},
-        "key", "a graph", diagnostics);
+    checkGraphVersion(root, diagnostics);
+    const std::vector<std::string> keys{"procGraph", "doc",     "$schema",  "preview", "inputs",
+                                        "define",    "imports", "timeline", "nodes",   "outputs"};
+    rejectUnknownKeys(root, keys, "key", "a graph", diagnostics);
 
-    const auto graph = std::make_shared<Graph>(Graph{source, std::move(asset)});
-    Reading reading{graph.get(), &workspace, &diagnostics, {}};
-    const auto section = [&](const char* key, void (*read)(const Json&, Reading&)) {
-        const Json* json = root.find(key);
-        if (json != nullptr && expectKind(*json, Json::Kind::Object, fmt::format("`{}`", key), diagnostics)) {
-            read(*json, reading);
-        }
-    };
-    section("inputs", readInputs);
-    if (const Json* imports = root.find("imports")) {
-        readImports(*imports, reading);
-    }
-    if (const Json* statements = root.find("define")) {
-        define(readStatements(*statements, reading), false, reading);
-    }
-    section("timeline", readTimeline);
-    section("nodes", readNodes);
-    section("outputs", readOutputs);
-    if (const Json* outputs = root.find("outputs");
-        outputs == nullptr || (outputs->is(Json::Kind::Object) && outputs->items.empty())) {
-        diagnostics.error((outputs != nullptr ? *outputs : root).location, "the graph has no outputs",
-                          R"(add `"outputs": { "model": { "from": "@node" } }`)");
-    }
+    const auto graph = std::make_shared<Graph>();
+    graph->source = source;
+    graph->asset = std::move(asset);
+    GraphReading reading{.graph = graph.get(), .workspace = &workspace, .diagnostics = &diagnostics};
+    readGraphSections(root, reading);
     linkGraph(reading);
-
-    if (const Json* preview = root.find("preview")) {
-        graph->preview = *preview;
-    }
-    spell(root, 0, graph->spelling);
-    for (const auto& [name, definition] : graph->definitions) {
-        graph->spelling += definition.spelling;
-    }
-    for (const Node& node : graph->nodes) {
-        forEachArgument(node.arguments, [&](const Argument& argument) {
-            graph->spelling += argument.effect ? argument.effect->spelling : argument.usage.spelling;
-            std::ranges::for_each(argument.sources,
-                                  [&](const Source& read) { graph->spelling += read.written + "\n"; });
-        });
-    }
+    graph->spelling = spellingOfGraph(root, *graph);
     return graph;
 }
 

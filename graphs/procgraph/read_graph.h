@@ -10,25 +10,30 @@ class Workspace;
 /// The result can be used only if no error was reported.
 GraphPtr readGraph(const SourcePtr& source, AssetName asset, Workspace& workspace, Diagnostics& diagnostics);
 
-struct Reading {
+/// The state that the steps share.
+struct GraphReading {
     Graph* graph;
     Workspace* workspace;
     Diagnostics* diagnostics;
-    InputViews inputs;  ///< Also those that are broken, so that using one is no second error.
+    InputViews inputs;  ///< Broken inputs are listed too, so that using one causes no second error.
 };
 
-void readInputs(const Json& inputs, Reading& reading);
-void readNodes(const Json& nodes, Reading& reading);
-void readOutputs(const Json& outputs, Reading& reading);
+void readInputs(const Json& inputs, GraphReading& reading);
+void readNodes(const Json& nodes, GraphReading& reading);
+void readOutputs(const Json& outputs, GraphReading& reading);
 
-/// A string, an array of strings, or `{ "file": ... }`.
-std::vector<Statement> readStatements(const Json& json, Reading& reading);
-Argument readArgument(const Json* json, const PortSpec& port, Reading& reading);
-/// One argument for each port. `owner` names the object in messages, and `otherKeys` may stand beside the ports.
+/// Reads code, which is a string, an array of strings, or `{ "file": ... }`.
+std::vector<Statement> readStatements(const Json& json, GraphReading& reading);
+std::vector<Statement> parseStatementsOfFile(const SourcePtr& source, Diagnostics& diagnostics);
+
+Argument readArgument(const Json& json, const PortSpec& port, GraphReading& reading);
+/// Gives one argument for each port. Messages call the object `owner` and a port `noun`. The object may have
+/// `otherKeys` beside the ports.
 std::vector<Argument> readArguments(const Json& object, std::span<const PortSpec> ports, std::string_view owner,
-                                    std::string_view noun, const std::vector<std::string>& otherKeys, Reading& reading);
+                                    std::string_view noun, const std::vector<std::string>& otherKeys,
+                                    GraphReading& reading);
 
 /// Resolves references, orders the nodes, and checks the types of values, expressions and code.
-void linkGraph(Reading& reading);
+void linkGraph(GraphReading& reading);
 
 }  // namespace kiln::graphs

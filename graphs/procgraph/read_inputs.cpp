@@ -1,6 +1,6 @@
+// Reads the `inputs` of a graph, each of which becomes a port.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "expression/lexer.h"
@@ -11,8 +11,9 @@
 namespace kiln::graphs {
 namespace {
 
-const std::vector<PortSpec>& inputTypes() {
-    static const std::vector<PortSpec> types{
+/// For each type, a port that has the type's name. An input starts as a copy of one of them.
+const std::vector<PortSpec>& inputPrototypes() {
+    static const std::vector<PortSpec> prototypes{
         port::integer("int", ""),
         port::real("float", ""),
         port::number("bool", Type::Bool, ""),
@@ -29,14 +30,29 @@ const std::vector<PortSpec>& inputTypes() {
         port::value("volume", holds::volume, ""),
         port::value("voxels", holds::voxels, ""),
     };
-    return types;
+    return prototypes;
 }
 
-void readChoices(const Json& json, PortSpec& input, Diagnostics& diagnostics) {
+const PortSpec& prototypeOfInput(const Json& json) {
+    const Json* type = json.find("type");
+    if (type == nullptr) {
+        throw InputError(json.location, fmt::format("input `{}` must be an object with a `type`", json.name),
+                         suggestFrom("", inputTypeNames(), "types"));
+    }
+    for (const PortSpec& prototype : inputPrototypes()) {
+        if (prototype.name == type->text) {
+            return prototype;
+        }
+    }
+    throw InputError(type->location, fmt::format("there is no input type `{}`", type->text),
+                     suggestFrom(type->text, inputTypeNames(), "types"));
+}
+
+void readInputChoices(const Json& json, PortSpec& input, Diagnostics& diagnostics) {
     const Json* choices = json.find("choices");
     if (choices == nullptr || !choices->is(Json::Kind::Array) || choices->items.empty()) {
-        throw InputError((choices != nullptr ? *choices : json).location,
-                         fmt::format("the enum `{}` needs `choices`", input.name),
+        const Location& location = choices != nullptr ? choices->location : json.location;
+        throw InputError(location, fmt::format("the enum `{}` needs `choices`", input.name),
                          R"(list them, as in `"choices": ["small", "large"]`)");
     }
     for (const Json& choice : choices->items) {
@@ -46,43 +62,50 @@ void readChoices(const Json& json, PortSpec& input, Diagnostics& diagnostics) {
     }
 }
 
-void readRange(const Json& json, PortSpec& input, Diagnostics& diagnostics) {
-    for (const auto& [key, bound] :
-         {std::pair("min", &input.min), std::pair("max", &input.max), std::pair("step", &input.step)}) {
-        const Json* number = json.find(key);
-        if (number != nullptr && expectKind(*number, Json::Kind::Number, fmt::format("`{}`", key), diagnostics)) {
-            *bound = number->number;
-        }
+std::optional<double> readOptionalJsonNumber(const Json& object, std::string_view key, Diagnostics& diagnostics) {
+    const Json* member = findMemberOfKind(object, key, Json::Kind::Number, diagnostics);
+    if (member == nullptr) {
+        return std::nullopt;
     }
+    return member->number;
+}
+
+bool isValidInputStep(double step, Type type) {
+    constexpr double smallestStep = 1e-30;
+    const bool isWhole = step == std::floor(step);
+    return step >= smallestStep && (isWhole || type != Type::Int);
+}
+
+void readInputRange(const Json& json, PortSpec& input, Diagnostics& diagnostics) {
+    input.min = readOptionalJsonNumber(json, "min", diagnostics);
+    input.max = readOptionalJsonNumber(json, "max", diagnostics);
+    input.step = readOptionalJsonNumber(json, "step", diagnostics);
+
     if (input.min && input.max && *input.min > *input.max) {
         throw InputError(json.find("min")->location, fmt::format("`min` is above `max` for `{}`", input.name),
                          "swap them");
     }
-    if (input.step && (*input.step < 1e-30 || (input.number == Type::Int && *input.step != std::floor(*input.step)))) {
+    if (input.step && !isValidInputStep(*input.step, input.number)) {
         throw InputError(json.find("step")->location, "`step` must be above 0, and whole for an int");
     }
 }
 
 PortSpec readInput(const Json& json, Diagnostics& diagnostics) {
-    const Json* type = json.find("type");
-    const auto known = std::ranges::find(inputTypes(), type != nullptr ? type->text : "", &PortSpec::name);
-    if (known == inputTypes().end()) {
-        throw InputError((type != nullptr ? *type : json).location,
-                         type != nullptr ? fmt::format("there is no input type `{}`", type->text)
-                                         : fmt::format("input `{}` must be an object with a `type`", json.name),
-                         suggestFrom(type != nullptr ? type->text : "", inputTypeNames(), "types"));
-    }
-    PortSpec input = *known;
+    const PortSpec& prototype = prototypeOfInput(json);
+    PortSpec input = prototype;
     input.name = json.name;
     input.declared = json.nameLocation();
-    input.doc = json.find("doc") != nullptr ? json.find("doc")->text : "";
+    if (const Json* doc = json.find("doc")) {
+        input.doc = doc->text;
+    }
+
     std::vector<std::string> keys{"type", "doc"};
     if (input.type == PortType::Choice) {
         keys.emplace_back("choices");
-        readChoices(json, input, diagnostics);
+        readInputChoices(json, input, diagnostics);
     } else if (input.type == PortType::Number && input.number != Type::Bool) {
-        keys.insert(keys.end(), {"min", "max", "step"});
-        readRange(json, input, diagnostics);
+        appendNames(keys, {"min", "max", "step"});
+        readInputRange(json, input, diagnostics);
     }
     if (input.type != PortType::Value) {
         keys.emplace_back("default");
@@ -91,35 +114,49 @@ PortSpec readInput(const Json& json, Diagnostics& diagnostics) {
             diagnostics.collect([&] { input.defaultValue = readLiteral(*value, input); });
         }
     }
-    rejectUnknownKeys(json, keys, "key", fmt::format("an input of type {}", known->name), diagnostics);
+
+    rejectUnknownKeys(json, keys, "key", "an input of type " + prototype.name, diagnostics);
     return input;
 }
 
 }  // namespace
 
-std::vector<std::string> inputTypeNames() { return namesIn(inputTypes()); }
+std::vector<std::string> inputTypeNames() { return namesIn(inputPrototypes()); }
 
 InputView viewOf(const PortSpec& input) {
-    if (input.takesText()) {
-        // Any text will do for a check, and a colour suits every use of it.
-        return {InputView::Kind::Text, Type::Float, input.defaultValue ? input.defaultValue->text : "#000000",
-                input.choices.empty() ? nullptr : &input.choices};
+    if (input.type == PortType::Value) {
+        return {InputView::Kind::Node, input.number};
     }
-    return {input.type == PortType::Value ? InputView::Kind::Node : InputView::Kind::Number, input.number};
+    if (!input.takesText()) {
+        return {InputView::Kind::Number, input.number};
+    }
+
+    // Without a default, a colour stands in for the text, because a colour passes the check of every use of text.
+    InputView view{.kind = InputView::Kind::Text, .text = "#000000"};
+    if (input.defaultValue) {
+        view.text = input.defaultValue->text;
+    }
+    if (!input.choices.empty()) {
+        view.choices = &input.choices;
+    }
+    return view;
 }
 
-void readInputs(const Json& inputs, Reading& reading) {
+void readInputs(const Json& inputs, GraphReading& reading) {
     Diagnostics& diagnostics = *reading.diagnostics;
+    std::vector<PortSpec>& ports = reading.graph->inputs;
     for (const Json& json : inputs.items) {
-        reading.inputs[json.name] = {};
+        reading.inputs[json.name] = {InputView::Kind::Unknown};
         if (!isIdentifier(json.name)) {
             diagnostics.error(json.nameLocation(), fmt::format("`{}` cannot name an input", json.name),
                               "use letters, digits and `_`, and start with a letter");
         }
-        diagnostics.collect([&] { reading.graph->inputs.push_back(readInput(json, diagnostics)); });
+        diagnostics.collect([&] { ports.push_back(readInput(json, diagnostics)); });
     }
-    std::ranges::sort(reading.graph->inputs, {}, &PortSpec::name);
-    for (const PortSpec& input : reading.graph->inputs) {
+
+    // The views point into the ports, so they are made once the ports have stopped moving.
+    sortPortsByName(ports);
+    for (const PortSpec& input : ports) {
         reading.inputs[input.name] = viewOf(input);
     }
 }

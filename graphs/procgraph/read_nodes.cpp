@@ -1,15 +1,16 @@
+// Reads the `nodes` of a graph, and the graphs that they call.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "procgraph/read_graph.h"
 #include "procgraph/workspace.h"
-#include "text/suggest.h"
+#include "text/characters.h"
 
 namespace kiln::graphs {
 namespace {
 
-const NodeSpec& specOf(const Json& node, const NodeSpecs& specs) {
+const NodeSpec& specOfNode(const Json& node, const NodeSpecs& specs) {
     const Json* op = node.find("op");
     if (op == nullptr || !op->is(Json::Kind::String)) {
         throw InputError(node.location, fmt::format("node `{}` must be an object with an `op`", node.name),
@@ -18,57 +19,73 @@ const NodeSpec& specOf(const Json& node, const NodeSpecs& specs) {
     return findSpec(specs, op->text, op->location);
 }
 
-void readWith(const Json& json, std::span<const PortSpec> ports, const std::string& owner, std::string_view noun,
-              Node& node, Reading& reading) {
-    const Json none{Json::Kind::Object, json.location};
-    const Json& with = json.find("with") != nullptr ? *json.find("with") : none;
-    if (expectKind(with, Json::Kind::Object, "`with`", *reading.diagnostics)) {
-        node.arguments[node.spec->portIndex("with")].items =
-            readArguments(with, ports, fmt::format("`{}`", owner), noun, {}, reading);
-    }
-}
-
-void readCall(const Json& json, Node& node, Reading& reading) {
-    const PortSpec& port = node.spec->ports.front();
-    const Json* named = json.find(port.name);
-    if (named == nullptr || !expectKind(*named, Json::Kind::String, "`" + port.name + "`", *reading.diagnostics)) {
+/// Reads `with`, which gives values to the `ports` of a called graph or an effect. Messages call that `owner`.
+void readWithPort(const Json& json, std::span<const PortSpec> ports, const std::string& owner, std::string_view noun,
+                  Node& node, GraphReading& reading) {
+    const Json emptyObject{Json::Kind::Object, json.location};
+    const Json* given = json.find("with");
+    const Json& with = given != nullptr ? *given : emptyObject;
+    if (!expectKind(with, Json::Kind::Object, "`with`", *reading.diagnostics)) {
         return;
     }
-    const auto folder = reading.graph->source->path.parent_path();
-    if (isGraphFile(named->text)) {
-        reading.workspace->depend(pathFrom(*reading.graph->source, named->text));
+    Argument& argument = node.arguments[node.spec->portIndex("with")];
+    argument.items = readArguments(with, ports, "`" + owner + "`", noun, {}, reading);
+}
+
+void readGraphCall(const Json& json, Node& node, GraphReading& reading) {
+    const PortSpec& graphPort = node.spec->ports.front();
+    const Json* calleeName = findMemberOfKind(json, graphPort.name, Json::Kind::String, *reading.diagnostics);
+    if (calleeName == nullptr) {
+        return;
     }
-    node.callee = reading.workspace->graph(findGraph(folder, named->text, named->location), named->location);
-    reading.graph->callDepth = std::max(reading.graph->callDepth, node.callee->callDepth + 1);
-    readWith(json, node.callee->inputs, node.callee->asset.name, "input", node, reading);
+
+    // The file is noted before it is looked for, so that a watcher notices when a missing one appears.
+    Graph& caller = *reading.graph;
+    if (isGraphFile(calleeName->text)) {
+        reading.workspace->depend(pathFrom(*caller.source, calleeName->text));
+    }
+    const std::filesystem::path folder = caller.source->path.parent_path();
+    const std::filesystem::path file = findGraph(folder, calleeName->text, calleeName->location);
+    node.callee = reading.workspace->graph(file, calleeName->location);
+    caller.callDepth = std::max(caller.callDepth, node.callee->callDepth + 1);
+
+    readWithPort(json, node.callee->inputs, node.callee->asset.name, "input", node, reading);
+}
+
+void readNodePorts(const Json& json, Node& node, GraphReading& reading) {
+    node.spec = &specOfNode(json, reading.workspace->specs());
+    const std::string owner = "`" + node.spec->op + "`";
+    node.arguments = readArguments(json, node.spec->ports, owner, "port", {"op", "doc"}, reading);
+
+    if (node.spec->callsGraph()) {
+        readGraphCall(json, node, reading);
+    } else if (!node.arguments.empty() && node.arguments.front().effect) {
+        const VectorField& effect = *node.arguments.front().effect;
+        readWithPort(json, effect.constants, json.find("file")->text, "constant", node, reading);
+    }
 }
 
 }  // namespace
 
-void readNodes(const Json& nodes, Reading& reading) {
+void readNodes(const Json& nodes, GraphReading& reading) {
     if (nodes.items.size() > mostNodes) {
         throw InputError(nodes.location,
                          fmt::format("the graph has {} nodes, and the limit is 100,000", nodes.items.size()));
     }
+
+    Graph& graph = *reading.graph;
     Diagnostics& diagnostics = *reading.diagnostics;
     for (const Json& json : nodes.items) {
         diagnostics.node = json.name;
-        if (json.name.empty() || json.name.find('.') != std::string::npos) {
+        if (json.name.empty() || hasAnyOf(json.name, ".")) {
             diagnostics.error(json.nameLocation(), fmt::format("`{}` cannot name a node", json.name),
                               "a name is not empty and has no dot, which would pick a result");
         }
-        reading.graph->nodeIndex[json.name] = reading.graph->nodes.size();
-        Node& node = reading.graph->nodes.emplace_back(Node{json.name, json.nameLocation()});
-        diagnostics.collect([&] {
-            node.spec = &specOf(json, reading.workspace->specs());
-            node.arguments = readArguments(json, node.spec->ports, fmt::format("`{}`", node.spec->op), "port",
-                                           {"op", "doc"}, reading);
-            if (node.spec->callsGraph()) {
-                readCall(json, node, reading);
-            } else if (const VectorFieldPtr effect = node.arguments.empty() ? nullptr : node.arguments.front().effect) {
-                readWith(json, effect->constants, json.find("file")->text, "constant", node, reading);
-            }
-        });
+
+        Node node{json.name, json.nameLocation()};
+        diagnostics.collect([&] { readNodePorts(json, node, reading); });
+        graph.nodeIndex[json.name] = graph.nodes.size();
+        graph.nodes.push_back(std::move(node));
     }
     diagnostics.node.clear();
 }

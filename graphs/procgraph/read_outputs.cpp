@@ -1,103 +1,109 @@
+// Reads the `outputs` of a graph.
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "procgraph/read_graph.h"
+#include "text/characters.h"
 
 namespace kiln::graphs {
 namespace {
 
-using Kind = Json::Kind;
-
-void checkName(const Json& json, std::set<std::string>& taken, Diagnostics& diagnostics) {
+/// `lowercaseNames` collects the names so far.
+void checkOutputName(const Json& json, std::set<std::string>& lowercaseNames, Diagnostics& diagnostics) {
+    constexpr std::size_t longestName = 128;
     const std::string& name = json.name;
-    const bool hasControl = std::ranges::any_of(name, [](unsigned char byte) { return byte < ' '; });
-    if (name.empty() || name.size() > 128 || hasControl || name.find_first_of("/\\:.*?\"<>|") != std::string::npos) {
+    if (name.empty() || name.size() > longestName || hasControlCharacter(name) || hasAnyOf(name, "/\\:.*?\"<>|")) {
         diagnostics.error(json.nameLocation(), fmt::format("`{}` cannot name an output", name),
                           "it becomes a file name: up to 128 bytes, and none of / \\ : . * ? \" < > |");
-    } else if (!taken.insert(lowercase(name)).second) {
+        return;
+    }
+
+    const bool isNew = lowercaseNames.insert(lowercase(name)).second;
+    if (!isNew) {
         diagnostics.error(json.nameLocation(), fmt::format("`{}` differs from another output only in case", name),
                           "their files would collide on Windows and macOS");
     }
 }
 
-void readLods(const Json& lods, Output& output, Reading& reading) {
+std::vector<Lod> readOutputLods(const Json& levels, GraphReading& reading) {
     constexpr std::size_t mostLevels = 15;
-    if (lods.items.size() > mostLevels) {
-        reading.diagnostics->error(lods.location, fmt::format("`lods` can list up to {} levels", mostLevels));
+    if (levels.items.size() > mostLevels) {
+        reading.diagnostics->error(levels.location, fmt::format("`lods` can list up to {} levels", mostLevels));
     }
-    for (const Json& level : lods.items) {
-        if (expectKind(level, Kind::Object, "a level", *reading.diagnostics)) {
-            auto arguments = readArguments(level, lodPorts(), "a level", "key", {}, reading);
-            output.lods.push_back({level.location, std::move(arguments[0]), std::move(arguments[1])});
+
+    std::vector<Lod> lods;
+    for (const Json& level : levels.items) {
+        if (expectKind(level, Json::Kind::Object, "a level", *reading.diagnostics)) {
+            std::vector<Argument> arguments = readArguments(level, lodPorts(), "a level", "key", {}, reading);
+            lods.push_back(
+                {.location = level.location, .distance = std::move(arguments[0]), .share = std::move(arguments[1])});
         }
     }
+    return lods;
 }
 
-Output readOutput(const Json& json, Reading& reading) {
-    static const PortSpec precision = port::real("precision", "").atLeast(0).fixed();
-    Diagnostics& diagnostics = *reading.diagnostics;
-    auto arguments =
-        readArguments(json, outputPorts(), "an output", "key", {"lods", "keep", "precision", "doc"}, reading);
-    Output output{json.name,
-                  json.nameLocation(),
-                  std::move(arguments[0]),
-                  std::move(arguments[1]),
-                  std::move(arguments[2]),
-                  std::move(arguments[3])};
-    if (const Json* lods = json.find("lods");
-        lods != nullptr && expectKind(*lods, Kind::Array, "`lods`", diagnostics)) {
-        readLods(*lods, output, reading);
-    }
-    if (const Json* keep = json.find("keep");
-        keep != nullptr && expectKind(*keep, Kind::Array, "`keep`", diagnostics)) {
-        std::ranges::copy_if(keep->items, std::back_inserter(output.keep.emplace()), [&](const Json& name) {
-            return expectKind(name, Kind::String, "an attribute's name", diagnostics);
-        });
-    }
-    if (const Json* errors = json.find("precision");
-        errors != nullptr && expectKind(*errors, Kind::Object, "`precision`", diagnostics)) {
-        for (const Json& error : errors->items) {
-            output.precision[error.name] = readArgument(&error, precision, reading);
-            output.precision[error.name].location = error.nameLocation();
+std::vector<Json> readKeptAttributes(const Json& keep, Diagnostics& diagnostics) {
+    std::vector<Json> names;
+    for (const Json& name : keep.items) {
+        if (expectKind(name, Json::Kind::String, "an attribute's name", diagnostics)) {
+            names.push_back(name);
         }
+    }
+    return names;
+}
+
+/// Each argument has the location of its key, which is where a message about an unknown attribute points.
+std::map<std::string, Argument> readOutputPrecision(const Json& precision, GraphReading& reading) {
+    static const PortSpec precisionPort = port::real("precision", "").atLeast(0).fixed();
+    std::map<std::string, Argument> byAttribute;
+    for (const Json& member : precision.items) {
+        Argument argument = readArgument(member, precisionPort, reading);
+        argument.location = member.nameLocation();
+        byAttribute[member.name] = std::move(argument);
+    }
+    return byAttribute;
+}
+
+Output readOutput(const Json& json, GraphReading& reading) {
+    const std::vector<std::string> otherKeys{"lods", "keep", "precision", "doc"};
+    std::vector<Argument> arguments = readArguments(json, outputPorts(), "an output", "key", otherKeys, reading);
+    Output output{.name = json.name,
+                  .location = json.nameLocation(),
+                  .from = std::move(arguments[0]),
+                  .origin = std::move(arguments[1]),
+                  .draw = std::move(arguments[2]),
+                  .material = std::move(arguments[3])};
+
+    Diagnostics& diagnostics = *reading.diagnostics;
+    if (const Json* lods = findMemberOfKind(json, "lods", Json::Kind::Array, diagnostics)) {
+        output.lods = readOutputLods(*lods, reading);
+    }
+    if (const Json* keep = findMemberOfKind(json, "keep", Json::Kind::Array, diagnostics)) {
+        output.keep = readKeptAttributes(*keep, diagnostics);
+    }
+    if (const Json* precision = findMemberOfKind(json, "precision", Json::Kind::Object, diagnostics)) {
+        output.precision = readOutputPrecision(*precision, reading);
     }
     return output;
 }
 
 }  // namespace
 
-const std::vector<PortSpec>& outputPorts() {
-    static const std::vector<PortSpec> ports{
-        port::value("from", holds::anything, "The node to bake."),
-        port::vec3("origin", "Where the output stands, kept apart from its vertices.").byDefault(0).fixed(),
-        port::choice("draw", {"sprite", "streak", "ribbon", "light"}, "How points are drawn."),
-        PortSpec{"material", PortType::Material, "What points are drawn with."}.optional(),
-    };
-    return ports;
-}
-
-const std::vector<PortSpec>& lodPorts() {
-    static const std::vector<PortSpec> ports{
-        port::real("distance", "From the bounds, where the level takes over.").atLeast(0).fixed(),
-        port::real("auto", "The share of level 0's triangles to keep.").within(0, 1).optional().fixed(),
-    };
-    return ports;
-}
-
-void readOutputs(const Json& outputs, Reading& reading) {
-    std::set<std::string> taken;
+void readOutputs(const Json& outputs, GraphReading& reading) {
+    std::vector<Output>& all = reading.graph->outputs;
+    std::set<std::string> lowercaseNames;
     for (const Json& json : outputs.items) {
-        checkName(json, taken, *reading.diagnostics);
-        if (json.is(Kind::Object)) {
-            reading.graph->outputs.push_back(readOutput(json, reading));
+        checkOutputName(json, lowercaseNames, *reading.diagnostics);
+        if (json.is(Json::Kind::Object)) {
+            all.push_back(readOutput(json, reading));
         } else {
             reading.diagnostics->error(json.location,
                                        fmt::format("an output must be an object, not {}", json.describe()),
                                        R"(as in { "from": "@node" })");
         }
     }
-    std::ranges::sort(reading.graph->outputs, {}, &Output::name);
+    std::sort(all.begin(), all.end(), [](const Output& a, const Output& b) { return a.name < b.name; });
 }
 
 }  // namespace kiln::graphs

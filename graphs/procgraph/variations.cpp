@@ -2,71 +2,108 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <charconv>
+#include <array>
 #include <cmath>
+
+#include "text/characters.h"
+#include "text/number.h"
 
 namespace kiln::graphs {
 namespace {
 
-/// Commas within brackets belong to a vector.
-std::vector<std::string> itemsOf(const std::string& text) {
+/// Splits at commas, except at those within brackets, which belong to a vector. Spaces before an item are dropped.
+std::vector<std::string> splitVariationItems(const std::string& text) {
     std::vector<std::string> items(1);
-    int depth = 0;
+    int openBrackets = 0;
     for (const char letter : text) {
-        depth += letter == '[' ? 1 : letter == ']' ? -1 : 0;
-        if (letter == ',' && depth == 0) {
+        if (letter == '[') {
+            ++openBrackets;
+        } else if (letter == ']') {
+            --openBrackets;
+        }
+
+        const bool isLeadingSpace = letter == ' ' && items.back().empty();
+        if (letter == ',' && openBrackets == 0) {
             items.emplace_back();
-        } else if (letter != ' ' || !items.back().empty()) {
+        } else if (!isLeadingSpace) {
             items.back() += letter;
         }
     }
     return items;
 }
 
-void addRange(const std::string& item, const PortSpec& input, std::vector<Constant>& values) {
-    const auto fail = [&](const std::string& problem) {
-        throw InputError({}, fmt::format("the range `{}={}` {}", input.name, item, problem),
-                         "write FIRST..LAST or FIRST..LAST:STEP, as in 0..120:10");
-    };
-    const auto number = [&](std::size_t first, std::size_t last) {
-        double value = std::numeric_limits<double>::infinity();  // It stays if the text is out of range.
-        if (first == last || std::from_chars(&item[first], item.data() + last, value).ptr != item.data() + last ||
-            !std::isfinite(value)) {
-            fail("is not made of numbers");
-        }
-        return value;
-    };
+struct SweepRange {
+    double first = 0;
+    double last = 0;
+    double step = 1;
+};
+
+[[noreturn]] void failSweepRange(std::string_view item, const PortSpec& input, std::string_view problem) {
+    throw InputError({}, fmt::format("the range `{}={}` {}", input.name, item, problem),
+                     "write FIRST..LAST or FIRST..LAST:STEP, as in 0..120:10");
+}
+
+/// Gives nothing unless all of the text is one finite number.
+std::optional<double> parseSweepNumber(std::string_view text) {
+    const std::optional<double> number = parseDecimal(text);
+    if (number && !std::isfinite(*number)) {
+        return std::nullopt;
+    }
+    return number;
+}
+
+SweepRange parseSweepRange(std::string_view item, const PortSpec& input) {
     const std::size_t dots = item.find("..");
-    const std::size_t colon = std::min(item.find(':', dots), item.size());
-    const double first = number(0, dots);
-    const double last = number(dots + 2, colon);
-    const double step = colon < item.size() ? number(colon + 1, item.size()) : 1;
-    const double steps = std::floor((last - first) / step + 1e-9);
-    if (step == 0 || steps < 0) {
-        fail("never reaches its end");
+    const std::size_t lastStart = dots + 2;
+    const std::size_t colon = skipUntil(item, lastStart, ":");
+
+    const std::optional<double> first = parseSweepNumber(item.substr(0, dots));
+    const std::optional<double> last = parseSweepNumber(item.substr(lastStart, colon - lastStart));
+    std::optional<double> step = 1;
+    if (colon < item.size()) {
+        step = parseSweepNumber(item.substr(colon + 1));
     }
-    if (input.number == Type::Int && (first != std::floor(first) || step != std::floor(step))) {
-        fail("needs whole numbers");
+    if (!first || !last || !step) {
+        failSweepRange(item, input, "is not made of numbers");
     }
-    if (steps + static_cast<double>(values.size()) >= mostVariants) {
-        fail("is too long: the limit for a sweep is 1,000,000 variants");
+    return {*first, *last, *step};
+}
+
+void appendSweepRange(const std::string& item, const PortSpec& input, std::vector<Constant>& values) {
+    // Rounding may leave a value this share of a step short of the end, or beside zero.
+    constexpr double tolerance = 1e-9;
+
+    const auto [first, last, step] = parseSweepRange(item, input);
+    const double stepCount = std::floor((last - first) / step + tolerance);
+    if (step == 0 || stepCount < 0) {
+        failSweepRange(item, input, "never reaches its end");
     }
-    for (std::size_t at = 0; at <= static_cast<std::size_t>(steps); ++at) {
-        const double value = first + step * static_cast<double>(at);
-        input.check(values.emplace_back(
-                        Constant::of(input.number, std::array{std::abs(value) < std::abs(step) * 1e-9 ? 0 : value})),
-                    {});
+    const bool isWhole = first == std::floor(first) && step == std::floor(step);
+    if (input.number == Type::Int && !isWhole) {
+        failSweepRange(item, input, "needs whole numbers");
+    }
+    if (stepCount + static_cast<double>(values.size()) >= mostVariants) {
+        failSweepRange(item, input, "is too long: the limit for a sweep is 1,000,000 variants");
+    }
+
+    for (std::size_t index = 0; index <= static_cast<std::size_t>(stepCount); ++index) {
+        double number = first + step * static_cast<double>(index);
+        if (std::abs(number) < std::abs(step) * tolerance) {
+            number = 0;
+        }
+        values.push_back(Constant::of(input.number, std::array{number}));
+        input.check(values.back(), {});
     }
 }
 
 }  // namespace
 
 std::vector<Constant> parseVariation(const std::string& text, const PortSpec& input) {
+    const bool takesRanges = !input.takesText() && input.number != Type::Bool;
     std::vector<Constant> values;
-    for (const std::string& item : itemsOf(text)) {
-        if (!input.takesText() && input.number != Type::Bool && item.find("..") != std::string::npos) {
-            addRange(item, input, values);
+    for (const std::string& item : splitVariationItems(text)) {
+        if (takesRanges && item.find("..") != std::string::npos) {
+            appendSweepRange(item, input, values);
         } else {
             values.push_back(parseLiteral(item, input));
         }
@@ -76,7 +113,9 @@ std::vector<Constant> parseVariation(const std::string& text, const PortSpec& in
 
 ParamSets setsOf(const std::string& input, std::span<const Constant> values) {
     ParamSets sets(values.size());
-    std::ranges::transform(values, sets.begin(), [&](const Constant& value) { return Literals{{input, value}}; });
+    for (std::size_t index = 0; index < values.size(); ++index) {
+        sets[index].emplace(input, values[index]);
+    }
     return sets;
 }
 
@@ -88,15 +127,21 @@ void expectVariants(double count, const Location& location) {
 
 ParamSets combine(std::span<const ParamSets> axes, const Location& location) {
     double count = 1;
-    std::ranges::for_each(axes, [&](const ParamSets& axis) { count *= static_cast<double>(axis.size()); });
+    for (const ParamSets& axis : axes) {
+        count *= static_cast<double>(axis.size());
+    }
     expectVariants(count, location);
+
+    // The index of a combination is a number with one digit for each axis, and the last axis has the lowest digit.
     ParamSets sets(static_cast<std::size_t>(count));
     for (std::size_t index = 0; index < sets.size(); ++index) {
-        std::size_t rest = index;
-        std::for_each(axes.rbegin(), axes.rend(), [&](const ParamSets& axis) {
-            sets[index].insert(axis[rest % axis.size()].begin(), axis[rest % axis.size()].end());
-            rest /= axis.size();
-        });
+        std::size_t digits = index;
+        for (std::size_t axesLeft = axes.size(); axesLeft > 0; --axesLeft) {
+            const ParamSets& axis = axes[axesLeft - 1];
+            const Literals& chosen = axis[digits % axis.size()];
+            sets[index].insert(chosen.begin(), chosen.end());
+            digits /= axis.size();
+        }
     }
     return sets;
 }

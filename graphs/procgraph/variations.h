@@ -1,4 +1,9 @@
+// Sweeps, which cook a graph once for each combination of values.
 #pragma once
+
+#include <span>
+#include <string>
+#include <vector>
 
 #include "spec/literal.h"
 
@@ -12,8 +17,9 @@ std::vector<Constant> parseVariation(const std::string& text, const PortSpec& in
 
 using ParamSets = std::vector<Literals>;
 
+/// One set for each value, which gives that value to the input.
 ParamSets setsOf(const std::string& input, std::span<const Constant> values);
-/// Throws InputError if that many are too many for a sweep.
+/// Throws InputError if a sweep cannot have that many variants.
 void expectVariants(double count, const Location& location);
 /// Every combination of one set from each axis. The last axis changes fastest.
 ParamSets combine(std::span<const ParamSets> axes, const Location& location);

@@ -8,8 +8,34 @@
 #include "recipe/recipe_graph.h"
 
 namespace kiln::graphs {
+namespace {
 
 namespace fs = std::filesystem;
+
+/// For `.mat`, this gives `.mat`, `.Mat` and `.MAT`.
+std::vector<std::string> spellingsOfExtension(const std::string& extension) {
+    std::string capitals = extension;
+    for (char& letter : capitals) {
+        if (letter >= 'a' && letter <= 'z') {
+            letter = static_cast<char>(letter - 'a' + 'A');
+        }
+    }
+    constexpr std::size_t dotAndInitial = 2;
+    const std::string capitalized = capitals.substr(0, dotAndInitial) + extension.substr(dotAndInitial);
+    return {extension, capitalized, capitals};
+}
+
+/// The same path for every way to reach a graph's folder. The file's own name stays, as it names the asset.
+fs::path identityOfGraphFile(const fs::path& file) {
+    const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
+    return fs::canonical(folder) / file.filename();
+}
+
+}  // namespace
+
+Workspace::Workspace(NodeSpecs specs) : specs_(std::move(specs)) {}
+
+void Workspace::depend(const fs::path& file) { dependencies_.insert(file.lexically_normal()); }
 
 SourcePtr Workspace::text(const fs::path& file, const Location& namedAt) {
     depend(file);
@@ -20,16 +46,19 @@ SourcePtr Workspace::text(const fs::path& file, const Location& namedAt) {
     return known;
 }
 
+SourcePtr Workspace::textNamedBy(const Json& path) {
+    const fs::path file = pathFrom(*path.location.file, path.text);
+    return text(file, path.location);
+}
+
 SourcePtr Workspace::textIfAny(const fs::path& file) {
     depend(file);
-    std::string extension = file.extension().string();
-    for (const std::size_t capitals : {std::size_t{0}, std::size_t{2}, extension.size()}) {
-        std::for_each_n(extension.begin(), capitals, [](char& letter) {
-            letter = letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
-        });
-        const fs::path spelt = fs::path(file).replace_extension(extension);
-        if (std::error_code absent; fs::exists(spelt, absent)) {
-            return text(spelt, {});
+    for (const std::string& extension : spellingsOfExtension(file.extension().string())) {
+        fs::path candidate = file;
+        candidate.replace_extension(extension);
+        std::error_code ignored;
+        if (fs::exists(candidate, ignored)) {
+            return text(candidate, {});
         }
     }
     return nullptr;
@@ -37,71 +66,105 @@ SourcePtr Workspace::textIfAny(const fs::path& file) {
 
 std::vector<fs::path> Workspace::graphsIn(const fs::path& folder) {
     std::vector<fs::path> files = graphs::graphsIn(folder);
-    listed_.insert(folder.lexically_normal());
-    std::ranges::for_each(files, [&](const fs::path& file) { listed_.insert(file.parent_path()); });
+    listedFolders_.insert(folder.lexically_normal());
+    for (const fs::path& file : files) {
+        listedFolders_.insert(file.parent_path());
+    }
     return files;
 }
 
 void Workspace::checkPackage(const fs::path& folder) {
     const SourcePtr source = text(folder / packageFile, {});
-    if (source->text.find_first_not_of(" \t\n") != std::string::npos) {
-        Diagnostics diagnostics;
-        expectKind(parseJson(source, diagnostics), Json::Kind::Object, packageFile, diagnostics);
-        diagnostics.throwIfFailed();
+    const bool isBlank = source->text.find_first_not_of(" \t\n") == std::string::npos;
+    if (isBlank) {
+        return;
     }
+    Diagnostics diagnostics;
+    const Json root = parseJson(source, diagnostics);
+    expectKind(root, Json::Kind::Object, packageFile, diagnostics);
+    diagnostics.throwIfFailed();
+}
+
+void Workspace::rejectCallCycle(const fs::path& identity, const Location& namedAt) const {
+    const auto first = std::find(callStack_.begin(), callStack_.end(), identity);
+    if (first == callStack_.end()) {
+        return;
+    }
+    std::string cycle;
+    for (const fs::path& caller : std::span(first, callStack_.end())) {
+        cycle += caller.filename().string() + " -> ";
+    }
+    cycle += identity.filename().string();
+    throw InputError(namedAt, "graphs call each other in a cycle: " + cycle, "remove one of these calls");
+}
+
+void Workspace::rejectDeepCall(const fs::path& identity, const Location& namedAt) const {
+    // A graph that has been read already is not read again, so its own calls are counted here.
+    int depth = static_cast<int>(callStack_.size());
+    const auto known = graphs_.find(identity);
+    if (known != graphs_.end() && known->second.graph) {
+        depth += known->second.graph->callDepth;
+    }
+    if (depth > deepestCalls) {
+        throw InputError(namedAt, fmt::format("graphs are called too deeply: the limit is {}", deepestCalls));
+    }
+}
+
+Workspace::LoadedGraph Workspace::loadGraph(const fs::path& file, const SourcePtr& source) {
+    LoadedGraph loaded;
+    loaded.diagnostics.collect([&] {
+        AssetName asset = nameAsset(file);
+        if (asset.package) {
+            checkPackage(*asset.package);
+        }
+        if (hasExtension(file, recipeExtension)) {
+            loaded.graph = readRecipe(source, std::move(asset), *this, loaded.diagnostics);
+        } else {
+            loaded.graph = readGraph(source, std::move(asset), *this, loaded.diagnostics);
+        }
+    });
+    loaded.diagnostics.sort();
+    return loaded;
 }
 
 GraphPtr Workspace::graph(const fs::path& file, const Location& namedAt) {
     const SourcePtr source = text(file, namedAt);
-    const fs::path identity = fs::canonical(file.has_parent_path() ? file.parent_path() : ".") / file.filename();
-    if (const auto first = std::ranges::find(calling_, identity); first != calling_.end()) {
-        std::string cycle;
-        std::for_each(first, calling_.end(), [&](const fs::path& link) { cycle += link.filename().string() + " -> "; });
-        throw InputError(namedAt,
-                         fmt::format("graphs call each other in a cycle: {}{}", cycle, file.filename().string()),
-                         "remove one of these calls");
-    }
-    const auto known = graphs_.find(identity);
-    const int below = known != graphs_.end() && known->second.graph ? known->second.graph->callDepth : 0;
-    if (static_cast<int>(calling_.size()) + below > deepestCalls) {
-        throw InputError(namedAt, fmt::format("graphs are called too deeply: the limit is {}", deepestCalls));
-    }
-    Loaded& loaded = graphs_[identity];
-    if (known == graphs_.end()) {
-        calling_.push_back(identity);
-        const auto read = [&] {
-            AssetName asset = nameAsset(file);
-            if (asset.package) {
-                checkPackage(*asset.package);
-            }
-            loaded.graph = (hasExtension(file, recipeExtension) ? readRecipe : readGraph)(source, std::move(asset),
-                                                                                          *this, loaded.diagnostics);
-        };
+    const fs::path identity = identityOfGraphFile(file);
+    rejectCallCycle(identity, namedAt);
+    rejectDeepCall(identity, namedAt);
+
+    if (!graphs_.contains(identity)) {
+        callStack_.push_back(identity);
         try {
-            loaded.diagnostics.collect(read);
-        } catch (...) {  // The machine failed, which says nothing about the graph.
-            calling_.pop_back();
-            graphs_.erase(identity);
+            graphs_.emplace(identity, loadGraph(file, source));
+        } catch (...) {
+            // A failure of the machine says nothing about the graph, so the next request reads it again.
+            callStack_.pop_back();
             throw;
         }
-        calling_.pop_back();
-        loaded.diagnostics.sort();
+        callStack_.pop_back();
     }
+
+    const LoadedGraph& loaded = graphs_.at(identity);
     loaded.diagnostics.throwIfFailed();
     return loaded.graph;
 }
 
-std::shared_ptr<const MaterialFile> Workspace::material(const Graph& graph, const std::string& name) {
-    const std::pair key(&graph, name);
-    if (const auto known = materials_.find(key); known != materials_.end()) {
-        return known->second;
-    }
+std::shared_ptr<const MaterialFile> Workspace::loadMaterial(const Graph& graph, const std::string& name) {
     for (const fs::path& candidate : materialCandidates(graph, name)) {
         if (const SourcePtr source = textIfAny(candidate)) {
-            return materials_[key] = std::make_shared<const MaterialFile>(readMaterial(source, *this));
+            return std::make_shared<const MaterialFile>(readMaterial(source, *this));
         }
     }
-    return materials_[key] = nullptr;
+    return nullptr;
+}
+
+std::shared_ptr<const MaterialFile> Workspace::material(const Graph& graph, const std::string& name) {
+    MaterialsByName& known = materials_[&graph];
+    if (!known.contains(name)) {
+        known.emplace(name, loadMaterial(graph, name));
+    }
+    return known.at(name);
 }
 
 }  // namespace kiln::graphs

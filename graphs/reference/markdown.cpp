@@ -1,3 +1,4 @@
+// Writes the node reference in Markdown.
 #include <fmt/core.h>
 
 #include "expression/functions.h"
@@ -6,11 +7,81 @@
 #include "text/suggest.h"
 
 namespace kiln::graphs {
+namespace {
+
+std::string describePortDefault(const PortSpec& port) {
+    if (port.defaultValue) {
+        return "`" + port.defaultValue->print() + "`";
+    }
+    return port.required ? "required" : "none";
+}
+
+std::string describeAttributeDefault(const StandardAttribute& attribute) {
+    if (attribute.name == "id") {
+        return "index";
+    }
+    const std::vector<double> numbers(attribute.defaults.begin(), attribute.defaults.end());
+    return Constant::of(attribute.type, numbers).print();
+}
+
+/// There is one section for each family of ops, such as `mesh`.
+std::string referenceOfNodes(const NodeSpecs& specs) {
+    std::string text;
+    std::string currentFamily;
+    for (const NodeSpec* spec : specs) {
+        const std::string family = spec->op.substr(0, spec->op.find('.'));
+        if (family != currentFamily) {
+            currentFamily = family;
+            text += fmt::format("\n## {}\n", family);
+        }
+        text += "\n" + describeNode(*spec);
+    }
+    return text;
+}
+
+std::string referenceOfFunctions() {
+    std::string text =
+        "\n## Functions\n\n"
+        "Functions of numbers work on each component of a vector.\n\n"
+        "| Function | Meaning |\n"
+        "|---|---|\n";
+    for (const Function& function : builtinFunctions()) {
+        text += fmt::format("| `{}({})` | {} |\n", function.name, function.parameters, function.doc);
+    }
+    return text;
+}
+
+std::string referenceOfAttributes() {
+    std::string text =
+        "\n## Standard attributes\n\n"
+        "| Attribute | Type | Default | Meaning |\n"
+        "|---|---|---|---|\n";
+    for (const StandardAttribute& attribute : standardAttributes()) {
+        text += fmt::format("| `{}` | {} | `{}` | {} |\n", attribute.name, nameOf(attribute.type),
+                            describeAttributeDefault(attribute), attribute.doc);
+    }
+    return text;
+}
+
+std::string referenceOfMaterials() {
+    std::vector<PortSpec> keys = materialPorts();
+    keys.insert(keys.end(), texturePorts().begin(), texturePorts().end());
+    return "\n## Material keys\n\n" + portTable(keys, "Key");
+}
+
+}  // namespace
 
 std::string describeTakes(const PortSpec& port) {
     std::string takes = port.choices.empty() ? port.typeName() : listOf(port.choices, "or");
-    for (const std::string& detail : {port.rangeText(), port.unit, std::string(port.isFixed ? "fixed" : "")}) {
-        takes += detail.empty() ? "" : ", " + detail;
+    const std::string range = port.rangeText();
+    if (!range.empty()) {
+        takes += ", " + range;
+    }
+    if (!port.unit.empty()) {
+        takes += ", " + port.unit;
+    }
+    if (port.isFixed) {
+        takes += ", fixed";
     }
     return takes;
 }
@@ -18,10 +89,8 @@ std::string describeTakes(const PortSpec& port) {
 std::string portTable(std::span<const PortSpec> ports, std::string_view noun) {
     std::string text = fmt::format("| {} | Takes | Default | Meaning |\n|---|---|---|---|\n", noun);
     for (const PortSpec& port : ports) {
-        const std::string byDefault = port.defaultValue ? "`" + port.defaultValue->print() + "`"
-                                      : port.required   ? "required"
-                                                        : "none";
-        text += fmt::format("| `{}` | {} | {} | {} |\n", port.name, describeTakes(port), byDefault, port.doc);
+        text += fmt::format("| `{}` | {} | {} | {} |\n", port.name, describeTakes(port), describePortDefault(port),
+                            port.doc);
     }
     return text;
 }
@@ -39,30 +108,11 @@ std::string referencePage(const NodeSpecs& specs) {
         "# Node reference\n\n"
         "Generated from the node specs by `./dev docs`. [Graphs](graphs.md) explains the format around them.\n"
         "A fixed port cannot change with time.\n";
-    std::string family;
-    for (const NodeSpec* spec : specs) {
-        if (const std::string own = spec->op.substr(0, spec->op.find('.')); own != family) {
-            family = own;
-            text += fmt::format("\n## {}\n", family);
-        }
-        text += "\n" + describeNode(*spec);
-    }
-    text +=
-        "\n## Functions\n\nFunctions of numbers work on each component of a vector.\n\n| Function | Meaning "
-        "|\n|---|---|\n";
-    for (const Function& function : builtinFunctions()) {
-        text += fmt::format("| `{}({})` | {} |\n", function.name, function.parameters, function.doc);
-    }
-    text += "\n## Standard attributes\n\n| Attribute | Type | Default | Meaning |\n|---|---|---|---|\n";
-    for (const StandardAttribute& attribute : standardAttributes()) {
-        const std::vector<double> defaults(attribute.defaults.begin(), attribute.defaults.end());
-        text += fmt::format("| `{}` | {} | `{}` | {} |\n", attribute.name, nameOf(attribute.type),
-                            attribute.name == "id" ? "index" : Constant::of(attribute.type, defaults).print(),
-                            attribute.doc);
-    }
-    std::vector<PortSpec> keys = materialPorts();
-    keys.insert(keys.end(), texturePorts().begin(), texturePorts().end());
-    return text + "\n## Material keys\n\n" + portTable(keys, "Key");
+    text += referenceOfNodes(specs);
+    text += referenceOfFunctions();
+    text += referenceOfAttributes();
+    text += referenceOfMaterials();
+    return text;
 }
 
 }  // namespace kiln::graphs

@@ -1,15 +1,16 @@
 // Documentation and editor support, generated from the specs.
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "spec/spec.h"
 
 namespace kiln::graphs {
 
-/// "float, at least 0, metres"
+/// Says what a port takes, as in "float, at least 0, metres".
 std::string describeTakes(const PortSpec& port);
-/// A table of ports, in Markdown.
+/// A table of ports, in Markdown. `noun` heads its first column.
 std::string portTable(std::span<const PortSpec> ports, std::string_view noun);
 /// One op and its ports, in Markdown.
 std::string describeNode(const NodeSpec& spec);

@@ -1,3 +1,4 @@
+// Writes JSON Schemas, with which editors complete and check `.procGraph` files.
 #include <nlohmann/json.hpp>
 
 #include "procgraph/graph.h"
@@ -8,114 +9,181 @@ namespace {
 
 using Schema = nlohmann::ordered_json;
 
-Schema typed(const char* type) { return {{"type", type}}; }
-Schema arrayOf(const Schema& item) { return {{"type", "array"}, {"items", item}}; }
-Schema mapOf(const Schema& value) { return {{"type", "object"}, {"additionalProperties", value}}; }
-Schema anyOf(const std::vector<Schema>& options) { return {{"anyOf", options}}; }
-Schema matching(const char* pattern) { return {{"type", "string"}, {"pattern", pattern}}; }
+Schema schemaWith(const char* keyword, Schema value) {
+    Schema schema;
+    schema[keyword] = std::move(value);
+    return schema;
+}
 
-Schema closed(const Schema& properties, const std::vector<std::string>& required) {
-    return {{"type", "object"}, {"properties", properties}, {"required", required}, {"additionalProperties", false}};
+Schema typeSchema(const char* type) { return schemaWith("type", type); }
+
+Schema stringSchema() { return typeSchema("string"); }
+
+Schema anyOfSchema(const std::vector<Schema>& options) { return schemaWith("anyOf", options); }
+
+Schema arraySchema(const Schema& item) {
+    Schema schema = typeSchema("array");
+    schema["items"] = item;
+    return schema;
+}
+
+/// An object with any keys, whose values all match `value`.
+Schema mapSchema(const Schema& value) {
+    Schema schema = typeSchema("object");
+    schema["additionalProperties"] = value;
+    return schema;
+}
+
+Schema patternSchema(const char* pattern) {
+    Schema schema = stringSchema();
+    schema["pattern"] = pattern;
+    return schema;
+}
+
+/// An object that has no keys but those in `properties`.
+Schema closedObjectSchema(const Schema& properties, const std::vector<std::string>& required) {
+    Schema schema = typeSchema("object");
+    schema["properties"] = properties;
+    schema["required"] = required;
+    schema["additionalProperties"] = false;
+    return schema;
 }
 
 Schema codeSchema() {
-    return anyOf({typed("string"), arrayOf(typed("string")), closed({{"file", typed("string")}}, {"file"})});
+    Schema fileProperties;
+    fileProperties["file"] = stringSchema();
+    const Schema fromFile = closedObjectSchema(fileProperties, {"file"});
+    return anyOfSchema({stringSchema(), arraySchema(stringSchema()), fromFile});
 }
 
-Schema numberSchema(const PortSpec& port) {
-    Schema number = typed(port.number == Type::Bool ? "boolean" : "number");
+/// A literal or an expression. A vector may also be an array of those.
+Schema numberPortSchema(const PortSpec& port) {
+    Schema literal = typeSchema(port.number == Type::Bool ? "boolean" : "number");
     if (port.min) {
-        number["minimum"] = *port.min;
+        literal["minimum"] = *port.min;
     }
     if (port.max) {
-        number["maximum"] = *port.max;
+        literal["maximum"] = *port.max;
     }
-    std::vector<Schema> options{number, typed("string")};
-    if (const std::size_t width = widthOf(port.number); width > 1) {
-        Schema vector = arrayOf(anyOf(options));
+
+    std::vector<Schema> options{literal, stringSchema()};
+    const std::size_t width = widthOf(port.number);
+    if (width > 1) {
+        Schema vector = arraySchema(anyOfSchema(options));
         vector["minItems"] = port.isColor ? 3 : width;
         vector["maxItems"] = width;
         options.push_back(vector);
     }
-    return anyOf(options);
+    return anyOfSchema(options);
 }
 
-Schema valueSchema(const PortSpec& port) {
+Schema portValueSchema(const PortSpec& port) {
+    constexpr const char* namesInput = "^\\$";
+    constexpr const char* namesNodeOrInput = "^[@$]";
     switch (port.type) {
-        case PortType::Number: return numberSchema(port);
-        case PortType::Expression: return anyOf({numberSchema(port), arrayOf(typed("string"))});
-        case PortType::Numbers: return arrayOf(numberSchema(port));
-        case PortType::Choice: return anyOf({{{"enum", port.choices}}, matching("^\\$")});
+        case PortType::Number: return numberPortSchema(port);
+        case PortType::Expression: return anyOfSchema({numberPortSchema(port), arraySchema(stringSchema())});
+        case PortType::Numbers: return arraySchema(numberPortSchema(port));
+        case PortType::Choice: return anyOfSchema({schemaWith("enum", port.choices), patternSchema(namesInput)});
         case PortType::Code: return codeSchema();
-        case PortType::Value: return matching("^[@$]");
-        case PortType::Values: return arrayOf(matching("^[@$]"));
-        case PortType::With: return typed("object");
-        default: return typed("string");
+        case PortType::Value: return patternSchema(namesNodeOrInput);
+        case PortType::Values: return arraySchema(patternSchema(namesNodeOrInput));
+        case PortType::With: return typeSchema("object");
+        default: return stringSchema();
     }
 }
 
-Schema objectSchema(std::span<const PortSpec> ports, Schema properties = Schema::object()) {
+Schema portSchema(const PortSpec& port) {
+    Schema schema = portValueSchema(port);
+    schema["description"] = port.doc;
+    if (!port.defaultValue) {
+        return schema;
+    }
+    if (port.takesText()) {
+        schema["default"] = port.defaultValue->text;
+    } else {
+        schema["default"] = Schema::parse(port.defaultValue->print());
+    }
+    return schema;
+}
+
+/// An object whose keys are the given `properties` and then the ports.
+Schema objectOfPortsSchema(std::span<const PortSpec> ports, Schema properties = Schema::object()) {
     std::vector<std::string> required;
     for (const PortSpec& port : ports) {
-        Schema& property = properties[port.name] = valueSchema(port);
-        property["description"] = port.doc;
-        if (port.defaultValue) {
-            property["default"] =
-                port.takesText() ? Schema(port.defaultValue->text) : Schema::parse(port.defaultValue->print());
-        }
+        properties[port.name] = portSchema(port);
         if (port.required) {
             required.push_back(port.name);
         }
     }
-    return closed(properties, required);
+    return closedObjectSchema(properties, required);
 }
 
-Schema schemaOf(const NodeSpec& spec) {
-    Schema schema = objectSchema(spec.ports, {{"op", {{"const", spec.op}}}, {"doc", typed("string")}});
+Schema schemaOfNodeSpec(const NodeSpec& spec) {
+    Schema properties;
+    properties["op"] = schemaWith("const", spec.op);
+    properties["doc"] = stringSchema();
+
+    Schema schema = objectOfPortsSchema(spec.ports, properties);
     schema["required"].push_back("op");
     schema["description"] = spec.doc;
     return schema;
 }
 
-std::string print(const Schema& body) {
-    Schema schema{{"$schema", "http://json-schema.org/draft-07/schema#"}};
-    schema.update(body);
-    return schema.dump(2) + "\n";
+Schema anyNodeSchema(const NodeSpecs& specs) {
+    std::vector<Schema> nodes;
+    for (const NodeSpec* spec : specs) {
+        nodes.push_back(schemaOfNodeSpec(*spec));
+    }
+    return schemaWith("oneOf", nodes);
+}
+
+Schema graphInputSchema() {
+    Schema properties;
+    properties["type"] = schemaWith("enum", inputTypeNames());
+    properties["doc"] = stringSchema();
+    properties["default"] = true;  // The schema `true` matches any value.
+    properties["min"] = typeSchema("number");
+    properties["max"] = typeSchema("number");
+    properties["step"] = typeSchema("number");
+    properties["choices"] = arraySchema(stringSchema());
+    return closedObjectSchema(properties, {"type"});
+}
+
+Schema graphOutputSchema() {
+    Schema properties;
+    properties["doc"] = stringSchema();
+    properties["lods"] = arraySchema(objectOfPortsSchema(lodPorts()));
+    properties["keep"] = arraySchema(stringSchema());
+    properties["precision"] = mapSchema(anyOfSchema({typeSchema("number"), stringSchema()}));
+    return objectOfPortsSchema(outputPorts(), properties);
+}
+
+std::string printSchemaDocument(const Schema& body) {
+    Schema document = schemaWith("$schema", "http://json-schema.org/draft-07/schema#");
+    document.update(body);
+    return document.dump(/*indent=*/2) + "\n";
 }
 
 }  // namespace
 
-std::string nodeSchema(const NodeSpec& spec) { return print(schemaOf(spec)); }
+std::string nodeSchema(const NodeSpec& spec) { return printSchemaDocument(schemaOfNodeSpec(spec)); }
 
 std::string graphSchema(const NodeSpecs& specs, std::span<const PortSpec> previewPorts) {
-    std::vector<Schema> nodes;
-    for (const NodeSpec* spec : specs) {
-        nodes.push_back(schemaOf(*spec));
-    }
-    const Schema input = closed({{"type", {{"enum", inputTypeNames()}}},
-                                 {"doc", typed("string")},
-                                 {"default", true},
-                                 {"min", typed("number")},
-                                 {"max", typed("number")},
-                                 {"step", typed("number")},
-                                 {"choices", arrayOf(typed("string"))}},
-                                {"type"});
-    const Schema output =
-        objectSchema(outputPorts(), {{"doc", typed("string")},
-                                     {"lods", arrayOf(objectSchema(lodPorts()))},
-                                     {"keep", arrayOf(typed("string"))},
-                                     {"precision", mapOf(anyOf({typed("number"), typed("string")}))}});
-    return print(closed({{"procGraph", {{"const", 1}}},
-                         {"doc", typed("string")},
-                         {"$schema", typed("string")},
-                         {"preview", objectSchema(previewPorts)},
-                         {"inputs", mapOf(input)},
-                         {"define", codeSchema()},
-                         {"imports", anyOf({typed("string"), arrayOf(typed("string"))})},
-                         {"timeline", objectSchema(timelinePorts())},
-                         {"nodes", mapOf({{"oneOf", nodes}})},
-                         {"outputs", mapOf(output)}},
-                        {"procGraph", "outputs"}));
+    Schema properties;
+    properties["procGraph"] = schemaWith("const", 1);
+    properties["doc"] = stringSchema();
+    properties["$schema"] = stringSchema();
+    properties["preview"] = objectOfPortsSchema(previewPorts);
+    properties["inputs"] = mapSchema(graphInputSchema());
+    properties["define"] = codeSchema();
+    properties["imports"] = anyOfSchema({stringSchema(), arraySchema(stringSchema())});
+    properties["timeline"] = objectOfPortsSchema(timelinePorts());
+    properties["nodes"] = mapSchema(anyNodeSchema(specs));
+    properties["outputs"] = mapSchema(graphOutputSchema());
+
+    const std::vector<std::string> required{"procGraph", "outputs"};
+    return printSchemaDocument(closedObjectSchema(properties, required));
 }
 
 }  // namespace kiln::graphs
