@@ -2,12 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <numbers>
-
 #include "procgraph/workspace.h"
-#include "recipe/expressions.h"
+#include "recipe/code.h"
 #include "recipe/library.h"
+#include "recipe/main_inputs.h"
+#include "recipe/material_names.h"
 #include "recipe/statements.h"
 #include "recipe/typing.h"
 #include "text/suggest.h"
@@ -15,208 +14,234 @@
 namespace kiln::graphs::recipe {
 namespace {
 
-using Form = Syntax::Kind;
-using SymbolsPtr = std::shared_ptr<const Symbols>;
+/// Only the recipe itself has a `main`. In an imported file, that is a name like any other.
+enum class FileRole : std::uint8_t { Recipe, Imported };
 
-Symbol constant(Kind kind, double number) { return {{Op::Constant, {kind}, {}, {}, 0, number}}; }
+struct FileImports {
+    std::vector<SymbolsPtr> opened;  ///< The modules whose names need no prefix. Later imports come first.
+    Symbols byName;                  ///< Each module under its alias, or else under the stem of its path.
+};
 
-/// The empty name gives what needs no import.
-SymbolsPtr builtinModule(std::string_view name) {
-    Symbols symbols;
-    for (std::size_t slot = 0; slot < builtins().size(); ++slot) {
-        if (builtins()[slot].module == (name == "core:vec2" ? "core:vec3" : name)) {
-            symbols[std::string(builtins()[slot].name)] = {{Op::Builtin, {}, {}, {}, slot}};
+/// A file's declarations by kind. Each kind is checked in a pass of its own.
+struct SortedDeclarations {
+    std::vector<const Syntax*> imports;
+    std::vector<const Syntax*> functions;
+    std::vector<const Syntax*> globals;
+};
+
+SortedDeclarations sortDeclarations(const ParsedFile& file) {
+    SortedDeclarations sorted;
+    for (const Syntax& declaration : file.declarations) {
+        if (declaration.kind == Syntax::Kind::Import) {
+            sorted.imports.push_back(&declaration);
+        } else if (declaration.kind == Syntax::Kind::Function) {
+            sorted.functions.push_back(&declaration);
+        } else {
+            sorted.globals.push_back(&declaration);
         }
     }
-    if (name.empty()) {
-        symbols.insert({{"true", constant(Kind::Bool, 1)}, {"false", constant(Kind::Bool, 0)}});
-    } else if (name == "std:math") {
-        symbols.insert({{"pi", constant(Kind::AnyFloat, std::numbers::pi)},
-                        {"tau", constant(Kind::AnyFloat, 2 * std::numbers::pi)},
-                        {"e", constant(Kind::AnyFloat, std::numbers::e)}});
-    }
-    return std::make_shared<const Symbols>(std::move(symbols));
+    return sorted;
 }
 
-class Compiler {
-public:
-    explicit Compiler(Workspace& workspace) : workspace_(&workspace) {}
+/// Gives `math` for "std:math", and `shapes` for "lib/shapes.evox".
+std::string stemOfImportPath(std::string_view path) {
+    const std::size_t colon = path.find(':');
+    if (colon != std::string_view::npos) {
+        path.remove_prefix(colon + 1);
+    }
+    return std::filesystem::path(path).stem().string();
+}
 
-    Program compile(const SourcePtr& source) {
-        readFile(source, true);
+[[noreturn]] void failUnknownModule(const Syntax& declaration) {
+    const std::string& path = declaration.text;
+    const std::string hint = suggestFrom(path, moduleNames(), "modules");
+    if (path == "core:entity") {
+        throw InputError(declaration.location, "`core:entity` needs an engine's world, and a recipe has none", hint);
+    }
+    throw InputError(declaration.location, fmt::format("there is no module `{}`", path), hint);
+}
+
+Type typeOfDeclaredFunction(const Syntax& function, bool isMain) {
+    Syntax type{Syntax::Kind::FunctionType, function.location};
+    for (const Syntax& parameter : function.parameters()) {
+        const Syntax& defaultValue = parameter.parts[1];
+        if (defaultValue.isPresent() && !isMain) {
+            throw InputError(defaultValue.location, "only the parameters of `main` can have defaults");
+        }
+        type.parts.push_back(parameter.parts[0]);
+    }
+    type.parts.push_back(function.resultType());
+    return resolveType(type);
+}
+
+const Syntax* findMainFunction(const std::vector<const Syntax*>& functions) {
+    for (const Syntax* function : functions) {
+        if (function->text == "main") {
+            return function;
+        }
+    }
+    return nullptr;
+}
+
+/// Each pass over a file reports all its mistakes and then throws, since the next pass would only report their effects.
+class RecipeCompiler {
+public:
+    explicit RecipeCompiler(Workspace& workspace) : workspace_(&workspace) {}
+
+    Program compileRecipe(const SourcePtr& source) {
+        compileFile(source, FileRole::Recipe);
         diagnostics_.sort();
         diagnostics_.throwIfFailed();
-        std::set<std::string> values;
-        std::ranges::for_each(program_.functions,
-                              [&](const Function& function) { findMaterials(function.body, values); });
-        std::ranges::for_each(program_.globals, [&](const Code& global) { findMaterials(global, values); });
-        if (program_.computesMaterials) {
-            std::erase_if(values, [](const std::string& name) {
-                return !Diagnostics().collect([&] { checkMaterial(name, {}); });
-            });
-            program_.materials.merge(values);
-        }
+        findMaterialNames(program_);
         return std::move(program_);
     }
 
 private:
-    SymbolsPtr moduleFor(const Syntax& import) {
-        const std::string& path = import.text;
-        if (std::ranges::count(moduleNames(), path) > 0) {
+    /// Returns the names that the file defines.
+    SymbolsPtr compileFile(const SourcePtr& source, FileRole role) {
+        unfinishedFiles_.insert(source);
+        const ParsedFile file = parseRecipeFile(source);
+        program_.spelling += fmt::format("{}:{}", file.spelling.size(), file.spelling);
+        const SortedDeclarations declarations = sortDeclarations(file);
+
+        const FileImports imports = readImports(declarations.imports);
+        const auto ownSymbols = std::make_shared<Symbols>();
+        Scope scope{.program = &program_};
+        scope.outer.push_back(ownSymbols.get());
+        for (const SymbolsPtr& symbols : imports.opened) {
+            scope.outer.push_back(symbols.get());
+        }
+        scope.outer.push_back(&imports.byName);
+
+        const std::size_t firstFunction = program_.functions.size();
+        declareFunctions(declarations.functions, role, *ownSymbols);
+        checkGlobals(declarations.globals, scope, *ownSymbols);
+        if (role == FileRole::Recipe) {
+            diagnostics_.collect([&] { readMainInputs(source, declarations.functions, scope); });
+        }
+        checkBodies(declarations.functions, firstFunction, scope);
+
+        unfinishedFiles_.erase(source);
+        compiledFiles_[source] = ownSymbols;
+        return ownSymbols;
+    }
+
+    SymbolsPtr importFile(const Syntax& declaration) {
+        const Location& location = declaration.location;
+        std::string path = declaration.text;
+        if (!hasExtension(path, ".evox")) {
+            path += ".evox";
+        }
+        const SourcePtr source = workspace_->text(pathFrom(*location.file, path), location);
+
+        if (unfinishedFiles_.contains(source)) {
+            throw InputError(location, fmt::format("`{}` imports itself, through this file", declaration.text),
+                             "move what both need into a third");
+        }
+        if (unfinishedFiles_.size() > deepestCalls) {
+            throw InputError(location, fmt::format("imports are nested too deeply: the limit is {}", deepestCalls));
+        }
+        if (compiledFiles_.contains(source)) {
+            return compiledFiles_.at(source);
+        }
+        return compileFile(source, FileRole::Imported);
+    }
+
+    SymbolsPtr importedSymbols(const Syntax& declaration) {
+        const std::string& path = declaration.text;
+        if (containsName(moduleNames(), path)) {
             return builtinModule(path);
         }
         if (path.starts_with("core:") || path.starts_with("std:")) {
-            throw InputError(import.location,
-                             path == "core:entity" ? "`core:entity` needs an engine's world, and a recipe has none"
-                                                   : fmt::format("there is no module `{}`", path),
-                             suggestFrom(path, moduleNames(), "modules"));
+            failUnknownModule(declaration);
         }
-        const SourcePtr source = workspace_->text(
-            pathFrom(*import.location.file, hasExtension(path, ".evox") ? path : path + ".evox"), import.location);
-        if (files_.contains(source) && !files_.at(source)) {
-            throw InputError(import.location, fmt::format("`{}` imports itself, through this file", path),
-                             "move what both need into a third");
-        }
-        if (std::ranges::count_if(files_, [](const auto& file) { return !file.second; }) > deepestCalls) {
-            throw InputError(import.location,
-                             fmt::format("imports are nested too deeply: the limit is {}", deepestCalls));
-        }
-        return files_.contains(source) ? files_.at(source) : readFile(source, false);
+        return importFile(declaration);
     }
 
-    SymbolsPtr readFile(const SourcePtr& source, bool isRecipe) {
-        files_[source] = nullptr;
-        const ParsedFile file = parse(source);
-        program_.spelling += fmt::format("{}:{}", file.spelling.size(), file.spelling);
-        const auto own = std::make_shared<Symbols>();
-        Symbols aliases;
-        std::vector<SymbolsPtr> opened{builtinModule("")};
-        const auto forEach = [&](Form first, Form last, const auto& step) {
-            for (const Syntax& declaration : file.declarations) {
-                if (declaration.kind >= first && declaration.kind <= last) {
-                    diagnostics_.collect([&] { step(declaration); });
-                }
-            }
-            diagnostics_.throwIfFailed();
-        };
-        forEach(Form::Import, Form::Import, [&](const Syntax& import) {
-            const SymbolsPtr module = moduleFor(import);
-            const std::string stem =
-                std::filesystem::path(import.text.substr(import.text.find(':') + 1)).stem().string();
-            aliases[import.parts[0] ? import.parts[0].text : stem].members = module;
-            opened.insert(opened.begin(), import.parts[0] ? 0 : 1, module);
-        });
-        Scope scope{&program_, {own.get()}, {}};
-        std::ranges::transform(opened, std::back_inserter(scope.outer), &SymbolsPtr::get);
-        scope.outer.push_back(&aliases);
-
-        std::size_t next = program_.functions.size();
-        forEach(Form::Function, Form::Function,
-                [&](const Syntax& function) { declare(function, *own, isRecipe && function.text == "main"); });
-        forEach(Form::Var, Form::Comptime, [&](const Syntax& global) {
-            program_.globals.push_back(checkVariable(global, scope, Op::Global, program_.globals.size(), *own));
-        });
-        if (isRecipe) {
-            const auto main = std::ranges::find_if(
-                file.declarations, [](const Syntax& any) { return any.kind == Form::Function && any.text == "main"; });
-            diagnostics_.collect(
-                [&] { readMain(main != file.declarations.end() ? *main : Syntax{.location = {source, 0}}, scope); });
+    void addImport(const Syntax& declaration, FileImports& imports) {
+        const SymbolsPtr symbols = importedSymbols(declaration);
+        const Syntax& alias = declaration.parts[0];
+        if (alias.isPresent()) {
+            imports.byName[alias.text].members = symbols;
+            return;
         }
-        forEach(Form::Function, Form::Function,
-                [&](const Syntax& function) { checkBody(function, program_.functions[next++], scope, diagnostics_); });
-        return files_[source] = own;
+        imports.byName[stemOfImportPath(declaration.text)].members = symbols;
+        imports.opened.insert(imports.opened.begin(), symbols);
     }
 
-    void declare(const Syntax& written, Symbols& symbols, bool isMain) {
-        Syntax type{Form::FunctionType, written.location};
-        for (const Syntax& parameter : std::span(written.parts).first(written.parts.size() - 2)) {
-            if (parameter.parts[1] && !isMain) {
-                throw InputError(parameter.parts[1].location, "only the parameters of `main` can have defaults");
-            }
-            type.parts.push_back(parameter.parts[0]);
+    FileImports readImports(const std::vector<const Syntax*>& declarations) {
+        FileImports imports;
+        imports.opened.push_back(builtinModule(""));
+        for (const Syntax* declaration : declarations) {
+            diagnostics_.collect([&] { addImport(*declaration, imports); });
         }
-        type.parts.push_back(written.parts[written.parts.size() - 2]);
-        Symbol symbol = constant(Kind::Function, static_cast<double>(program_.functions.size()));
-        symbol.value.type = typeOf(type);
-        program_.main = isMain ? program_.functions.size() : program_.main;
-        program_.functions.push_back({written.text, symbol.value.type});
-        define(written, std::move(symbol), symbols);
+        diagnostics_.throwIfFailed();
+        return imports;
     }
 
-    void readMain(const Syntax& main, const Scope& scope) {
-        if (!main || program_.functions[program_.main].type.parts.back().kind != Kind::Mesh) {
-            throw InputError(main.location, main ? "`main` must return a Mesh" : "the recipe has no `main`",
-                             "write `fn main() : Mesh { ... }`");
+    void declareFunction(const Syntax& function, FileRole role, Symbols& symbols) {
+        const bool isMain = role == FileRole::Recipe && function.text == "main";
+        const Type type = typeOfDeclaredFunction(function, isMain);
+        const std::size_t index = program_.functions.size();
+        if (isMain) {
+            program_.main = index;
         }
-        for (const Syntax& parameter : std::span(main.parts).first(main.parts.size() - 2)) {
-            program_.inputs.push_back(inputFor(parameter, scope));
+        program_.functions.push_back({function.text, type});
+        defineSymbol(function, {.value = makeConstant(type, static_cast<double>(index))}, symbols);
+    }
+
+    void declareFunctions(const std::vector<const Syntax*>& functions, FileRole role, Symbols& symbols) {
+        for (const Syntax* function : functions) {
+            diagnostics_.collect([&] { declareFunction(*function, role, symbols); });
+        }
+        diagnostics_.throwIfFailed();
+    }
+
+    void checkGlobals(const std::vector<const Syntax*>& globals, const Scope& scope, Symbols& symbols) {
+        for (const Syntax* global : globals) {
+            diagnostics_.collect([&] {
+                const std::size_t slot = program_.globals.size();
+                program_.globals.push_back(checkVariable(*global, scope, Op::Global, slot, symbols));
+            });
+        }
+        diagnostics_.throwIfFailed();
+    }
+
+    void readMainInputs(const SourcePtr& source, const std::vector<const Syntax*>& functions, const Scope& scope) {
+        const char* hint = "write `fn main() : Mesh { ... }`";
+        const Syntax* main = findMainFunction(functions);
+        if (main == nullptr) {
+            throw InputError({source, 0}, "the recipe has no `main`", hint);
+        }
+        const Type& result = program_.functions[program_.main].type.parts.back();
+        if (result.kind != Kind::Mesh) {
+            throw InputError(main->location, "`main` must return a Mesh", hint);
+        }
+
+        for (const Syntax& parameter : main->parameters()) {
+            program_.inputs.push_back(inputForParameter(parameter, scope));
         }
     }
 
-    PortSpec inputFor(const Syntax& parameter, const Scope& scope) const {
-        const Type type = typeOf(parameter.parts[0]);
-        if (type.kind == Kind::Void || type.kind > Kind::Vec3) {
-            throw InputError(parameter.location, fmt::format("an input cannot be {}", type.name()),
-                             "`main` takes numbers, bools, strings and vectors");
+    /// `firstFunction` is the index in the program at which the file's functions start.
+    void checkBodies(const std::vector<const Syntax*>& functions, std::size_t firstFunction, const Scope& scope) {
+        for (std::size_t index = 0; index < functions.size(); ++index) {
+            checkBody(*functions[index], program_.functions[firstFunction + index], scope, diagnostics_);
         }
-        PortSpec input = type.kind == Kind::String
-                             ? PortSpec{parameter.text, PortType::Text}
-                             : port::number(parameter.text,
-                                            type.kind == Kind::Bool ? graphs::Type::Bool
-                                            : isInteger(type.kind)  ? graphs::Type::Int
-                                                                    : floatsOfWidth(widthOf(type.kind)),
-                                            "");
-        input.declared = parameter.location;
-        input.min = type.kind == Kind::U32 ? std::optional(0.0) : std::nullopt;
-        if (parameter.parts[1]) {
-            const Code value = folded(converted(checkValue(parameter.parts[1], scope), type));
-            std::vector<double> numbers;
-            for (const Code& part : value.op == Op::Vector ? std::span(value.operands) : std::span(&value, 1)) {
-                if (part.op != Op::Constant || (isInteger(type.kind) && part.number > INT32_MAX)) {
-                    throw InputError(part.location, "a default must be a constant that fits an i32 or f32",
-                                     "write a number, or arithmetic on `comptime` values");
-                }
-                numbers.push_back(part.number);
-            }
-            input.required = false;
-            input.defaultValue =
-                type.kind == Kind::String ? Constant::ofText(textOf(value)) : Constant::of(input.number, numbers);
-            input.check(*input.defaultValue, value.location);
-        }
-        return input;
-    }
-
-    const std::string& textOf(const Code& text) const {
-        return program_.strings[static_cast<std::size_t>(text.number)];
-    }
-
-    /// `values` gets the strings that are more than compared.
-    void findMaterials(const Code& code, std::set<std::string>& values) {
-        if (code.op == Op::Builtin && builtins()[code.slot].name == "withMaterial") {
-            const Code& name = code.operands[1];
-            program_.computesMaterials = program_.computesMaterials || name.op != Op::Constant;
-            if (name.op == Op::Constant) {
-                checkMaterial(textOf(name), name.location);
-                program_.materials.insert(textOf(name));
-            }
-        }
-        for (const Code& operand : code.operands) {
-            if (operand.op == Op::Constant && operand.type.kind == Kind::String && code.op != Op::Equal &&
-                code.op != Op::Unequal) {
-                values.insert(textOf(operand));
-            }
-            findMaterials(operand, values);
-        }
+        diagnostics_.throwIfFailed();
     }
 
     Workspace* workspace_;
     Program program_;
     Diagnostics diagnostics_;
-    std::map<SourcePtr, SymbolsPtr> files_;  ///< Null while a file is being read.
+    std::set<SourcePtr> unfinishedFiles_;  ///< The files that are being compiled, and those that failed.
+    std::map<SourcePtr, SymbolsPtr> compiledFiles_;
 };
 
 }  // namespace
 
-Program compile(const SourcePtr& source, Workspace& workspace) { return Compiler(workspace).compile(source); }
+Program compile(const SourcePtr& source, Workspace& workspace) {
+    return RecipeCompiler(workspace).compileRecipe(source);
+}
 
 }  // namespace kiln::graphs::recipe

@@ -1,3 +1,4 @@
+// Turns a recipe's files into one checked program.
 #pragma once
 
 #include "recipe/program.h"

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "recipe/calls.h"
+#include "recipe/code.h"
 #include "recipe/library.h"
 #include "recipe/typing.h"
 #include "text/suggest.h"
@@ -11,276 +13,240 @@
 namespace kiln::graphs::recipe {
 namespace {
 
-using Form = Syntax::Kind;
+Code valueOfSymbol(const Symbol& symbol, const Syntax& name) {
+    if (symbol.members) {
+        throw InputError(name.location, fmt::format("`{}` is a module, not a value", name.text));
+    }
+    if (symbol.value.op == Op::Builtin) {
+        throw InputError(name.location, fmt::format("`{}` is a built-in function, not a value", name.text),
+                         "call it, or pass a function of your own that does");
+    }
+    Code value = symbol.value;
+    value.location = name.location;
+    return value;
+}
 
-template <class... Operands>
-Code codeOf(Op op, Type type, const Location& location, Operands&&... operands) {
-    Code code{op, std::move(type), location};
-    (code.operands.push_back(std::forward<Operands>(operands)), ...);
+/// Equal strings share one index.
+Code checkStringLiteral(const Syntax& literal, Program& program) {
+    std::vector<std::string>& strings = program.strings;
+    const auto found = std::find(strings.begin(), strings.end(), literal.text);
+    const auto index = static_cast<double>(found - strings.begin());
+    if (found == strings.end()) {
+        strings.push_back(literal.text);
+    }
+    return makeConstant({Kind::String}, index, literal.location);
+}
+
+Code dereferenceIfPointer(Code value) {
+    if (value.type.kind != Kind::Pointer) {
+        return value;
+    }
+    const Type target = value.type.parts[0];
+    const Location location = value.location;
+    return makeCode(Op::Deref, target, location, std::move(value));
+}
+
+bool isMemberNamed(const Syntax& syntax, std::string_view name) {
+    return syntax.kind == Syntax::Kind::Member && syntax.text == name;
+}
+
+/// Takes `mesh.vertices`, and checks the `mesh` in it.
+Code checkOwnerOfVertices(const Syntax& vertices, const Scope& scope) {
+    Code owner = checkValue(vertices.parts[0], scope);
+    return convertTo(dereferenceIfPointer(std::move(owner)), {Kind::Mesh});
+}
+
+struct FieldLayout {
+    std::string_view name;
+    Kind kind;
+    std::size_t slot;
+};
+
+std::vector<FieldLayout> fieldsOfKind(Kind owner) {
+    switch (owner) {
+        case Kind::Vec2: return {{"x", Kind::F32, 0}, {"y", Kind::F32, 1}};
+        case Kind::Vec3: return {{"x", Kind::F32, 0}, {"y", Kind::F32, 1}, {"z", Kind::F32, 2}};
+        case Kind::Vertex:
+            return {{"position", Kind::Vec3, 0},
+                    {"normal", Kind::Vec3, normalSlot},
+                    {"tangent", Kind::Vec3, tangentSlot},
+                    {"uv", Kind::Vec2, uvSlot}};
+        default: return {};
+    }
+}
+
+Code checkFieldOf(Code owner, const Syntax& member) {
+    const std::vector<FieldLayout> fields = fieldsOfKind(owner.type.kind);
+    const auto hasName = [&](const FieldLayout& candidate) { return candidate.name == member.text; };
+    const auto field = std::find_if(fields.begin(), fields.end(), hasName);
+    if (field == fields.end()) {
+        const std::string message = fmt::format("{} has no value `{}`", owner.type.name(), member.text);
+        if (owner.type.kind == Kind::Mesh) {
+            throw InputError(member.location, message, "it has `vertices.size` and `vertices.values[i]`");
+        }
+        throw InputError(member.location, message, suggestFrom(member.text, namesIn(fields), "fields"));
+    }
+
+    Code code = makeCode(Op::Field, {field->kind}, member.location, std::move(owner));
+    code.slot = field->slot;
     return code;
 }
 
-std::size_t builtinNamed(std::string_view name) {
-    return static_cast<std::size_t>(std::ranges::find(builtins(), name, &Builtin::name) - builtins().begin());
+Code checkMemberAccess(const Syntax& member, const Scope& scope) {
+    const Syntax& ownerSyntax = member.parts[0];
+    if (member.text == "size" && isMemberNamed(ownerSyntax, "vertices")) {
+        return makeCode(Op::VertexCount, {Kind::I32}, member.location, checkOwnerOfVertices(ownerSyntax, scope));
+    }
+
+    Code owner = checkValue(ownerSyntax, scope);
+    if (member.text != "*") {
+        return checkFieldOf(dereferenceIfPointer(std::move(owner)), member);
+    }
+    if (owner.type.kind != Kind::Pointer) {
+        throw InputError(member.location, fmt::format("`.*` takes a pointer, and this is {}", owner.type.name()));
+    }
+    return dereferenceIfPointer(std::move(owner));
 }
 
-[[noreturn]] void failUnknown(const Syntax& name, const std::vector<std::string>& known) {
-    if (name.text == "setMesh") {
-        throw InputError(name.location, "`setMesh` needs an engine's world, and a recipe has none",
-                         "return the mesh from `main`");
+Code checkVertexAccess(const Syntax& access, const Scope& scope) {
+    const Syntax& values = access.parts[0];
+    const Syntax& index = access.parts[1];
+    if (!isMemberNamed(values, "values") || !isMemberNamed(values.parts[0], "vertices")) {
+        throw InputError(access.location, "only `mesh.vertices.values` takes an index");
     }
-    const std::size_t builtin = builtinNamed(name.text);
-    throw InputError(
-        name.location,
-        fmt::format("there is no `{}`{}", name.text, name.parts.empty() ? "" : " in `" + name.parts[0].text + "`"),
-        builtin < builtins().size() ? fmt::format("it comes with `import \"{}\"`; after `as name`, write `name.{}`",
-                                                  builtins()[builtin].module, name.text)
-                                    : didYouMean(name.text, known));
+    const Syntax& vertices = values.parts[0];
+    return makeCode(Op::VertexAt, {Kind::Vertex}, access.location, checkOwnerOfVertices(vertices, scope),
+                    checkValueAs(Kind::I32, index, scope));
 }
 
-class Checker {
-public:
-    explicit Checker(const Scope& scope) : scope_(&scope) {}
-
-    Code value(const Syntax& written) const {
-        const Location& location = written.location;
-        if (const Symbol* symbol = symbolOf(written)) {
-            if (symbol->members || symbol->value.op == Op::Builtin) {
-                throw InputError(location,
-                                 fmt::format("`{}` is a {}, not a value", written.text,
-                                             symbol->members ? "module" : "built-in function"),
-                                 symbol->members ? "" : "call it, or pass a function of your own that does");
-            }
-            Code named = symbol->value;
-            named.location = location;
-            return named;
-        }
-        switch (written.kind) {
-            case Form::Int:
-            case Form::Float:
-                return {Op::Constant,  {written.kind == Form::Int ? Kind::AnyInt : Kind::AnyFloat}, location, {}, 0,
-                        written.number};
-            case Form::Text: return text(written);
-            case Form::Member: return member(written);
-            case Form::Index: return vertexAt(written);
-            case Form::Call: return call(written);
-            case Form::Vector: return vector(written);
-            case Form::List: return list(written);
-            case Form::Prefix: return prefix(written);
-            case Form::Binary: {
-                Code left = value(written.parts[0]);
-                return binary(written.text, std::move(left), value(written.parts[1]), location);
-            }
-            case Form::Cast: return cast(value(written.parts[0]), typeOf(written.parts[1]), location);
-            default: {
-                Code choice = codeOf(Op::Choice, {}, location, converted(value(written.parts[0]), {Kind::Bool}),
-                                     value(written.parts[1]), value(written.parts[2]));
-                choice.type = unify(std::span(choice.operands).subspan(1));
-                return choice;
-            }
-        }
+Code checkVectorLiteral(const Syntax& literal, const Scope& scope) {
+    const std::size_t count = literal.parts.size();
+    Type type{count == 2 ? Kind::Vec2 : Kind::Vec3};
+    if (!literal.text.empty()) {
+        type = *typeNamed(literal.text);
+    }
+    if (count != widthOf(type.kind)) {
+        throw InputError(literal.location,
+                         fmt::format("{} has {} components, not {}", type.name(), widthOf(type.kind), count));
     }
 
-    Code place(const Syntax& written) const {
-        Code target = value(written);
-        const Code* root = &target;
-        const Syntax* named = &written;
-        for (; root->op == Op::Field; named = named->parts.data()) {
-            root = root->operands.data();
-        }
-        const Symbol* symbol = root->op == Op::Deref || root->op == Op::VertexAt ? nullptr : symbolOf(*named);
-        if (root->op != Op::Deref && root->op != Op::VertexAt && (symbol == nullptr || !symbol->isWritable)) {
-            throw InputError(named->location,
-                             symbol != nullptr ? fmt::format("`{}` cannot change", named->text)
-                                               : "this is no variable, so it cannot change",
-                             symbol != nullptr ? "declare it with `var`, or copy it into one" : "");
-        }
-        return target;
+    Code vector{Op::Vector, type, literal.location};
+    for (const Syntax& component : literal.parts) {
+        vector.operands.push_back(checkValueAs(Kind::F32, component, scope));
     }
+    return vector;
+}
 
-private:
-    /// Null unless it is a name, or a member of a module.
-    const Symbol* symbolOf(const Syntax& written) const {
-        if (written.kind == Form::Name) {
-            if (const Symbol* symbol = scope_->find(written.text)) {
-                return symbol;
-            }
-            std::vector<std::string> known;
-            std::ranges::for_each(scope_->outer, [&](const Symbols* symbols) {
-                std::ranges::move(namesIn(*symbols), std::back_inserter(known));
-            });
-            std::ranges::for_each(scope_->blocks, [&](const Symbols& symbols) {
-                std::ranges::move(namesIn(symbols), std::back_inserter(known));
-            });
-            failUnknown(written, known);
-        }
-        const Symbol* owner =
-            written.kind == Form::Member && written.parts[0].kind == Form::Name ? symbolOf(written.parts[0]) : nullptr;
-        if (owner == nullptr || !owner->members) {
-            return nullptr;
-        }
-        if (!owner->members->contains(written.text)) {
-            failUnknown(written, namesIn(*owner->members));
-        }
-        return &owner->members->at(written.text);
+/// A list of positions is a mesh of points, so it becomes a call of `point` with all of them.
+Code checkListLiteral(const Syntax& list, const Scope& scope) {
+    Code points{Op::Builtin, {Kind::Mesh}, list.location};
+    points.slot = *findBuiltinIndex("point");
+    for (const Syntax& position : list.parts) {
+        points.operands.push_back(checkValueAs(Kind::Vec3, position, scope));
     }
+    return points;
+}
 
-    Code text(const Syntax& written) const {
-        std::vector<std::string>& strings = scope_->program->strings;
-        const auto place = std::ranges::find(strings, written.text) - strings.begin();
-        strings.insert(strings.end(), place == std::ssize(strings) ? 1 : 0, written.text);
-        return {Op::Constant, {Kind::String}, written.location, {}, 0, static_cast<double>(place)};
+Code checkAddressOf(const Syntax& prefix, const Scope& scope) {
+    Code place = checkPlace(prefix.parts[0], scope);
+    if (place.type.kind == Kind::Pointer) {
+        throw InputError(prefix.location, fmt::format("`&` cannot take {}", place.type.name()),
+                         "it is a pointer already: leave out `&`");
     }
+    const Type pointer{Kind::Pointer, {place.type}};
+    return makeCode(Op::AddressOf, pointer, prefix.location, std::move(place));
+}
 
-    static Code throughPointer(Code owner) {
-        if (owner.type.kind != Kind::Pointer) {
-            return owner;
-        }
-        Code target{Op::Deref, owner.type.parts[0], owner.location};
-        target.operands.push_back(std::move(owner));
-        return target;
+Code checkNegation(const Syntax& prefix, const Scope& scope) {
+    Code operand = checkValue(prefix.parts[0], scope);
+    const Type type = operand.type;
+    if (!isNumber(type.kind) && !isVector(type.kind)) {
+        throw InputError(prefix.location, fmt::format("`-` cannot take {}", type.name()));
     }
+    return makeCode(Op::Negate, type, prefix.location, std::move(operand));
+}
 
-    static bool isMember(const Syntax& written, std::string_view name) {
-        return written.kind == Form::Member && written.text == name;
+Code checkPrefix(const Syntax& prefix, const Scope& scope) {
+    if (prefix.text == "not") {
+        return makeCode(Op::Not, {Kind::Bool}, prefix.location, checkValueAs(Kind::Bool, prefix.parts[0], scope));
     }
-    Code meshOf(const Syntax& vertices) const {
-        return converted(throughPointer(value(vertices.parts[0])), {Kind::Mesh});
+    if (prefix.text == "&") {
+        return checkAddressOf(prefix, scope);
     }
+    return checkNegation(prefix, scope);
+}
 
-    Code member(const Syntax& written) const {
-        if (written.text == "size" && isMember(written.parts[0], "vertices")) {
-            return codeOf(Op::VertexCount, {Kind::I32}, written.location, meshOf(written.parts[0]));
-        }
-        Code owner = value(written.parts[0]);
-        if (written.text == "*") {
-            return owner.type.kind == Kind::Pointer
-                       ? throughPointer(std::move(owner))
-                       : throw InputError(written.location,
-                                          fmt::format("`.*` takes a pointer, and this is {}", owner.type.name()));
-        }
-        owner = throughPointer(std::move(owner));
-        const bool isVertex = owner.type.kind == Kind::Vertex;
-        std::vector<std::string> fields = isVertex ? std::vector<std::string>{"position", "normal", "tangent", "uv"}
-                                                   : std::vector<std::string>{"x", "y", "z"};
-        fields.resize(isVertex ? 4 : isVector(owner.type.kind) ? widthOf(owner.type.kind) : 0);
-        const auto place = static_cast<std::size_t>(std::ranges::find(fields, written.text) - fields.begin());
-        if (place == fields.size()) {
-            throw InputError(written.location, fmt::format("{} has no value `{}`", owner.type.name(), written.text),
-                             owner.type.kind == Kind::Mesh ? "it has `vertices.size` and `vertices.values[i]`"
-                                                           : suggestFrom(written.text, fields, "fields"));
-        }
-        Code field = codeOf(Op::Field,
-                            {!isVertex   ? Kind::F32
-                             : place < 3 ? Kind::Vec3
-                                         : Kind::Vec2},
-                            written.location, std::move(owner));
-        field.slot = isVertex ? place * 3 : place;
-        return field;
-    }
+Code checkBinary(const Syntax& binary, const Scope& scope) {
+    Code left = checkValue(binary.parts[0], scope);
+    Code right = checkValue(binary.parts[1], scope);
+    return makeBinary(binary.text, std::move(left), std::move(right), binary.location);
+}
 
-    Code vertexAt(const Syntax& written) const {
-        const Syntax& owner = written.parts[0];
-        if (!isMember(owner, "values") || !isMember(owner.parts[0], "vertices")) {
-            throw InputError(written.location, "only `mesh.vertices.values` takes an index");
-        }
-        return codeOf(Op::VertexAt, {Kind::Vertex}, written.location, meshOf(owner.parts[0]),
-                      converted(value(written.parts[1]), {Kind::I32}));
-    }
+Code checkCast(const Syntax& cast, const Scope& scope) {
+    return makeCast(checkValue(cast.parts[0], scope), resolveType(cast.parts[1]), cast.location);
+}
 
-    Code vector(const Syntax& written) const {
-        const Type type = !written.text.empty() ? *typeNamed(written.text)
-                                                : Type{written.parts.size() == 2 ? Kind::Vec2 : Kind::Vec3};
-        if (written.parts.size() != widthOf(type.kind)) {
-            throw InputError(written.location, fmt::format("{} has {} components, not {}", type.name(),
-                                                           widthOf(type.kind), written.parts.size()));
-        }
-        Code made{Op::Vector, type, written.location};
-        std::ranges::transform(written.parts, std::back_inserter(made.operands),
-                               [&](const Syntax& part) { return converted(value(part), {Kind::F32}); });
-        return made;
-    }
+Code checkChoice(const Syntax& choice, const Scope& scope) {
+    const Syntax& condition = choice.parts[0];
+    const Syntax& then = choice.parts[1];
+    const Syntax& otherwise = choice.parts[2];
+    Code code = makeCode(Op::Choice, {}, choice.location, checkValueAs(Kind::Bool, condition, scope),
+                         checkValue(then, scope), checkValue(otherwise, scope));
 
-    /// A list of places is a mesh of points.
-    Code list(const Syntax& written) const {
-        Code points{Op::Builtin, {Kind::Mesh}, written.location, {}, builtinNamed("point")};
-        std::ranges::transform(written.parts, std::back_inserter(points.operands),
-                               [&](const Syntax& part) { return converted(value(part), {Kind::Vec3}); });
-        return points;
-    }
-
-    Code prefix(const Syntax& written) const {
-        if (written.text == "not") {
-            return codeOf(Op::Not, {Kind::Bool}, written.location, converted(value(written.parts[0]), {Kind::Bool}));
-        }
-        const bool points = written.text == "&";
-        Code operand = points ? place(written.parts[0]) : value(written.parts[0]);
-        const Type type = operand.type;
-        if (points ? type.kind == Kind::Pointer : !isNumber(type.kind) && !isVector(type.kind)) {
-            throw InputError(written.location, fmt::format("`{}` cannot take {}", written.text, type.name()),
-                             points ? "it is a pointer already: leave out `&`" : "");
-        }
-        return codeOf(points ? Op::AddressOf : Op::Negate, points ? Type{Kind::Pointer, {type}} : type,
-                      written.location, std::move(operand));
-    }
-
-    /// What the N, R or V of a signature means in one call.
-    static Type genericType(std::string_view signature, std::vector<Code>& arguments) {
-        const std::size_t count = std::min(signature.find_first_not_of("NRV"), arguments.size());
-        if (count == 0) {
-            return {};
-        }
-        Type common = unify(std::span(arguments).first(count));
-        if (signature[0] == 'V') {
-            return isVector(common.kind) ? common : Type{Kind::Vec3};
-        }
-        return common.kind == Kind::F64 || (signature[0] == 'N' && isInteger(common.kind)) ? common : Type{Kind::F32};
-    }
-
-    Code call(const Syntax& written) const {
-        const Symbol* symbol = symbolOf(written.parts[0]);
-        const Builtin* builtin =
-            symbol != nullptr && symbol->value.op == Op::Builtin ? &builtins()[symbol->value.slot] : nullptr;
-        Code called = builtin != nullptr ? symbol->value : value(written.parts[0]);
-        if (builtin == nullptr && called.type.kind != Kind::Function) {
-            throw InputError(written.location,
-                             fmt::format("`{}` is {}, not a function", written.parts[0].text, called.type.name()));
-        }
-        const std::size_t count = (builtin != nullptr ? builtin->signature.size() : called.type.parts.size()) - 1;
-        if (written.parts.size() - 1 != count) {
-            throw InputError(written.location,
-                             fmt::format("`{}` takes {} argument{}, not {}", written.parts[0].text, count,
-                                         count == 1 ? "" : "s", written.parts.size() - 1),
-                             builtin != nullptr ? fmt::format("call it as `{}({})`", builtin->name, builtin->parameters)
-                                                : "it is " + called.type.name());
-        }
-        std::vector<Code> arguments;
-        std::transform(written.parts.begin() + 1, written.parts.end(), std::back_inserter(arguments),
-                       [&](const Syntax& part) { return value(part); });
-        std::vector<Type> types = called.type.parts;
-        if (builtin != nullptr) {
-            std::ranges::transform(builtin->signature, std::back_inserter(types),
-                                   [generic = genericType(builtin->signature, arguments)](char letter) {
-                                       return letter == 'N' || letter == 'R' || letter == 'V' ? generic
-                                                                                              : typeOfLetter(letter);
-                                   });
-        }
-        Code result{builtin != nullptr ? Op::Builtin : Op::Call, types.back(), written.location, {}, called.slot};
-        if (builtin == nullptr) {
-            result.operands.push_back(std::move(called));
-        }
-        for (std::size_t at = 0; at < count; ++at) {
-            result.operands.push_back(converted(std::move(arguments[at]), types[at]));
-        }
-        return result;
-    }
-
-    const Scope* scope_;
-};
+    const std::span<Code> branches = std::span(code.operands).subspan(1);
+    code.type = unify(branches);
+    return code;
+}
 
 }  // namespace
 
-Code checkValue(const Syntax& expression, const Scope& scope) { return Checker(scope).value(expression); }
-Code checkPlace(const Syntax& expression, const Scope& scope) { return Checker(scope).place(expression); }
+Code checkValue(const Syntax& expression, const Scope& scope) {
+    if (const Symbol* symbol = resolveSymbol(expression, scope)) {
+        return valueOfSymbol(*symbol, expression);
+    }
+    switch (expression.kind) {
+        case Syntax::Kind::Int: return makeConstant({Kind::AnyInt}, expression.number, expression.location);
+        case Syntax::Kind::Float: return makeConstant({Kind::AnyFloat}, expression.number, expression.location);
+        case Syntax::Kind::Text: return checkStringLiteral(expression, *scope.program);
+        case Syntax::Kind::Member: return checkMemberAccess(expression, scope);
+        case Syntax::Kind::Index: return checkVertexAccess(expression, scope);
+        case Syntax::Kind::Call: return checkCall(expression, scope);
+        case Syntax::Kind::Vector: return checkVectorLiteral(expression, scope);
+        case Syntax::Kind::List: return checkListLiteral(expression, scope);
+        case Syntax::Kind::Prefix: return checkPrefix(expression, scope);
+        case Syntax::Kind::Binary: return checkBinary(expression, scope);
+        case Syntax::Kind::Cast: return checkCast(expression, scope);
+        default: return checkChoice(expression, scope);
+    }
+}
+
+Code checkValueAs(Kind wanted, const Syntax& expression, const Scope& scope) {
+    return convertTo(checkValue(expression, scope), {wanted});
+}
+
+Code checkPlace(const Syntax& expression, const Scope& scope) {
+    Code place = checkValue(expression, scope);
+
+    // A field can change if its owner can, so the check goes down to the value that holds all the fields.
+    const Code* owner = &place;
+    const Syntax* ownerSyntax = &expression;
+    while (owner->op == Op::Field) {
+        owner = &owner->operands.front();
+        ownerSyntax = &ownerSyntax->parts.front();
+    }
+    if (owner->op == Op::Deref || owner->op == Op::VertexAt) {
+        return place;
+    }
+
+    const Symbol* symbol = resolveSymbol(*ownerSyntax, scope);
+    if (symbol == nullptr) {
+        throw InputError(ownerSyntax->location, "this is no variable, so it cannot change");
+    }
+    if (!symbol->isWritable) {
+        throw InputError(ownerSyntax->location, fmt::format("`{}` cannot change", ownerSyntax->text),
+                         "declare it with `var`, or copy it into one");
+    }
+    return place;
+}
 
 }  // namespace kiln::graphs::recipe

@@ -1,3 +1,4 @@
+// Checks a recipe's expressions. Each function throws InputError at the first mistake.
 #pragma once
 
 #include "recipe/scope.h"
@@ -5,9 +6,11 @@
 
 namespace kiln::graphs::recipe {
 
-/// These throw InputError. The type of a value may still be that of a literal.
+/// The result may still be an untyped literal.
 Code checkValue(const Syntax& expression, const Scope& scope);
-/// For what is assigned to or pointed at.
+/// Checks a value, and converts it to a type without parts.
+Code checkValueAs(Kind wanted, const Syntax& expression, const Scope& scope);
+/// Checks what is assigned to or pointed at, which must be able to change.
 Code checkPlace(const Syntax& expression, const Scope& scope);
 
 }  // namespace kiln::graphs::recipe

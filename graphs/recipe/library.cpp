@@ -1,22 +1,58 @@
 #include "recipe/library.h"
 
-#include <algorithm>
+#include <array>
+#include <numbers>
 
+#include "recipe/code.h"
 #include "text/suggest.h"
 
 namespace kiln::graphs::recipe {
 namespace {
 
-const std::vector<std::pair<std::string, Kind>> namedTypes{
-    {"void", Kind::Void}, {"bool", Kind::Bool}, {"string", Kind::String}, {"i32", Kind::I32},
-    {"u32", Kind::U32},   {"f32", Kind::F32},   {"f64", Kind::F64},       {"Vec2", Kind::Vec2},
-    {"Vec3", Kind::Vec3}, {"Mesh", Kind::Mesh}, {"Vertex", Kind::Vertex}};
+struct NamedType {
+    std::string_view name;
+    Kind kind;
+};
 
-Type pointerTo(Kind kind) { return {Kind::Pointer, {{kind}}}; }
+constexpr auto namedTypes = std::to_array<NamedType>({
+    {"void", Kind::Void},
+    {"bool", Kind::Bool},
+    {"string", Kind::String},
+    {"i32", Kind::I32},
+    {"u32", Kind::U32},
+    {"f32", Kind::F32},
+    {"f64", Kind::F64},
+    {"Vec2", Kind::Vec2},
+    {"Vec3", Kind::Vec3},
+    {"Mesh", Kind::Mesh},
+    {"Vertex", Kind::Vertex},
+});
+
+Type pointerTo(Kind kind) { return {Kind::Pointer, {Type{kind}}}; }
+
+/// `map` calls such a function with pointers to the position, normal, tangent and uv of each vertex.
+Type vertexCallbackType() {
+    const Type toVec3 = pointerTo(Kind::Vec3);
+    const Type toVec2 = pointerTo(Kind::Vec2);
+    return {Kind::Function, {toVec3, toVec3, toVec3, toVec2, Type{Kind::Void}}};
+}
+
+/// `mapPositions` calls such a function with each position and its index, and takes the new position from it.
+Type positionCallbackType() { return {Kind::Function, {Type{Kind::Vec3}, Type{Kind::I32}, Type{Kind::Vec3}}}; }
+
+std::string nameOfFunctionType(const Type& function) {
+    std::string parameters;
+    for (std::size_t index = 0; index + 1 < function.parts.size(); ++index) {
+        if (index > 0) {
+            parameters += ", ";
+        }
+        parameters += function.parts[index].name();
+    }
+    return "fn(" + parameters + ") : " + function.parts.back().name();
+}
 
 }  // namespace
 
-// N is any one type of number, R of float and V of vector.
 Type typeOfLetter(char letter) {
     switch (letter) {
         case 'f': return {Kind::F32};
@@ -26,11 +62,9 @@ Type typeOfLetter(char letter) {
         case '3': return {Kind::Vec3};
         case 'M': return {Kind::Mesh};
         case 'P': return pointerTo(Kind::Mesh);
-        case 'A':
-            return {Kind::Function,
-                    {pointerTo(Kind::Vec3), pointerTo(Kind::Vec3), pointerTo(Kind::Vec3), pointerTo(Kind::Vec2), {}}};
-        case 'B': return {Kind::Function, {{Kind::Vec3}, {Kind::I32}, {Kind::Vec3}}};
-        default: return {};
+        case 'A': return vertexCallbackType();
+        case 'B': return positionCallbackType();
+        default: return {Kind::Void};
     }
 }
 
@@ -94,8 +128,13 @@ const std::vector<Builtin>& builtins() {
     return all;
 }
 
-void checkMaterial(const std::string& name, const Location& location) {
-    PortSpec{"name", PortType::Material}.check(Constant::ofText(name), location);
+std::optional<std::size_t> findBuiltinIndex(std::string_view name) {
+    for (std::size_t index = 0; index < builtins().size(); ++index) {
+        if (builtins()[index].name == name) {
+            return index;
+        }
+    }
+    return std::nullopt;
 }
 
 const std::vector<std::string>& moduleNames() {
@@ -103,9 +142,40 @@ const std::vector<std::string>& moduleNames() {
     return names;
 }
 
+SymbolsPtr builtinModule(std::string_view name) {
+    // The two vector modules have the same functions, which are listed once.
+    const std::string_view listedAs = name == "core:vec2" ? "core:vec3" : name;
+    Symbols symbols;
+    for (std::size_t index = 0; index < builtins().size(); ++index) {
+        const Builtin& builtin = builtins()[index];
+        if (builtin.module == listedAs) {
+            symbols[std::string(builtin.name)].value = {.op = Op::Builtin, .slot = index};
+        }
+    }
+
+    if (name.empty()) {
+        symbols["true"].value = makeConstant({Kind::Bool}, 1);
+        symbols["false"].value = makeConstant({Kind::Bool}, 0);
+    } else if (name == "std:math") {
+        symbols["pi"].value = makeConstant({Kind::AnyFloat}, std::numbers::pi);
+        symbols["tau"].value = makeConstant({Kind::AnyFloat}, 2 * std::numbers::pi);
+        symbols["e"].value = makeConstant({Kind::AnyFloat}, std::numbers::e);
+    }
+    return std::make_shared<const Symbols>(std::move(symbols));
+}
+
+void checkMaterial(const std::string& name, const Location& location) {
+    const PortSpec materialPort{"name", PortType::Material};
+    materialPort.check(Constant::ofText(name), location);
+}
+
 std::optional<Type> typeNamed(std::string_view name) {
-    const auto found = std::ranges::find_if(namedTypes, [&](const auto& named) { return named.first == name; });
-    return found != namedTypes.end() ? std::optional(Type{found->second}) : std::nullopt;
+    for (const NamedType& named : namedTypes) {
+        if (named.name == name) {
+            return Type{named.kind};
+        }
+    }
+    return std::nullopt;
 }
 
 std::vector<std::string> typeNames() { return namesIn(namedTypes); }
@@ -113,16 +183,17 @@ std::vector<std::string> typeNames() { return namesIn(namedTypes); }
 bool Type::operator==(const Type& other) const { return kind == other.kind && parts == other.parts; }
 
 std::string Type::name() const {
-    if (kind == Kind::Function) {
-        std::string list;
-        std::for_each(parts.begin(), parts.end() - 1,
-                      [&](const Type& part) { list += (list.empty() ? "" : ", ") + part.name(); });
-        return "fn(" + list + ") : " + parts.back().name();
+    for (const NamedType& named : namedTypes) {
+        if (named.kind == kind) {
+            return std::string(named.name);
+        }
     }
-    return kind == Kind::Pointer    ? "*" + parts[0].name()
-           : kind == Kind::AnyInt   ? "a whole number"
-           : kind == Kind::AnyFloat ? "a float"
-                                    : std::ranges::find(namedTypes, kind, &std::pair<std::string, Kind>::second)->first;
+    switch (kind) {
+        case Kind::AnyInt: return "a whole number";
+        case Kind::AnyFloat: return "a float";
+        case Kind::Pointer: return "*" + parts[0].name();
+        default: return nameOfFunctionType(*this);
+    }
 }
 
 }  // namespace kiln::graphs::recipe

@@ -1,3 +1,4 @@
+// Reads the `.lpg.meta` file beside a recipe.
 #pragma once
 
 #include "recipe/program.h"
@@ -5,7 +6,7 @@
 
 namespace kiln::graphs::recipe {
 
-/// The levels of detail that a `.lpg.meta` file lists in lines of `key = value`. Any other key gives a warning.
+/// The levels of detail that the file lists in lines of `key = value`. Any other key gives a warning.
 std::vector<Level> readMeta(const SourcePtr& source, Diagnostics& diagnostics);
 
 }  // namespace kiln::graphs::recipe

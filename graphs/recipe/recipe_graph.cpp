@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "procgraph/workspace.h"
 #include "recipe/compiler.h"
 #include "recipe/meta.h"
@@ -11,9 +9,60 @@
 namespace kiln::graphs {
 namespace {
 
-Argument setting(const PortSpec& port, const Location& location, std::optional<double> number = {}) {
-    return {&port, location, number.has_value(),
-            number ? Constant::of(Type::Float, std::array{*number}) : port.defaultValue};
+/// An argument with the number, or else with the port's default.
+Argument recipeSetting(const PortSpec& port, const Location& location, std::optional<double> number = {}) {
+    Argument argument{.port = &port, .location = location, .constant = port.defaultValue};
+    if (number) {
+        argument.given = true;
+        argument.constant = Constant::of(Type::Float, std::array{*number});
+    }
+    return argument;
+}
+
+NodeSpec recipeNodeSpec() {
+    NodeSpec spec{.op = std::string(recipeOp), .makes = holds::mesh};
+    spec.ports.push_back({"with", PortType::With});
+    return spec;
+}
+
+/// The node passes each input of the graph to the parameter of `main` that has its name.
+Node recipeMainNode(const RecipePtr& program, const Location& location) {
+    Argument with{.port = &program->spec.ports.front(), .location = location, .given = true, .recipe = program};
+    for (const PortSpec& input : program->inputs) {
+        with.items.push_back({.port = &input, .location = location, .given = true, .input = input.name});
+    }
+
+    Node node{.name = "main", .location = location, .spec = &program->spec};
+    node.arguments.push_back(std::move(with));
+    return node;
+}
+
+Output recipeModelOutput(const recipe::Program& program, const Location& location) {
+    const std::vector<PortSpec>& ports = outputPorts();
+    Output output{.name = "model",
+                  .location = location,
+                  .from = recipeSetting(ports[0], location),
+                  .origin = recipeSetting(ports[1], location),
+                  .draw = recipeSetting(ports[2], location),
+                  .material = recipeSetting(ports[3], location),
+                  .contents = holds::mesh};
+    output.from.sources.push_back({"@main", location});
+
+    for (const recipe::Level& level : program.levels) {
+        output.lods.push_back({.location = level.location,
+                               .distance = recipeSetting(lodPorts()[0], level.location, level.distance),
+                               .share = recipeSetting(lodPorts()[1], level.location, level.share)});
+    }
+    return output;
+}
+
+std::string spellingOfRecipe(const recipe::Program& program) {
+    constexpr double noShare = -1;
+    std::string spelling = program.spelling;
+    for (const recipe::Level& level : program.levels) {
+        spelling += fmt::format("{} {};", level.distance, level.share.value_or(noShare));
+    }
+    return spelling;
 }
 
 }  // namespace
@@ -23,30 +72,19 @@ GraphPtr readRecipe(const SourcePtr& source, AssetName asset, Workspace& workspa
     if (const SourcePtr meta = workspace.textIfAny(source->path.string() + ".meta")) {
         program->levels = recipe::readMeta(meta, diagnostics);
     }
-    program->spec = {std::string(recipeOp), 1, "", {{"with", PortType::With}}, holds::mesh};
+    program->spec = recipeNodeSpec();
 
-    const auto graph = std::make_shared<Graph>(Graph{source, std::move(asset), program->inputs});
-    std::ranges::sort(graph->inputs, {}, &PortSpec::name);
-    const Location main = program->functions[program->main].body.location;
-    Argument run{program->spec.ports.data(), main, true};
-    run.recipe = program;
-    for (const PortSpec& input : program->inputs) {
-        run.items.push_back({&input, main, true, {}, input.name});
-    }
-    graph->nodes.push_back({"main", main, &program->spec, {std::move(run)}});
+    const auto graph = std::make_shared<Graph>();
+    graph->source = source;
+    graph->asset = std::move(asset);
+    graph->inputs = program->inputs;
+    sortPortsByName(graph->inputs);
+
+    const Location mainLocation = program->functions[program->main].body.location;
+    graph->nodes.push_back(recipeMainNode(program, mainLocation));
     graph->nodeIndex["main"] = 0;
-
-    const auto& keys = outputPorts();
-    Output& model = graph->outputs.emplace_back(Output{"model", main, setting(keys[0], main), setting(keys[1], main),
-                                                       setting(keys[2], main), setting(keys[3], main)});
-    model.from.sources = {{"@main", main}};
-    model.contents = holds::mesh;
-    graph->spelling = program->spelling;
-    for (const recipe::Level& level : program->levels) {
-        model.lods.push_back({level.location, setting(lodPorts()[0], level.location, level.distance),
-                              setting(lodPorts()[1], level.location, level.share)});
-        graph->spelling += fmt::format("{} {};", level.distance, level.share.value_or(-1));
-    }
+    graph->outputs.push_back(recipeModelOutput(*program, mainLocation));
+    graph->spelling = spellingOfRecipe(*program);
     graph->warnings = diagnostics;
     return graph;
 }

@@ -1,3 +1,4 @@
+// Presents a recipe as a graph of one node, so that the cooker plans and caches both alike.
 #pragma once
 
 #include "procgraph/graph.h"
@@ -9,8 +10,7 @@ class Workspace;
 /// The op of the one node in a recipe's graph. No graph can name it.
 constexpr std::string_view recipeOp = "recipe";
 
-/// A recipe as a graph: the parameters of `main` are its inputs, and its one output `model` has the levels of its
-/// `.meta` file.
+/// The parameters of `main` become the graph's inputs. Its one output, `model`, has the levels of the `.meta` file.
 GraphPtr readRecipe(const SourcePtr& source, AssetName asset, Workspace& workspace, Diagnostics& diagnostics);
 
 }  // namespace kiln::graphs

@@ -1,40 +1,36 @@
+// What the names in a recipe stand for.
 #pragma once
 
 #include <map>
+#include <memory>
 
 #include "recipe/program.h"
+#include "recipe/syntax.h"
 
 namespace kiln::graphs::recipe {
 
 struct Symbol;
 using Symbols = std::map<std::string, Symbol>;
+using SymbolsPtr = std::shared_ptr<const Symbols>;
 
-/// What a name stands for: a value, a built-in function, or a module.
+/// A value, a built-in function, or a module.
 struct Symbol {
-    Code value;  ///< Op::Builtin without operands for a built-in function.
+    Code value;  ///< For a built-in function, this is an Op::Builtin without operands.
     bool isWritable = false;
-    std::shared_ptr<const Symbols> members;
+    SymbolsPtr members;  ///< Set for a module.
 };
 
 /// The names that one function or global can see.
 struct Scope {
     Program* program = nullptr;
-    std::vector<const Symbols*> outer;  ///< The file's own, and then what it imports without a name.
-    std::vector<Symbols> blocks;
-
-    const Symbol* find(const std::string& name) const {
-        for (std::size_t depth = blocks.size(); depth-- > 0;) {
-            if (blocks[depth].contains(name)) {
-                return &blocks[depth].at(name);
-            }
-        }
-        for (const Symbols* symbols : outer) {
-            if (symbols->contains(name)) {
-                return &symbols->at(name);
-            }
-        }
-        return nullptr;
-    }
+    std::vector<const Symbols*> outer;  ///< The file's own names, and then the imported ones. The first match wins.
+    std::vector<Symbols> blocks;        ///< The locals of each open block, outermost first.
 };
+
+/// Throws InputError if the declared name is taken.
+void defineSymbol(const Syntax& declaration, Symbol symbol, Symbols& symbols);
+
+/// Looks up a name, or a member of a module, and throws InputError if it is unknown. Any other syntax gives null.
+const Symbol* resolveSymbol(const Syntax& syntax, const Scope& scope);
 
 }  // namespace kiln::graphs::recipe

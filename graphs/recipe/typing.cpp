@@ -6,172 +6,291 @@
 #include <cmath>
 #include <map>
 
+#include "recipe/code.h"
 #include "recipe/library.h"
 #include "text/suggest.h"
 
 namespace kiln::graphs::recipe {
 namespace {
 
-bool convertsTo(Kind from, Kind to) {
-    return isNumber(from) && isNumber(to) && (from == Kind::AnyInt || isInteger(from) == isInteger(to));
+bool fitsIntegerKind(double number, Kind kind) {
+    // The first test keeps `narrowed` from converting a number that is too large for any integer.
+    return std::abs(number) <= UINT32_MAX && narrowed(number, kind) == number;
 }
 
-void giveType(Code& value, Kind kind) {
+/// Gives the type to an untyped value and to all untyped values within it. A typed value stays as it is.
+void assignKindToLiterals(Code& value, Kind kind) {
     if (!isUntyped(value.type.kind)) {
         return;
     }
-    const bool isLowest = value.op == Op::Negate && value.operands[0].op == Op::Constant;
-    if (isLowest) {
-        value = folded(value);
+    // A negative literal is judged as a whole, since the lowest i32 does not fit without its sign.
+    if (value.op == Op::Negate && value.operands[0].op == Op::Constant) {
+        value = foldConstants(value);
     }
-    if (value.op == Op::Constant && isInteger(kind) &&
-        (std::abs(value.number) > UINT32_MAX || narrowed(value.number, kind) != value.number)) {
+    if (value.op == Op::Constant && isInteger(kind) && !fitsIntegerKind(value.number, kind)) {
         throw InputError(value.location, fmt::format("{} does not fit {}", value.number, Type{kind}.name()));
     }
+
     value.type.kind = kind;
     value.number = narrowed(value.number, kind);
-    std::ranges::for_each(value.operands, [&](Code& operand) { giveType(operand, kind); });
+    for (Code& operand : value.operands) {
+        assignKindToLiterals(operand, kind);
+    }
 }
 
-Code wrapped(Op op, const Type& type, Code operand) {
-    Code outer{op, type, operand.location};
-    outer.operands.push_back(std::move(operand));
-    return outer;
+bool convertsImplicitly(const Code& value, Kind wanted) {
+    const Kind given = value.type.kind;
+    if (!isNumber(given) || !isNumber(wanted)) {
+        return false;
+    }
+    const bool isFloatLiteral = given == Kind::AnyFloat && value.op == Op::Constant;
+    const bool isWholeFloatLiteral = isFloatLiteral && value.number == std::floor(value.number);
+    if (given == Kind::AnyInt || isWholeFloatLiteral) {
+        return true;
+    }
+    return isInteger(given) == isInteger(wanted);
+}
+
+std::string hintForConversion(const Type& given, const Type& wanted) {
+    if (isNumber(given.kind) && isNumber(wanted.kind)) {
+        return fmt::format("convert it with `as {}`", wanted.name());
+    }
+    if (wanted.kind == Kind::Pointer && wanted.parts[0] == given) {
+        return "put `&` before it";
+    }
+    if (given.kind == Kind::Pointer && given.parts[0] == wanted) {
+        return "put `.*` after it";
+    }
+    return "";
+}
+
+Code makeConversion(Code value, const Type& wanted) {
+    const Location location = value.location;
+    return makeCode(Op::Convert, wanted, location, std::move(value));
+}
+
+/// Where types meet, the one of the highest rank wins. Types that are not numbers rank above all numbers.
+int rankInUnifying(Kind kind) {
+    switch (kind) {
+        case Kind::AnyInt: return 0;
+        case Kind::AnyFloat: return 1;
+        case Kind::U32: return 2;
+        case Kind::I32: return 3;
+        case Kind::F32: return 4;
+        case Kind::F64: return 5;
+        default: return 6;
+    }
+}
+
+Op opOfBinarySign(const std::string& sign) {
+    static const std::map<std::string, Op> ops{
+        {"+", Op::Add},      {"-", Op::Subtract}, {"*", Op::Multiply}, {"/", Op::Divide},  {"%", Op::Remainder},
+        {"==", Op::Equal},   {"!=", Op::Unequal}, {"<", Op::Less},     {">", Op::Greater}, {"<=", Op::AtMost},
+        {">=", Op::AtLeast}, {"and", Op::And},    {"or", Op::Or}};
+    return ops.at(sign);
+}
+
+bool isArithmeticOp(Op op) {
+    return op == Op::Add || op == Op::Subtract || op == Op::Multiply || op == Op::Divide || op == Op::Remainder;
+}
+
+/// Whether the operation multiplies or divides a vector by a number.
+bool scalesVector(Op op, Kind left, Kind right) {
+    if (isVector(left) && isNumber(right)) {
+        return op == Op::Multiply || op == Op::Divide;
+    }
+    return op == Op::Multiply && isNumber(left) && isVector(right);
+}
+
+bool operandsSuitOp(Op op, Kind left, Kind right) {
+    if (op == Op::And || op == Op::Or) {
+        return left == Kind::Bool && right == Kind::Bool;
+    }
+    if (isNumber(left) && isNumber(right)) {
+        return true;
+    }
+    if (left != right) {
+        return scalesVector(op, left, right);
+    }
+    if (op == Op::Equal || op == Op::Unequal) {
+        return left == Kind::Bool || left == Kind::String || isVector(left);
+    }
+    return isVector(left) && isArithmeticOp(op) && op != Op::Remainder;
+}
+
+/// Converts the operands as far as the operation needs, and returns the type that it works in.
+Type convertBinaryOperands(Op op, std::vector<Code>& operands) {
+    const Kind left = operands[0].type.kind;
+    const Kind right = operands[1].type.kind;
+    if (scalesVector(op, left, right)) {
+        const bool isVectorFirst = isVector(left);
+        Code& factor = isVectorFirst ? operands[1] : operands[0];
+        factor = convertTo(std::move(factor), {Kind::F32});
+        return {isVectorFirst ? left : right};
+    }
+
+    // An i32 and a u32 both keep their values, and only the result wraps.
+    const bool mixesSigns = (left == Kind::I32 && right == Kind::U32) || (left == Kind::U32 && right == Kind::I32);
+    if (mixesSigns) {
+        return {Kind::I32};
+    }
+    return unify(operands);
+}
+
+/// Gives nothing unless the code is arithmetic, or a conversion, whose operands are constants.
+std::optional<double> evaluateOnConstants(const Code& code) {
+    if (code.operands.empty() || !isNumber(code.type.kind) || !areAllConstants(code.operands)) {
+        return std::nullopt;
+    }
+    const double first = code.operands.front().number;
+    const double last = code.operands.back().number;
+    switch (code.op) {
+        case Op::Convert: return first;
+        case Op::Negate: return -first;
+        case Op::Add: return first + last;
+        case Op::Subtract: return first - last;
+        case Op::Multiply: return first * last;
+        case Op::Divide: return first / last;
+        case Op::Remainder: return std::fmod(first, last);
+        default: return std::nullopt;
+    }
 }
 
 }  // namespace
 
-Type typeOf(const Syntax& written) {
-    if (!written) {
-        return {};
+Type resolveType(const Syntax& syntax) {
+    if (!syntax.isPresent()) {
+        return {Kind::Void};
     }
-    if (written.kind == Syntax::Kind::Name || written.kind == Syntax::Kind::Member) {
-        const auto type = typeNamed(written.text);
-        return type ? *type
-                    : throw InputError(written.location, fmt::format("there is no type `{}`", written.text),
-                                       suggestFrom(written.text, typeNames(), "types"));
+    if (syntax.kind == Syntax::Kind::Name || syntax.kind == Syntax::Kind::Member) {
+        const std::optional<Type> named = typeNamed(syntax.text);
+        if (!named) {
+            throw InputError(syntax.location, fmt::format("there is no type `{}`", syntax.text),
+                             suggestFrom(syntax.text, typeNames(), "types"));
+        }
+        return *named;
     }
-    Type type{written.kind == Syntax::Kind::Prefix ? Kind::Pointer : Kind::Function};
-    std::ranges::transform(written.parts, std::back_inserter(type.parts), typeOf);
-    // So a pointer can never outlive what it points at.
+
+    Type type{syntax.kind == Syntax::Kind::Prefix ? Kind::Pointer : Kind::Function};
+    for (const Syntax& part : syntax.parts) {
+        type.parts.push_back(resolveType(part));
+    }
+    // This rule keeps a pointer from outliving what it points at.
     if (type.parts.back().kind == Kind::Pointer) {
-        throw InputError(written.location, "a pointer can be passed to a function, but not returned or pointed at");
+        throw InputError(syntax.location, "a pointer can be passed to a function, but not returned or pointed at");
     }
     return type;
 }
 
-Code converted(Code value, const Type& wanted) {
-    const Kind kind = value.type.kind;
+Code convertTo(Code value, const Type& wanted) {
     if (value.type == wanted) {
         return value;
     }
-    const bool isWhole = kind == Kind::AnyFloat && value.op == Op::Constant && value.number == std::floor(value.number);
-    if (!convertsTo(isWhole ? Kind::AnyInt : kind, wanted.kind)) {
+    if (!convertsImplicitly(value, wanted.kind)) {
         throw InputError(value.location, fmt::format("expected {}, but this is {}", wanted.name(), value.type.name()),
-                         isNumber(kind) && isNumber(wanted.kind) ? fmt::format("convert it with `as {}`", wanted.name())
-                         : wanted.kind == Kind::Pointer && wanted.parts[0] == value.type ? "put `&` before it"
-                         : kind == Kind::Pointer && value.type.parts[0] == wanted        ? "put `.*` after it"
-                                                                                         : "");
+                         hintForConversion(value.type, wanted));
     }
-    if (isUntyped(kind)) {
-        giveType(value, wanted.kind);
+    if (isUntyped(value.type.kind)) {
+        assignKindToLiterals(value, wanted.kind);
         return value;
     }
-    return wrapped(Op::Convert, wanted, std::move(value));
+    return makeConversion(std::move(value), wanted);
 }
 
-Code settled(Code value) {
-    giveType(value, value.type.kind == Kind::AnyFloat                      ? Kind::F32
-                    : value.op == Op::Constant && value.number > INT32_MAX ? Kind::U32
-                                                                           : Kind::I32);
+Code withDefaultType(Code value) {
+    Kind kind = Kind::I32;
+    if (value.type.kind == Kind::AnyFloat) {
+        kind = Kind::F32;
+    } else if (value.op == Op::Constant && value.number > INT32_MAX) {
+        kind = Kind::U32;
+    }
+    assignKindToLiterals(value, kind);
     return value;
 }
 
 Type unify(std::span<Code> values) {
-    constexpr std::array order{Kind::AnyInt, Kind::AnyFloat, Kind::U32, Kind::I32, Kind::F32, Kind::F64};
-    Type common = std::ranges::max_element(values, {}, [&](const Code& value) {
-                      return std::ranges::find(order, value.type.kind);
-                  })->type;
+    Type common = values.front().type;
+    for (const Code& value : values) {
+        if (rankInUnifying(value.type.kind) > rankInUnifying(common.kind)) {
+            common = value.type;
+        }
+    }
+
     for (Code& value : values) {
         if (isInteger(common.kind) && value.type.kind == Kind::AnyFloat) {
             throw InputError(value.location, fmt::format("this is a float, and the other value is {}", common.name()),
                              "convert that with `as f32`");
         }
-        value = converted(std::move(value), common);
+        value = convertTo(std::move(value), common);
     }
     return common;
 }
 
-Code binary(const std::string& sign, Code left, Code right, const Location& location) {
-    static const std::map<std::string, Op> ops{
-        {"+", Op::Add},      {"-", Op::Subtract}, {"*", Op::Multiply}, {"/", Op::Divide},  {"%", Op::Remainder},
-        {"==", Op::Equal},   {"!=", Op::Unequal}, {"<", Op::Less},     {">", Op::Greater}, {"<=", Op::AtMost},
-        {">=", Op::AtLeast}, {"and", Op::And},    {"or", Op::Or}};
-    Code result{ops.at(sign), {Kind::Bool}, location};
-    const Kind first = left.type.kind;
-    const Kind second = right.type.kind;
-    const bool compares = result.op >= Op::Equal;
-    const bool scales = (result.op == Op::Multiply && isNumber(first) && isVector(second)) ||
-                        ((result.op == Op::Multiply || result.op == Op::Divide) && isVector(first) && isNumber(second));
-    const bool suits =
-        result.op >= Op::And ? first == Kind::Bool && second == first
-        : isNumber(first)    ? isNumber(second)
-        : first != second    ? false
-        : compares ? result.op <= Op::Unequal && (first == Kind::Bool || first == Kind::String || isVector(first))
-                   : isVector(first) && result.op != Op::Remainder;
-    if (!suits && !scales) {
+Code makeBinary(const std::string& sign, Code left, Code right, const Location& location) {
+    const Op op = opOfBinarySign(sign);
+    if (!operandsSuitOp(op, left.type.kind, right.type.kind)) {
+        const char* hint = left.type.kind == Kind::Mesh ? "`merge` joins meshes" : "";
         throw InputError(location, fmt::format("`{}` cannot take {} and {}", sign, left.type.name(), right.type.name()),
-                         first == Kind::Mesh ? "`merge` joins meshes" : "");
+                         hint);
     }
-    result.operands.push_back(std::move(left));
-    result.operands.push_back(std::move(right));
-    if (scales) {
-        Code& factor = result.operands[isVector(first) ? 1 : 0];
-        factor = converted(std::move(factor), {Kind::F32});
+
+    Code result = makeCode(op, {Kind::Bool}, location, std::move(left), std::move(right));
+    const Type common = convertBinaryOperands(op, result.operands);
+    if (isArithmeticOp(op)) {
+        // Untyped operands stay untyped, but this folds a negative literal and rejects one that is too large.
+        for (Code& operand : result.operands) {
+            assignKindToLiterals(operand, operand.type.kind);
+        }
+        result.type = common;
+        return result;
     }
-    // An i32 and a u32 meet by their values, and only the result wraps.
-    const bool mixesSigns = std::minmax(first, second) == std::minmax(Kind::I32, Kind::U32);
-    const Type common = scales       ? Type{isVector(first) ? first : second}
-                        : mixesSigns ? Type{Kind::I32}
-                                     : unify(result.operands);
-    result.type = compares ? result.type : common;
+
+    // A comparison gives a bool, so no later use can give its literals a type.
+    const Kind literalKind = common.kind == Kind::AnyInt ? Kind::I32 : Kind::F64;
     for (Code& operand : result.operands) {
-        giveType(operand, !compares ? operand.type.kind : common.kind == Kind::AnyInt ? Kind::I32 : Kind::F64);
+        assignKindToLiterals(operand, literalKind);
     }
     return result;
 }
 
-Code cast(Code value, const Type& wanted, const Location& location) {
-    if (!isNumber(wanted.kind) || (!isNumber(value.type.kind) && value.type.kind != Kind::Bool)) {
+Code makeCast(Code value, const Type& wanted, const Location& location) {
+    const Kind given = value.type.kind;
+    const bool isNumberOrBool = isNumber(given) || given == Kind::Bool;
+    if (!isNumberOrBool || !isNumber(wanted.kind)) {
         throw InputError(location, fmt::format("`as` cannot make {} of {}", wanted.name(), value.type.name()),
                          "it converts numbers");
     }
-    if (value.type.kind == Kind::AnyFloat) {
-        giveType(value, Kind::F64);
+    // A float literal keeps its full precision until it is converted.
+    if (given == Kind::AnyFloat) {
+        assignKindToLiterals(value, Kind::F64);
     }
-    return wrapped(Op::Convert, wanted, settled(std::move(value)));
+    return makeConversion(withDefaultType(std::move(value)), wanted);
 }
 
-Code folded(Code value) {
-    std::ranges::for_each(value.operands, [](Code& operand) { operand = folded(std::move(operand)); });
-    if (value.op < Op::Convert || value.op > Op::Remainder || !isNumber(value.type.kind) ||
-        !std::ranges::all_of(value.operands, [](const Code& operand) { return operand.op == Op::Constant; })) {
+Code foldConstants(Code value) {
+    for (Code& operand : value.operands) {
+        operand = foldConstants(std::move(operand));
+    }
+    const std::optional<double> exact = evaluateOnConstants(value);
+    if (!exact) {
         return value;
     }
-    const double a = value.operands.front().number;
-    const double b = value.operands.back().number;
-    const std::array results{a, -a, 0.0, a + b, a - b, a * b, a / b, std::fmod(a, b)};
-    double result = results.at(static_cast<std::size_t>(value.op) - static_cast<std::size_t>(Op::Convert));
-    if (value.type.kind == Kind::AnyInt && result != std::trunc(result)) {
-        return value;  // Its use will say whether to cut it.
+
+    const Kind kind = value.type.kind;
+    if (!isInteger(kind)) {
+        return makeConstant(value.type, narrowed(*exact, kind), value.location);
     }
-    result = isInteger(value.type.kind) ? std::trunc(result) : result;
-    // What would wrap or fail is left for when it runs.
-    const bool fits = std::abs(result) <= UINT32_MAX && narrowed(result, value.type.kind) == result;
-    if (isInteger(value.type.kind) && !fits) {
+
+    // An untyped quotient such as `1 / 2` is left alone, since its use decides whether it is a float.
+    const double whole = std::trunc(*exact);
+    if (kind == Kind::AnyInt && whole != *exact) {
         return value;
     }
-    return {Op::Constant, value.type, value.location, {}, 0, narrowed(result, value.type.kind)};
+    // A result that would wrap, or fail, is left for when the code runs.
+    if (!fitsIntegerKind(whole, kind)) {
+        return value;
+    }
+    return makeConstant(value.type, narrowed(whole, kind), value.location);
 }
 
 }  // namespace kiln::graphs::recipe
