@@ -44,6 +44,7 @@ endif()
 
 find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc)
 find_package(nlohmann_json 3.11 REQUIRED)
 
 function(kiln_warnings target)
@@ -55,16 +56,44 @@ function(kiln_warnings target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations -Wno-pass-failed>)
 endfunction()
 
-# A layer is every source file in and below its folder. Its folder is its include root, so it can include only
-# itself and the layers that it links.
-function(kiln_layer name)
-  cmake_parse_arguments(PARSE_ARGV 1 layer "" "EXCLUDE" "")
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
-  if(layer_EXCLUDE)
-    list(FILTER sources EXCLUDE REGEX ${layer_EXCLUDE})
+# kiln_batch(<target> <name> [OPTIMIZE <flag>] FILES <glob>...)
+#
+# Compiles files as one translation unit, because parsing and instantiating the same headers for each file would be
+# most of the build's time. A glob also looks in subfolders, and leaves out the files of the target's earlier batches.
+# A Release build uses -O1 unless OPTIMIZE says otherwise, which it should only where a profile shows the gain.
+function(kiln_batch target name)
+  cmake_parse_arguments(PARSE_ARGV 2 batch "" "OPTIMIZE" "FILES")
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${batch_FILES})
+  get_property(taken TARGET ${target} PROPERTY KILN_BATCHED_FILES)
+  list(REMOVE_ITEM files ${taken})
+  set_property(TARGET ${target} APPEND PROPERTY KILN_BATCHED_FILES ${files})
+
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/batches)
+  set(includes "")
+  foreach(file IN LISTS files)
+    file(RELATIVE_PATH file ${folder} ${file})
+    string(APPEND includes "#include \"${file}\"\n")
+  endforeach()
+  file(CONFIGURE OUTPUT ${folder}/${name}.cpp CONTENT "${includes}")
+  target_sources(${target} PRIVATE ${folder}/${name}.cpp)
+
+  if(NOT batch_OPTIMIZE)
+    set(batch_OPTIMIZE -O1)
   endif()
-  add_library(kiln_${name} STATIC ${sources})
+  set_property(SOURCE ${folder}/${name}.cpp PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:${batch_OPTIMIZE}>)
+endfunction()
+
+# A layer's folder is its include root, so it can include only itself and the layers that it links.
+function(kiln_layer name)
+  add_library(kiln_${name} STATIC)
+  target_include_directories(kiln_${name} PUBLIC .)
   kiln_warnings(kiln_${name})
+endfunction()
+
+# Keeps files out of a target's batches.
+function(kiln_unbatched target)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+  set_property(TARGET ${target} APPEND PROPERTY KILN_BATCHED_FILES ${files})
 endfunction()
 
 # Installs a library as kiln::<name>, with the headers in a folder.

@@ -1,12 +1,14 @@
 find_package(CLI11 REQUIRED)
 include(CMakePackageConfigHelpers)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(kiln ${sources})
+add_executable(kiln)
+# CLI11 is large and runs for only a moment, so it gets the level that compiles fastest.
+kiln_batch(kiln flags OPTIMIZE -Og FILES main.cpp)
+kiln_batch(kiln commands OPTIMIZE -Og FILES *.cpp)
 kiln_warnings(kiln)
 target_include_directories(kiln PRIVATE .)
 target_link_libraries(kiln PRIVATE kiln_cooker CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_property(SOURCE main.cpp PROPERTY COMPILE_DEFINITIONS KILN_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 
 add_custom_command(TARGET kiln POST_BUILD COMMAND kiln nodes --schema > ${PROJECT_BINARY_DIR}/procgraph.schema.json)
 install(FILES ${PROJECT_BINARY_DIR}/procgraph.schema.json DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln)

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cache/key.h"
+#include "text/characters.h"
 
 namespace kiln::cli {
 namespace {
@@ -45,12 +46,6 @@ std::string valueForFolderName(const graphs::Constant& value) {
     return name;
 }
 
-bool continuesUtf8Character(char byte) {
-    constexpr unsigned topTwoBits = 0xC0;
-    constexpr unsigned continuationBits = 0x80;
-    return (static_cast<unsigned char>(byte) & topTwoBits) == continuationBits;
-}
-
 /// A long name is cut between two characters, and ends in a hash of the whole name so that it stays unique.
 std::string shortenFolderName(const std::string& name) {
     constexpr std::size_t longestName = 200;
@@ -61,7 +56,7 @@ std::string shortenFolderName(const std::string& name) {
 
     const std::string suffix = "~" + sha256(name).substr(0, hashDigits);
     std::size_t keptBytes = longestName - suffix.size();
-    while (keptBytes > 0 && continuesUtf8Character(name[keptBytes])) {
+    while (keptBytes > 0 && !graphs::startsCharacter(name[keptBytes])) {
         --keptBytes;
     }
     return name.substr(0, keptBytes) + suffix;

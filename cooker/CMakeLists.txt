@@ -17,32 +17,52 @@ file(STRINGS ${OPENVDB_HEADERS}/openvdb/version.h openvdb_version REGEX "define 
 string(REGEX MATCH "[0-9.]+" openvdb_version "${openvdb_version}")
 find_package(Imath REQUIRED)
 
-kiln_layer(cooker EXCLUDE "^(api|modules)/")
-target_include_directories(kiln_cooker PUBLIC .)
+kiln_layer(cooker)
+
+# Highway includes each of these files again for every instruction set, so they cannot share a translation unit.
+set(highway_files expr/kernels.cpp math/portable.cpp ops/terrain/erosion_step.cpp ops/gas/advection.cpp)
+target_sources(kiln_cooker PRIVATE ${highway_files})
+set_source_files_properties(${highway_files} PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
+kiln_unbatched(kiln_cooker ${highway_files} api/*.cpp modules/*.cpp)
+
+# These have loops that the compiler must vectorise.
+kiln_batch(kiln_cooker vectorised OPTIMIZE -O3
+           FILES bake/content.cpp bake/prepared_model.cpp expr/interpreter.cpp ops/gas/*.cpp ops/particles/flight.cpp
+                 ops/particles/particle_system.cpp ops/terrain/erosion.cpp ops/geo/transform.cpp ops/geo/mesh_copies.cpp
+                 ops/mesh/lattice.cpp ops/field/effects.cpp values/attributes.cpp values/field.cpp values/voxels.cpp)
+kiln_batch(kiln_cooker ops OPTIMIZE -O2 FILES ops/*.cpp values/*.cpp math/*.cpp recipe/*.cpp)
+# Only this batch may call the C library's transcendental functions, which a test checks by its name.
+kiln_batch(kiln_cooker renderer OPTIMIZE -O2 FILES preview/*.cpp export/flipbook.cpp)
+# Node files are edited most, so they are a small batch that compiles quickly.
+kiln_batch(kiln_cooker nodes FILES nodes/*.cpp)
+kiln_batch(kiln_cooker cooker FILES *.cpp)
+
 target_link_libraries(kiln_cooker
   PUBLIC kiln_graphs kiln_formats glm::glm
   PRIVATE nlohmann_json::nlohmann_json TBB::tbb PkgConfig::xxhash meshoptimizer::meshoptimizer ${CRYPTO} ${CMAKE_DL_LIBS})
-target_include_directories(kiln_cooker SYSTEM PRIVATE ${hwy_INCLUDE_DIRS} ${OPENSSL_INCLUDE_DIR})
-set_source_files_properties(expr/kernels.cpp math/portable.cpp ops/terrain/erosion_step.cpp ops/gas/advection.cpp
-                            PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
-set_source_files_properties(preview/label.cpp PROPERTIES COMPILE_OPTIONS "-isystem$<JOIN:${stb_INCLUDE_DIRS},;-isystem>")
-target_compile_definitions(kiln_cooker PRIVATE KILN_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
-set_property(SOURCE ops/volume/vdb_grids.cpp PROPERTY COMPILE_DEFINITIONS KILN_OPENVDB_VERSION="${openvdb_version}")
+target_include_directories(kiln_cooker SYSTEM PRIVATE ${hwy_INCLUDE_DIRS} ${OPENSSL_INCLUDE_DIR} ${stb_INCLUDE_DIRS})
+target_compile_definitions(kiln_cooker PRIVATE KILN_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}" KILN_BULLET_VERSION="${bullet_VERSION}"
+                                               KILN_OPENVDB_VERSION="${openvdb_version}")
 target_compile_options(kiln_cooker PUBLIC -fopenmp-simd)
-set_property(SOURCE ops/bodies/body_system.cpp PROPERTY COMPILE_DEFINITIONS KILN_BULLET_VERSION="${bullet_VERSION}")
 
 file(READ export/vat.glsl vat_shader)
 file(CONFIGURE OUTPUT vat_shader.inc CONTENT "R\"glsl(@vat_shader@)glsl\"" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS export/vat.glsl)
-set_property(SOURCE export/vat.cpp PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(kiln_cooker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
-# See system/module.h.
+# The program does not depend on the modules (system/module.h). If it misses one, it runs `build_module`.
+add_custom_target(kiln_modules)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/build_module @ONLY CONTENT [[
+# Builds the module that the first argument names. Several cooks may ask at once.
+exec flock "@PROJECT_BINARY_DIR@/build_module" "@CMAKE_COMMAND@" --build "@PROJECT_BINARY_DIR@" --target "kiln_$1"
+]])
+
 function(kiln_module name)
   add_library(kiln_${name} MODULE modules/${name}.cpp)
   kiln_warnings(kiln_${name})
   target_include_directories(kiln_${name} PRIVATE .)
   target_link_libraries(kiln_${name} PRIVATE glm::glm ${ARGN})
-  add_dependencies(kiln_cooker kiln_${name})
+  add_dependencies(kiln_modules kiln_${name})
   install(TARGETS kiln_${name} DESTINATION ${CMAKE_INSTALL_LIBDIR}/kiln)
 endfunction()
 kiln_module(http CURL::libcurl)
@@ -60,5 +80,6 @@ target_compile_options(kiln_vdb PRIVATE $<$<BOOL:${KILN_SANITIZE}>:-fno-sanitize
 
 add_library(kiln_cooker_api SHARED api/cooker.cpp)
 kiln_publish(kiln_cooker_api cooker api/include)
+add_dependencies(kiln_cooker_api kiln_modules)
 target_link_libraries(kiln_cooker_api PUBLIC kiln::runtime PRIVATE kiln_cooker)
 target_link_options(kiln_cooker_api PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)

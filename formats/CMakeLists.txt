@@ -12,15 +12,16 @@ find_library(TINYEXR tinyexr REQUIRED)
 add_subdirectory(runtime)
 add_subdirectory(c_api)
 
-kiln_layer(formats EXCLUDE "^(runtime|c_api)/")
-target_include_directories(kiln_formats PUBLIC .)
+kiln_layer(formats)
+kiln_unbatched(kiln_formats runtime/*.cpp c_api/*.cpp)
+kiln_batch(kiln_formats encoders OPTIMIZE -O3 FILES sequence/*.cpp gltf/binary_chunk.cpp)
+kiln_batch(kiln_formats formats FILES *.cpp)
 target_link_libraries(kiln_formats
   PUBLIC kiln::runtime
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::tinygltf PkgConfig::tinyobjloader PkgConfig::zstd PkgConfig::stb PkgConfig::webp PNG::PNG
-          ${TINYEXR} meshoptimizer::meshoptimizer)
+          ${TINYEXR} meshoptimizer::meshoptimizer ICU::uc)
 # These libraries shape results, so their versions go into cache keys. stb has none, so its header's hash stands in.
 find_file(STB_IMAGE_HEADER stb_image.h HINTS ${stb_INCLUDE_DIRS} REQUIRED)
 file(SHA256 ${STB_IMAGE_HEADER} stb_hash)
-set_property(SOURCE image/image_file.cpp PROPERTY COMPILE_DEFINITIONS KILN_STB_VERSION="${stb_hash}")
-set_property(SOURCE obj/obj_reader.cpp PROPERTY COMPILE_DEFINITIONS KILN_TINYOBJLOADER_VERSION="${tinyobjloader_VERSION}")
-set_property(SOURCE gltf/glb_writer.cpp PROPERTY COMPILE_DEFINITIONS KILN_TINYGLTF_VERSION="${tinygltf_VERSION}")
+target_compile_definitions(kiln_formats PRIVATE KILN_STB_VERSION="${stb_hash}" KILN_TINYGLTF_VERSION="${tinygltf_VERSION}"
+                                                KILN_TINYOBJLOADER_VERSION="${tinyobjloader_VERSION}")

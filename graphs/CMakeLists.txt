@@ -1,3 +1,3 @@
 kiln_layer(graphs)
-target_include_directories(kiln_graphs PUBLIC .)
-target_link_libraries(kiln_graphs PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json)
+kiln_batch(kiln_graphs graphs FILES *.cpp)
+target_link_libraries(kiln_graphs PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json ICU::uc)

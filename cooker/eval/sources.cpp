@@ -4,6 +4,7 @@
 
 #include "common/format_error.h"
 #include "runtime/checksum.h"
+#include "text/encoding.h"
 
 namespace kiln {
 namespace {

@@ -6,6 +6,8 @@
 #include <filesystem>
 #include <stdexcept>
 
+#include "system/process.h"
+
 namespace kiln::system {
 namespace {
 
@@ -22,6 +24,21 @@ void* openModuleBesideBinary(const std::string& file) {
     return dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
 }
 
+/// In a build folder a module is built when it is first needed, by a script that is never installed.
+/// Returns whether there is such a script.
+bool buildModuleIfPossible(const std::string& name) {
+    const std::filesystem::path script = thisProgram().parent_path() / "build_module";
+    if (!std::filesystem::exists(script)) {
+        return false;
+    }
+    fmt::print(stderr, "kiln: building the module `{}`, which is needed for the first time\n", name);
+    const Finished build = runProgram({"sh", script.string(), name});
+    if (build.status != 0) {
+        throw std::runtime_error(fmt::format("cannot build the module `{}`:\n{}", name, build.output));
+    }
+    return true;
+}
+
 }  // namespace
 
 const void* loadModule(const std::string& name) {
@@ -31,6 +48,9 @@ const void* loadModule(const std::string& name) {
     if (handle == nullptr) {
         // In a host that is built with a sanitizer, the host's run path is searched instead of this library's.
         handle = openModuleBesideBinary(file);
+    }
+    if (handle == nullptr && buildModuleIfPossible(name)) {
+        handle = dlopen(file.c_str(), RTLD_LAZY | RTLD_LOCAL);
     }
 
     void* symbol = nullptr;

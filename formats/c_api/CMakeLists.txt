@@ -1,3 +1,5 @@
-add_library(kiln_c_api SHARED assets.cpp generators.cpp)
+add_library(kiln_c_api SHARED)
+kiln_batch(kiln_c_api c_api FILES *.cpp)
+target_include_directories(kiln_c_api PRIVATE .)
 kiln_publish(kiln_c_api c_api include)
 target_link_libraries(kiln_c_api PRIVATE kiln::runtime)

@@ -1,6 +1,8 @@
 #include "obj/mtl_reader.h"
 
 #include <tiny_obj_loader.h>
+#include <unicode/unistr.h>
+#include <unicode/ustring.h>
 
 #include <algorithm>
 #include <cmath>
@@ -26,17 +28,16 @@ using MtlDefinitions = std::map<std::string, MtlDefinition, std::less<>>;
 
 /// The format names no encoding. What is not UTF-8 is taken as Latin-1, as older Windows tools write it.
 std::string asUtf8(std::string_view name) {
-    int owed = 0;
-    bool isValid = true;
-    std::string widened;
-    for (const unsigned byte : std::span(reinterpret_cast<const unsigned char*>(name.data()), name.size())) {
-        isValid = isValid && (byte >> 6U == 2) == (owed > 0) && byte != 0xC0 && byte != 0xC1 && byte <= 0xF4;
-        owed = byte < 0xC0 ? std::max(owed - 1, 0) : byte < 0xE0 ? 1 : byte < 0xF0 ? 2 : 3;
-        widened += byte < 0x80
-                       ? std::string{static_cast<char>(byte)}
-                       : std::string{static_cast<char>(0xC0U | byte >> 6U), static_cast<char>(0x80U | (byte & 0x3FU))};
+    const auto length = static_cast<std::int32_t>(name.size());
+    UErrorCode status = U_ZERO_ERROR;
+    // Without a buffer, ICU only checks the text.
+    u_strFromUTF8(nullptr, 0, nullptr, name.data(), length, &status);
+    if (status != U_INVALID_CHAR_FOUND) {
+        return std::string(name);
     }
-    return isValid && owed == 0 ? std::string(name) : widened;
+    std::string converted;
+    icu::UnicodeString(name.data(), length, "ISO-8859-1").toUTF8String(converted);
+    return converted;
 }
 
 std::string withForwardSlashes(std::string path) {

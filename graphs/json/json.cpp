@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "text/characters.h"
 #include "text/suggest.h"
 
 namespace kiln::graphs {
@@ -12,18 +13,6 @@ namespace {
 std::string describeJsonKind(Json::Kind kind) {
     constexpr std::array names{"null", "a bool", "a number", "a string", "an array", "an object"};
     return names.at(static_cast<std::size_t>(kind));
-}
-
-/// How many bytes a character has in a decoded string, told from its first byte.
-std::size_t decodedCharacterLength(char firstByte) {
-    const auto lead = static_cast<unsigned char>(firstByte);
-    if (lead < 0x80) {
-        return 1;
-    }
-    if (lead < 0xE0) {
-        return 2;
-    }
-    return lead < 0xF0 ? 3 : 4;
 }
 
 /// How many bytes the first character of `written` takes in the file, where it may be an escape.
@@ -72,7 +61,7 @@ Snippet Json::snippet() const {
     std::uint32_t writtenOffset = 0;
     std::size_t decodedOffset = 0;
     while (decodedOffset < text.size()) {
-        const std::size_t length = decodedCharacterLength(text[decodedOffset]);
+        const std::size_t length = characterLength(text[decodedOffset]);
         decodedOffset += length;
         result.offsets.resize(decodedOffset, writtenOffset);
         writtenOffset += static_cast<std::uint32_t>(writtenCharacterLength(written.substr(writtenOffset), length));

@@ -1,14 +1,14 @@
 #include "text/characters.h"
 
+#include <unicode/utf8.h>
+
 #include <algorithm>
 
 namespace kiln::graphs {
 
-bool startsCharacter(char byte) {
-    constexpr unsigned topTwoBits = 0xC0;
-    constexpr unsigned continuationMark = 0x80;
-    return (static_cast<unsigned char>(byte) & topTwoBits) != continuationMark;
-}
+bool startsCharacter(char byte) { return !U8_IS_TRAIL(byte); }
+
+std::size_t characterLength(char firstByte) { return 1 + static_cast<std::size_t>(U8_COUNT_TRAIL_BYTES(firstByte)); }
 
 bool isControlCharacter(char byte) { return static_cast<unsigned char>(byte) < ' '; }
 

@@ -7,6 +7,8 @@ namespace kiln::graphs {
 
 /// False for the second and later bytes of a character.
 bool startsCharacter(char byte);
+/// How many bytes the character that starts with this byte has.
+std::size_t characterLength(char firstByte);
 bool isControlCharacter(char byte);
 bool isOneOf(char letter, std::string_view letters);
 

@@ -1,3 +1,4 @@
+// Text files as Kiln reads them, and places in them for errors to point at.
 #pragma once
 
 #include <cstdint>
@@ -20,7 +21,7 @@ struct Location {
     SourcePtr file;
     std::size_t offset = 0;
 
-    /// Both count from 1; a column counts characters, not bytes.
+    /// Lines and columns count from 1. A column counts characters, not bytes.
     int line() const;
     int column() const;
     std::string_view lineText() const;
@@ -30,21 +31,17 @@ struct Location {
 struct Snippet {
     std::string text;
     Location start;
-    std::vector<std::uint32_t> offsets;  ///< From `start`, for each byte and the end. Empty without escapes.
+    std::vector<std::uint32_t> offsets;  ///< Each byte's distance from `start`, and the end's. Empty without escapes.
 
-    Location at(std::size_t index) const {
-        return {start.file, start.offset + (offsets.empty() ? index : offsets[std::min(index, offsets.size() - 1)])};
-    }
+    /// Where the byte at `index` of `text` stands in the file.
+    Location at(std::size_t index) const;
 };
 
 constexpr std::size_t largestTextFile = std::size_t{16} << 20U;
 constexpr int deepestNesting = 200;
 
-/// Throws std::system_error.
+/// Throws std::system_error if the file cannot be read.
 std::string readBytes(const std::filesystem::path& path);
-
-/// Turns UTF-16 into UTF-8, drops a byte-order mark and makes line ends LF.
-std::string toPlainText(std::string bytes);
 
 /// Accepts UTF-8 and UTF-16, with any line ends. Throws InputError for anything else, and for a Git LFS pointer or
 /// merge markers in place of the content.
@@ -60,6 +57,7 @@ void expectFile(const std::filesystem::path& path, const Location& namedAt);
 /// Resolves a path written in `file`, with either kind of slash.
 std::filesystem::path pathFrom(const SourceFile& file, std::string relative);
 
+/// Changes only ASCII letters, so the locale does not matter.
 std::string lowercase(std::string text);
 bool hasExtension(const std::filesystem::path& path, std::string_view extension);
 

@@ -7,18 +7,8 @@
 #include "support/samples.h"
 
 namespace kiln::test {
-namespace {
 
 namespace fs = std::filesystem;
-
-/// The source file in a line of `nm -A`, which starts with ARCHIVE:SOURCE.o:.
-std::string sourceInSymbolLine(const std::string& line) {
-    const std::size_t start = line.find(':') + 1;
-    const std::size_t end = line.find(".o:");
-    return line.substr(start, end - start);
-}
-
-}  // namespace
 
 TEST_CASE(
     "samples have the same digests from a half-deleted cache, on 8 threads, elsewhere, in another locale and zone") {
@@ -58,14 +48,12 @@ TEST_CASE("only the renderer calls the C library's transcendental functions") {
     const std::string transcendentals =
         "(a?(sin|cos|tan)h?|sincos|atan2|exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma)[fl]?";
     const Run calls = shell(listUndefinedSymbols + " | grep -E ' U " + transcendentals + "$'", KILN_BUILD);
-    CHECK_SAYS(calls.out, "camera.cpp.o");
+    CHECK_SAYS(calls.out, "renderer.cpp.o");
 
     std::istringstream lines(calls.out);
     std::string line;
     while (std::getline(lines, line)) {
-        const std::string source = sourceInSymbolLine(line);
-        const bool isRenderer = fs::exists(sourcePath("cooker/preview/" + source)) || source == "flipbook.cpp";
-        CHECK_MESSAGE(isRenderer, line);
+        CHECK_SAYS(line, ":renderer.cpp.o:");
     }
 }
 
