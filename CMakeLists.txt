@@ -4,6 +4,7 @@ project(kiln VERSION 0.1.0 DESCRIPTION "A headless, deterministic asset cooker" 
 option(KILN_TESTS "Build the tests and the benchmark" ON)
 option(KILN_WERROR "Treat warnings in the source as errors" OFF)
 option(KILN_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer, and with Clang the fuzzer" OFF)
+option(KILN_THREAD_SANITIZE "Build with ThreadSanitizer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -33,6 +34,9 @@ endif()
 # The same bits everywhere: no fused multiply-add. Columns are words that are read as floats or ints.
 add_compile_options(-ffp-contract=off -fno-math-errno -fno-trapping-math -fno-strict-aliasing)
 
+# By default GCC collects its garbage from 128 MB on, which takes a good part of a batch's time.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=1048576>)
+
 if(NOT CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   add_compile_definitions(HWY_COMPILE_ONLY_STATIC)
 endif()
@@ -40,6 +44,11 @@ if(KILN_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all $<$<CXX_COMPILER_ID:Clang>:-fsanitize=fuzzer-no-link>)
   add_link_options(-fsanitize=address,undefined)
   add_compile_definitions(KILN_SANITIZED)
+endif()
+if(KILN_THREAD_SANITIZE)
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+  add_compile_definitions(KILN_SANITIZED KILN_THREAD_SANITIZED)
 endif()
 
 find_package(PkgConfig REQUIRED)

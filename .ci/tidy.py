@@ -60,8 +60,8 @@ def members_of(source: Path) -> list[Path]:
 
 
 def flags_of(command: str) -> list[str]:
-    """Drops the compiler, and the `-o OBJECT -c SOURCE` that ends each of CMake's commands."""
-    return shlex.split(command)[1:-4]
+    """Drops the compiler, GCC's own tuning, and the `-o OBJECT -c SOURCE` that ends each of CMake's commands."""
+    return [flag for flag in shlex.split(command)[1:-4] if not flag.startswith("--param")]
 
 
 def units_covering(wanted: set[Path]) -> list[Unit]:
@@ -113,7 +113,10 @@ def run_tidy_on_batch(tidy: list[str], unit: Unit) -> str:
         member = bisect.bisect_left(lines_before, line) - 1
         return f"{unit.files[member]}:{line - lines_before[member]}"
 
-    return re.sub(re.escape(str(joined)) + r":(\d+)", place_in_member, run_tidy(tidy, joined, unit.flags))
+    # A member finds some of its includes beside itself.
+    folders = sorted({f"-iquote{file.parent}" for file in unit.files})
+    findings = run_tidy(tidy, joined, unit.flags + folders)
+    return re.sub(re.escape(str(joined)) + r":(\d+)", place_in_member, findings)
 
 
 def stamp_of(unit: Unit, setup: str) -> Path:

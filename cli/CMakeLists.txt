@@ -2,12 +2,14 @@ find_package(CLI11 REQUIRED)
 include(CMakePackageConfigHelpers)
 
 add_executable(kiln)
-# CLI11 is large and runs for only a moment, so it gets the level that compiles fastest.
-kiln_batch(kiln flags OPTIMIZE -Og FILES main.cpp)
+# This code runs for only a moment, so it gets the level that compiles fastest.
 kiln_batch(kiln commands OPTIMIZE -Og FILES *.cpp)
 kiln_warnings(kiln)
+# CMake pads a run path that it must change on installing with empty entries, which stand for the working folder.
+set_target_properties(kiln PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON
+                                      INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}/kiln;$ORIGIN")
 target_include_directories(kiln PRIVATE .)
-target_link_libraries(kiln PRIVATE kiln_cooker CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(kiln PRIVATE kiln_session CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_definitions(kiln PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 
 add_custom_command(TARGET kiln POST_BUILD COMMAND kiln nodes --schema > ${PROJECT_BINARY_DIR}/procgraph.schema.json)

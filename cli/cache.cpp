@@ -1,15 +1,10 @@
 // `kiln cache`: measures, checks or shrinks the cache.
 #include <fmt/core.h>
 
-#include "cache/upkeep.h"
 #include "json_output.h"
-#include "text/size.h"
-#include "work.h"
 
 namespace kiln::cli {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct CacheArguments {
     std::string action;
@@ -18,97 +13,83 @@ struct CacheArguments {
 };
 
 /// What an action found, as JSON for programs and as text for people.
-struct CacheActionResult {
+struct CacheFindings {
+    std::filesystem::path cache;
     Json json = Json::object();
     std::string text;
 };
 
-struct CacheStats {
-    std::uint64_t bytes = 0;
-    std::size_t objects = 0;
-    std::size_t records = 0;
-    std::size_t variants = 0;
-    std::map<std::string, std::size_t> variantsByAsset;
-};
+Status printCacheReport(const Report& report, const CacheFindings& findings, const CommonOptions& common) {
+    printMessages(report);
 
-CacheStats measureCache(const Store& store) {
-    CacheStats stats;
-    std::map<fs::path, std::size_t> variantsByAssetFolder;
-
-    // The listing has an asset's references before its head. The head is in the asset's folder, and the references
-    // are one folder further down.
-    for (const CacheFile& file : listCache(store)) {
-        stats.bytes += file.bytes;
-        if (file.kind == CacheFile::Kind::Object) {
-            ++stats.objects;
-        } else if (file.kind == CacheFile::Kind::Record) {
-            ++stats.records;
-        } else if (file.kind == CacheFile::Kind::Reference) {
-            ++stats.variants;
-            ++variantsByAssetFolder[file.path.parent_path().parent_path()];
-        } else if (file.kind == CacheFile::Kind::Head && !file.asset.empty()) {
-            stats.variantsByAsset[file.asset] = variantsByAssetFolder[file.path.parent_path()];
+    // An action that the machine broke off has found nothing.
+    const bool hasFindings = report.status != Status::MachineFailed;
+    if (common.json) {
+        Json json = reportToJson(report);
+        json.erase("assets");
+        json["cache"] = findings.cache.generic_string();
+        if (hasFindings) {
+            json.update(findings.json);
         }
+        printJson(json);
+    } else if (hasFindings && !common.quiet) {
+        printResult(findings.text);
     }
-    return stats;
+    return report.status;
 }
 
-CacheActionResult runCacheStats(const Store& store) {
-    const CacheStats stats = measureCache(store);
+Status runCacheStats(CommonOptions common) {
+    const CacheStats stats = sessionForOneCall(common).cacheStats();
 
-    CacheActionResult result;
-    result.json["bytes"] = stats.bytes;
-    result.json["objects"] = stats.objects;
-    result.json["records"] = stats.records;
-    result.json["variants"] = stats.variants;
-    result.json["variants_by_asset"] = stats.variantsByAsset;
+    CacheFindings findings{.cache = stats.cache};
+    findings.json["bytes"] = stats.bytes;
+    findings.json["objects"] = stats.objectCount;
+    findings.json["records"] = stats.recordCount;
+    findings.json["variants"] = stats.variantCount;
+    findings.json["variants_by_asset"] = stats.variantsByAsset;
 
     for (const auto& [asset, variants] : stats.variantsByAsset) {
-        result.text += fmt::format("  {}: {}\n", asset, counted(variants, "variant"));
+        findings.text += fmt::format("  {}: {}\n", asset, counted(variants, "variant"));
     }
-    result.text += fmt::format("{}: {} in {}, {} and {}\n", store.root().generic_string(), describeSize(stats.bytes),
-                               counted(stats.objects, "object"), counted(stats.records, "record"),
-                               counted(stats.variants, "variant"));
-    return result;
+    findings.text += fmt::format("{}: {} in {}, {} and {}\n", stats.cache.generic_string(), describeSize(stats.bytes),
+                                 counted(stats.objectCount, "object"), counted(stats.recordCount, "record"),
+                                 counted(stats.variantCount, "variant"));
+
+    // The figures are what was asked for, so `--quiet` does not hide them.
+    common.quiet = false;
+    return printCacheReport(stats, findings, common);
 }
 
-CacheActionResult runCacheVerify(const Store& store, bool repair, Report& report) {
-    const Verified verified = verifyCache(store, repair);
-    for (const Damage& damage : verified.damage) {
-        const std::string message = fmt::format("{}: {}", damage.file.generic_string(), damage.problem);
-        if (repair) {
-            report.diagnostics.warning({}, "removed " + message);
-        } else {
-            report.fail({}, message, "`kiln cache verify --repair` removes it, and the next cook makes it again");
-        }
-    }
+Status runCacheVerify(bool repairs, const CommonOptions& common) {
+    const CacheRepair repair = repairs ? CacheRepair::RemoveDamaged : CacheRepair::None;
+    const CacheVerification verified = sessionForOneCall(common).verifyCache(repair);
 
-    CacheActionResult result;
-    result.json["checked"] = verified.files;
-    result.json["damaged"] = verified.damage.size();
-    result.json["repaired"] = repair;
+    CacheFindings findings{.cache = verified.cache};
+    findings.json["checked"] = verified.checkedFiles;
+    findings.json["damaged"] = verified.damagedFiles;
+    findings.json["repaired"] = repairs;
 
-    const char* damageState = repair ? "removed" : "damaged";
-    result.text =
-        fmt::format("{} checked, {} {}\n", counted(verified.files, "file"), verified.damage.size(), damageState);
-    return result;
+    const char* damageState = repairs ? "removed" : "damaged";
+    findings.text =
+        fmt::format("{} checked, {} {}\n", counted(verified.checkedFiles, "file"), verified.damagedFiles, damageState);
+    return printCacheReport(verified, findings, common);
 }
 
-CacheActionResult runCacheGc(const Store& store, std::uint64_t maxBytes) {
-    const Collected collected = collectGarbage(store, maxBytes);
+Status runCacheGc(std::uint64_t maxBytes, const CommonOptions& common) {
+    const GarbageCollection collected = sessionForOneCall(common).collectGarbage(maxBytes);
 
-    CacheActionResult result;
-    result.json["removed_files"] = collected.removedFiles;
-    result.json["removed_bytes"] = collected.removedBytes;
-    result.json["bytes"] = collected.keptBytes;
+    CacheFindings findings{.cache = collected.cache};
+    findings.json["removed_files"] = collected.removedFiles;
+    findings.json["removed_bytes"] = collected.removedBytes;
+    findings.json["bytes"] = collected.keptBytes;
 
-    result.text = fmt::format("removed {} in {}; {} left", describeSize(collected.removedBytes),
-                              counted(collected.removedFiles, "file"), describeSize(collected.keptBytes));
+    findings.text = fmt::format("removed {} in {}; {} left", describeSize(collected.removedBytes),
+                                counted(collected.removedFiles, "file"), describeSize(collected.keptBytes));
     if (collected.keptBytes > maxBytes) {
-        result.text += ", which running cooks use";
+        findings.text += ", which running cooks use";
     }
-    result.text += "\n";
-    return result;
+    findings.text += "\n";
+    return printCacheReport(collected, findings, common);
 }
 
 bool areCacheArgumentsValid(const CacheArguments& arguments) {
@@ -119,19 +100,9 @@ bool areCacheArgumentsValid(const CacheArguments& arguments) {
         return arguments.maxSize.empty();
     }
     if (arguments.action == "gc") {
-        return graphs::parseSize(arguments.maxSize).has_value() && !arguments.repair;
+        return parseSize(arguments.maxSize).has_value() && !arguments.repair;
     }
     return false;
-}
-
-CacheActionResult runCacheAction(const CacheArguments& arguments, const Store& store, Report& report) {
-    if (arguments.action == "stats") {
-        return runCacheStats(store);
-    }
-    if (arguments.action == "verify") {
-        return runCacheVerify(store, arguments.repair, report);
-    }
-    return runCacheGc(store, graphs::parseSize(arguments.maxSize).value());
 }
 
 Status runCache(const CacheArguments& arguments, const CommonOptions& common) {
@@ -139,22 +110,13 @@ Status runCache(const CacheArguments& arguments, const CommonOptions& common) {
         throw UsageError("write `kiln cache stats`, `kiln cache verify [--repair]` or `kiln cache gc --max-size 10G`");
     }
 
-    const Store store(cacheFor(common, graphs::findPackage("")));
-    Report report;
-    CacheActionResult result;
-    report.runStep([&] { result = runCacheAction(arguments, store, report); });
-
-    report.printDiagnostics();
-    if (common.json) {
-        Json json = reportToJson(report);
-        json.erase("assets");
-        json["cache"] = store.root().generic_string();
-        json.update(result.json);
-        printJson(json);
-    } else if (!common.quiet || arguments.action == "stats") {
-        printResult(result.text);
+    if (arguments.action == "stats") {
+        return runCacheStats(common);
     }
-    return report.status;
+    if (arguments.action == "verify") {
+        return runCacheVerify(arguments.repair, common);
+    }
+    return runCacheGc(parseSize(arguments.maxSize).value(), common);
 }
 
 }  // namespace

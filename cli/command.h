@@ -1,19 +1,15 @@
 // The subcommands of `kiln`, and what they all have in common.
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <optional>
 #include <stdexcept>
 #include <string>
 
-#include "cache/remote.h"
+#include "kiln/session.h"
 #include "options.h"
 
 namespace kiln::cli {
-
-/// The program's exit status. Of several statuses, the highest wins.
-enum class Status : std::uint8_t { Done = 0, BadInput = 1, WrongUsage = 2, MachineFailed = 3 };
 
 /// A mistake on the command line itself, rather than in a file that it names.
 class UsageError : public std::runtime_error {
@@ -24,12 +20,18 @@ public:
 /// The options that every subcommand takes.
 struct CommonOptions {
     std::string cache;
-    RemoteOptions remote;
+    std::string remote;
+    bool remoteReadOnly = false;
     std::optional<int> threads;
     std::string maxMemory;
     bool json = false;
     bool quiet = false;
 };
+
+/// Throws UsageError if one of the options is malformed.
+SessionOptions sessionOptionsFrom(const CommonOptions& common);
+/// Opens a session in the working folder. It keeps no values, since no second call will come to use them.
+Session sessionForOneCall(const CommonOptions& common);
 
 struct Command {
     std::string name;

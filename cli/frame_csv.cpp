@@ -59,35 +59,4 @@ void printTableAsCsv(const runtime::Table& table) {
     }
 }
 
-void printCellsAsCsv(const runtime::Output& output, const runtime::Frame& frame) {
-    const runtime::Cells& grid = output.cells.value();
-    const bool hasSlots = !frame.slots.empty();
-    const std::size_t cellCount = frame.bricks.size() * runtime::brickCells;
-
-    std::vector<float> centres;
-    std::vector<std::int32_t> slots;
-    for (std::size_t index = 0; index < cellCount; ++index) {
-        const std::int32_t slot = hasSlots ? frame.slots[index] : 0;
-        const bool isEmptyVoxel = hasSlots && slot == 0;
-        if (isEmptyVoxel) {
-            continue;
-        }
-
-        const runtime::Cell& brick = frame.bricks[index / runtime::brickCells];
-        const runtime::Cell cell = runtime::cellOfBrick(brick, index % runtime::brickCells);
-        for (std::size_t axis = 0; axis < cell.size(); ++axis) {
-            centres.push_back(grid.corner[axis] + (static_cast<float>(cell[axis]) + 0.5F) * grid.edge);
-        }
-        slots.push_back(slot);
-    }
-
-    runtime::Table table{.rows = slots.size()};
-    table.columns.push_back({"position", runtime::ColumnType::Vec3, std::as_bytes(std::span(centres))});
-    table.columns.insert(table.columns.end(), frame.cells.columns.begin(), frame.cells.columns.end());
-    if (output.kind == runtime::OutputKind::Voxels) {
-        table.columns.push_back({"slot", runtime::ColumnType::Int, std::as_bytes(std::span(slots))});
-    }
-    printTableAsCsv(table);
-}
-
 }  // namespace kiln::cli

@@ -2,19 +2,17 @@
 
 #include <fmt/format.h>
 
-#include "text/suggest.h"
-
 namespace kiln::cli {
 namespace {
 
-Json tableFactsOf(const runtime::Table& table) {
-    Json facts;
-    facts["count"] = table.rows;
-    facts["attributes"] = Json::object();
-    for (const runtime::Column& column : table.columns) {
-        facts["attributes"][column.name] = graphs::nameOf(static_cast<Type>(column.type));
+Json tableFactsToJson(const TableFacts& table) {
+    Json json;
+    json["count"] = table.count;
+    json["attributes"] = Json::object();
+    for (const AttributeFacts& attribute : table.attributes) {
+        json["attributes"][attribute.name] = attribute.type;
     }
-    return facts;
+    return json;
 }
 
 Json boundsCornerToJson(const std::array<float, 3>& corner) {
@@ -25,68 +23,103 @@ Json boundsCornerToJson(const std::array<float, 3>& corner) {
     return json;
 }
 
-Json cellFactsOf(const runtime::Output& output, const runtime::Frame& frame) {
-    Json facts = tableFactsOf(frame.cells);
-    facts["bricks"] = frame.bricks.size();
-    facts["edge"] = shortestDecimal(output.cells->edge);
+Json cellFactsToJson(const runtime::Output& output, const FrameFacts& facts) {
+    Json json = tableFactsToJson(*facts.cells);
+    json["bricks"] = facts.bricks;
+    json["edge"] = shortestDecimal(output.cells->edge);
     if (output.kind == runtime::OutputKind::Voxels) {
-        facts["count"] = runtime::voxelsOf(frame).size();
-        facts["size"] = output.cells->size;
+        json["size"] = output.cells->size;
     }
-    return facts;
+    return json;
 }
 
-Json shapeFactsOf(const runtime::Shape& shape) {
-    Json facts;
-    facts["triangles"] = shape.mesh.indexCount() / 3;
-    facts["vertices"] = tableFactsOf(shape.mesh.vertices);
-    facts["instances"] = tableFactsOf(shape.instances);
-    return facts;
+Json shapeFactsToJson(const ShapeFacts& shape) {
+    Json json;
+    json["triangles"] = shape.triangles;
+    json["vertices"] = tableFactsToJson(shape.vertices);
+    json["instances"] = tableFactsToJson(shape.instances);
+    return json;
+}
+
+std::vector<std::string> materialNamesOf(const runtime::Output& output) {
+    std::vector<std::string> names;
+    names.reserve(output.materials.size());
+    for (const runtime::Material& material : output.materials) {
+        names.push_back(material.name);
+    }
+    return names;
 }
 
 /// Gives a line such as "shape 0, 24 vertices: position vec3", or nothing for a table without attributes.
-std::string describeTableFacts(const std::string& prefix, const Json& facts, std::string_view pluralNoun) {
-    std::vector<std::string> attributes;
-    for (const auto& attribute : facts["attributes"].items()) {
-        const std::string typeName = attribute.value().get<std::string>();
-        attributes.push_back(attribute.key() + " " + typeName);
-    }
-    if (attributes.empty()) {
+std::string describeTableFacts(const std::string& prefix, const TableFacts& table, std::string_view pluralNoun) {
+    if (table.attributes.empty()) {
         return "";
     }
-    return fmt::format("    {}{} {}: {}\n", prefix, facts["count"].dump(), pluralNoun, fmt::join(attributes, ", "));
+
+    std::vector<std::string> attributes;
+    attributes.reserve(table.attributes.size());
+    for (const AttributeFacts& attribute : table.attributes) {
+        attributes.push_back(attribute.name + " " + attribute.type);
+    }
+    return fmt::format("    {}{} {}: {}\n", prefix, table.count, pluralNoun, fmt::join(attributes, ", "));
+}
+
+std::string describeFrameFacts(const runtime::Output& output, const FrameFacts& facts) {
+    std::string text;
+    if (facts.cells) {
+        const Json edge = shortestDecimal(output.cells->edge);
+        text += fmt::format("    {} cells of {} m in {} bricks\n", facts.cells->count, edge.dump(), facts.bricks);
+    }
+    if (facts.points) {
+        text += describeTableFacts(/*prefix=*/"", *facts.points, "points");
+    }
+    for (std::size_t index = 0; index < facts.shapes.size(); ++index) {
+        const std::string prefix = fmt::format("shape {}, ", index);
+        text += describeTableFacts(prefix, facts.shapes[index].vertices, "vertices");
+        text += describeTableFacts(prefix, facts.shapes[index].instances, "instances");
+    }
+    return text;
 }
 
 }  // namespace
 
-Json frameFactsOf(const runtime::Output& output, const runtime::Frame& frame) {
-    Json facts;
-    facts["origin"] = output.origin;
-    if (output.bounds) {
-        facts["bounds"]["min"] = boundsCornerToJson(output.bounds->min);
-        facts["bounds"]["max"] = boundsCornerToJson(output.bounds->max);
+Json outputFactsToJson(const InspectedOutput& inspected) {
+    Json json = Json::object();
+    if (!inspected.facts) {
+        return json;
     }
-    facts["materials"] = graphs::namesIn(output.materials);
 
-    if (output.cells) {
-        facts["cells"] = cellFactsOf(output, frame);
-    } else if (frame.shapes.empty()) {
-        facts["points"] = tableFactsOf(frame.points);
+    const runtime::Output& output = inspected.output;
+    json["origin"] = output.origin;
+    if (output.bounds) {
+        json["bounds"]["min"] = boundsCornerToJson(output.bounds->min);
+        json["bounds"]["max"] = boundsCornerToJson(output.bounds->max);
     }
-    for (const runtime::Shape& shape : frame.shapes) {
-        facts["shapes"].push_back(shapeFactsOf(shape));
+    json["materials"] = materialNamesOf(output);
+
+    const FrameFacts& facts = *inspected.facts;
+    if (facts.cells) {
+        json["cells"] = cellFactsToJson(output, facts);
     }
-    return facts;
+    if (facts.points) {
+        json["points"] = tableFactsToJson(*facts.points);
+    }
+    for (const ShapeFacts& shape : facts.shapes) {
+        json["shapes"].push_back(shapeFactsToJson(shape));
+    }
+    return json;
 }
 
-std::string describeOutputWithFacts(const runtime::Output& output, const Json& facts) {
+std::string describeInspectedOutput(const InspectedOutput& inspected) {
+    const runtime::Output& output = inspected.output;
     std::string text = fmt::format("  {}: {}\n", output.name, describeOutput(output));
-    if (facts.contains("bounds")) {
-        const Json& bounds = facts["bounds"];
-        text += fmt::format("    bounds {} to {}\n", bounds["min"].dump(), bounds["max"].dump());
+    if (inspected.facts && output.bounds) {
+        const Json low = boundsCornerToJson(output.bounds->min);
+        const Json high = boundsCornerToJson(output.bounds->max);
+        text += fmt::format("    bounds {} to {}\n", low.dump(), high.dump());
     }
     if (!output.materials.empty()) {
-        const std::vector<std::string> names = graphs::namesIn(output.materials);
+        const std::vector<std::string> names = materialNamesOf(output);
         text += fmt::format("    materials: {}\n", fmt::join(names, ", "));
     }
     for (std::size_t index = 1; index < output.levels.size(); ++index) {
@@ -95,21 +128,8 @@ std::string describeOutputWithFacts(const runtime::Output& output, const Json& f
                             counted(level.triangles, "triangle"), level.error);
     }
 
-    if (facts.contains("cells")) {
-        const Json& cells = facts["cells"];
-        text += fmt::format("    {} cells of {} m in {} bricks\n", cells["count"].dump(), cells["edge"].dump(),
-                            cells["bricks"].dump());
-    }
-    if (facts.contains("points")) {
-        text += describeTableFacts(/*prefix=*/"", facts["points"], "points");
-    }
-    if (facts.contains("shapes")) {
-        const Json& shapes = facts["shapes"];
-        for (std::size_t index = 0; index < shapes.size(); ++index) {
-            const std::string prefix = fmt::format("shape {}, ", index);
-            text += describeTableFacts(prefix, shapes[index]["vertices"], "vertices");
-            text += describeTableFacts(prefix, shapes[index]["instances"], "instances");
-        }
+    if (inspected.facts) {
+        text += describeFrameFacts(output, *inspected.facts);
     }
     return text;
 }

@@ -1,15 +1,13 @@
-// What `kiln inspect` says about an output. The facts are gathered as JSON, and the text is made from that.
+// Writes what `kiln inspect` found in an output, as JSON or as text.
 #pragma once
 
 #include "json_output.h"
-#include "kiln/runtime.h"
 
 namespace kiln::cli {
 
-/// The output's origin, bounds and materials, and the sizes and attributes of what one of its frames holds.
-Json frameFactsOf(const runtime::Output& output, const runtime::Frame& frame);
-
-/// `facts` come from `frameFactsOf`, or are an empty object for an output that has no frames.
-std::string describeOutputWithFacts(const runtime::Output& output, const Json& facts);
+/// The output's origin, bounds and materials, and the sizes and attributes of what its frame holds. For an output that
+/// has no frames, the object is empty.
+Json outputFactsToJson(const InspectedOutput& inspected);
+std::string describeInspectedOutput(const InspectedOutput& inspected);
 
 }  // namespace kiln::cli

@@ -1,29 +1,22 @@
 #include "json_output.h"
 
 #include <array>
+#include <charconv>
 
 namespace kiln::cli {
 namespace {
 
-Json diagnosticToJson(const graphs::Diagnostic& diagnostic) {
-    const graphs::Location& location = diagnostic.location;
-    std::string file;
-    int line = 0;
-    int column = 0;
-    if (location.file && !location.file->path.empty()) {
-        file = location.file->path.generic_string();
-        line = location.line();
-        column = location.column();
-    }
+Json messageToJson(const CookMessage& message) {
+    const bool isInFile = !message.file.empty();
 
     Json json;
-    json["severity"] = diagnostic.severity == graphs::Severity::Error ? "error" : "warning";
-    json["message"] = diagnostic.message;
-    json["suggestion"] = diagnostic.suggestion;
-    json["file"] = file;
-    json["line"] = line;
-    json["column"] = column;
-    json["node"] = diagnostic.node;
+    json["severity"] = message.isError ? "error" : "warning";
+    json["message"] = message.message;
+    json["suggestion"] = message.suggestion;
+    json["file"] = message.file.generic_string();
+    json["line"] = isInFile ? message.line : 0;
+    json["column"] = isInFile ? message.column : 0;
+    json["node"] = message.node;
     return json;
 }
 
@@ -36,16 +29,16 @@ Json lodToJson(const runtime::Level& level) {
     return json;
 }
 
-Json cookedOutputToJson(const CookedAsset& asset, const runtime::StoredOutput& stored, const Report& report) {
-    const runtime::Output& output = stored.output;
+Json cookedOutputToJson(const CookedOutput& cooked) {
+    const runtime::Output& output = cooked.output;
     Json json;
     json["kind"] = runtime::nameOf(output.kind);
-    json["digest"] = digestOf(stored);
-    json["bytes"] = storedBytesOf(output);
+    json["digest"] = cooked.digest;
+    json["bytes"] = cooked.bytes;
     json["frames"] = output.frames;
     json["content"] = output.content;
 
-    const std::vector<std::string> copies = report.copiesOf(asset, output);
+    const std::vector<std::string>& copies = cooked.copies;
     if (!copies.empty()) {
         json["files"] = copies;
     }
@@ -61,51 +54,66 @@ Json cookedOutputToJson(const CookedAsset& asset, const runtime::StoredOutput& s
         }
     }
 
-    for (const std::string& file : report.exportsOf(asset, output)) {
+    for (const std::string& file : cooked.exported) {
         json["files"].push_back(file);
     }
     return json;
 }
 
-Json constantToJson(const graphs::Constant& value) {
-    const bool isText = !value.type.has_value();
-    if (isText) {
-        return value.text;
-    }
-    return Json::parse(value.print());
-}
-
-Json paramsToJson(const graphs::Literals& params) {
+Json paramsToJson(const CookedVariant& variant) {
     Json json = Json::object();
-    for (const auto& [name, value] : params) {
-        json[name] = constantToJson(value);
+    for (const auto& [name, text] : variant.paramTexts) {
+        const bool isText = variant.params.at(name).numbers.empty();
+        if (isText) {
+            json[name] = text;
+        } else {
+            json[name] = Json::parse(text);
+        }
     }
     return json;
 }
 
-Json cookedAssetToJson(const CookedAsset& asset, const Report& report) {
+Json nodeRunsToJson(const CookedVariant& variant) {
+    Json cooked = Json::array();
+    Json costs = Json::object();
+    for (const CookedNode& node : variant.cookedNodes) {
+        cooked.push_back(node.name);
+        Json& cost = costs[node.name];
+        cost["seconds"] = node.seconds;
+        cost["peak_bytes"] = node.peakBytes;
+    }
+
     Json json;
-    json["name"] = asset.name;
-    json["params"] = paramsToJson(asset.params);
-    json["digest"] = asset.manifest.digest;
-    json["cached"] = asset.cookedNodes.empty();
-    json["nodes"]["cooked"] = asset.cookedNodes;
-    json["nodes"]["reused"] = asset.reusedNodes;
+    json["cooked"] = std::move(cooked);
+    json["reused"] = variant.reusedNodes;
+    json["costs"] = std::move(costs);
+    return json;
+}
+
+Json cookedVariantToJson(const CookedVariant& variant) {
+    Json json;
+    json["name"] = variant.name;
+    json["params"] = paramsToJson(variant);
+    json["digest"] = variant.digest;
+    json["cached"] = variant.cookedNodes.empty();
+    json["nodes"] = nodeRunsToJson(variant);
 
     json["outputs"] = Json::object();
-    for (const runtime::StoredOutput& stored : asset.outputs) {
-        json["outputs"][stored.output.name] = cookedOutputToJson(asset, stored, report);
+    for (const CookedOutput& cooked : variant.outputs) {
+        json["outputs"][cooked.output.name] = cookedOutputToJson(cooked);
     }
-    for (const CookedAsset::Reason& reason : asset.reasons) {
-        json["explain"][reason.node] = reason.explanation;
+    for (const CookedNode& node : variant.cookedNodes) {
+        if (!node.reason.empty()) {
+            json["explain"][node.name] = node.reason;
+        }
     }
     return json;
 }
 
-Json failedAssetToJson(const CookedAsset& asset) {
+Json failedVariantToJson(const CookedVariant& variant) {
     Json json;
-    json["name"] = asset.name;
-    json["params"] = paramsToJson(asset.params);
+    json["name"] = variant.name;
+    json["params"] = paramsToJson(variant);
     return json;
 }
 
@@ -114,38 +122,42 @@ Json failedAssetToJson(const CookedAsset& asset) {
 Json reportToJson(const Report& report) {
     Json json;
     json["ok"] = report.ok();
-
     json["assets"] = Json::array();
-    for (const CookedAsset& asset : report.assets) {
-        json["assets"].push_back(cookedAssetToJson(asset, report));
-    }
 
     json["diagnostics"] = Json::array();
-    for (const graphs::Diagnostic& diagnostic : report.diagnostics.all()) {
-        json["diagnostics"].push_back(diagnosticToJson(diagnostic));
+    for (const CookMessage& message : report.messages) {
+        json["diagnostics"].push_back(messageToJson(message));
     }
 
-    for (const Report::Failure& failure : report.failures) {
-        json["failed"].push_back(failedAssetToJson(failure.asset));
+    for (const CookedVariant& variant : report.variants) {
+        if (variant.ok) {
+            json["assets"].push_back(cookedVariantToJson(variant));
+        } else {
+            json["failed"].push_back(failedVariantToJson(variant));
+        }
     }
-    if (!report.otherFiles.empty()) {
-        json["files"] = report.otherFiles;
+    if (!report.files.empty()) {
+        json["files"] = report.files;
     }
     return json;
 }
 
 double shortestDecimal(float value) {
-    const std::array<double, 1> numbers{value};
-    return graphs::Constant::of(Type::Float, numbers).decimal();
+    std::array<char, 32> digits{};
+    const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+    double decimal = value;
+    std::from_chars(digits.data(), end, decimal);
+
+    // Adding zero turns -0 into 0.
+    return decimal + 0.0;
 }
 
-std::string formatJson(const Json& json) {
-    return json.dump(/*indent=*/2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + "\n";
+void printJson(const Json& json) {
+    printResult(json.dump(/*indent=*/2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace));
+    printResult("\n");
 }
 
-void printJson(const Json& json) { printResult(formatJson(json)); }
-
-// This member is defined here so that report.cpp need not include the JSON library.
-void Report::printAsJson() const { printJson(reportToJson(*this)); }
+// This is defined here so that the callers of report.h need not include the JSON library.
+void printReportAsJson(const Report& report) { printJson(reportToJson(report)); }
 
 }  // namespace kiln::cli

@@ -14,8 +14,7 @@ Json reportToJson(const Report& report);
 /// The shortest decimal that reads back as the same float: 0.1 rather than 0.10000000149.
 double shortestDecimal(float value);
 
-/// Indents the JSON, ends it with a newline, and replaces bytes that are not valid UTF-8.
-std::string formatJson(const Json& json);
+/// Prints the JSON indented, and replaces bytes that are not valid UTF-8.
 void printJson(const Json& json);
 
 }  // namespace kiln::cli

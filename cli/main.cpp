@@ -5,13 +5,8 @@
 #include <cstdio>
 
 #include "command.h"
-#include "math/parallel.h"
-#include "math/simd.h"
+#include "process.h"
 #include "report.h"
-#include "system/memory.h"
-#include "system/process.h"
-#include "text/size.h"
-#include "text/suggest.h"
 
 namespace kiln::cli {
 namespace {
@@ -41,6 +36,12 @@ CLI::Option* addOptionToParser(CLI::App& parser, const Option& option) {
         return parser.add_option_function<std::string>(option.names, setNumber, option.help);
     }
 
+    if (std::holds_alternative<std::filesystem::path*>(option.target)) {
+        std::filesystem::path* path = std::get<std::filesystem::path*>(option.target);
+        const auto setPath = [path](const std::string& text) { *path = text; };
+        return parser.add_option_function<std::string>(option.names, setPath, option.help);
+    }
+
     if (std::holds_alternative<std::string*>(option.target)) {
         std::string& text = *std::get<std::string*>(option.target);
         return parser.add_option(option.names, text, option.help)->allow_extra_args(false);
@@ -64,50 +65,14 @@ OptionList listCommonOptions(CommonOptions& common) {
     OptionList options;
     options.addValue("--cache", &common.cache, "DIR",
                      "The cache; default KILN_CACHE, else .kiln in the package or the working folder");
-    options.addValue("--remote", &common.remote.url, "URL",
+    options.addValue("--remote", &common.remote, "URL",
                      "The team cache: a folder, or an http, https or s3 URL; default KILN_REMOTE");
-    options.addFlag("--remote-read-only", &common.remote.readOnly, "Send nothing to it");
+    options.addFlag("--remote-read-only", &common.remoteReadOnly, "Send nothing to it");
     options.addValue("-j,--jobs", &common.threads, "N", "Threads; default one for each core");
     options.addValue("--max-memory", &common.maxMemory, "SIZE", "Refuse work that needs more, such as 512M or 4G");
     options.addFlag("--json", &common.json, "Print the result as one JSON object");
     options.addFlag("-q,--quiet", &common.quiet, "Print no progress or summary");
     return options;
-}
-
-void applyMemoryLimit(const std::string& maxMemory) {
-    const std::uint64_t bytes = graphs::parseSize(maxMemory).value_or(0);
-    if (bytes == 0 && !maxMemory.empty()) {
-        throw UsageError("`" + maxMemory + "` is not a size; write it as in 512M or 4G");
-    }
-    setMemoryLimit(bytes);
-}
-
-void applySimdLimitFromEnvironment() {
-    const std::string wanted = system::environment("KILN_SIMD");
-    if (wanted.empty()) {
-        return;
-    }
-
-    // The names are in the order of `Simd`.
-    const std::vector<std::string> names{"baseline", "sse4", "avx2", "avx512"};
-    const auto found = std::find(names.begin(), names.end(), wanted);
-    if (found == names.end()) {
-        throw UsageError("KILN_SIMD is " + graphs::listOf(names, "or"));
-    }
-    limitSimd(static_cast<Simd>(found - names.begin()));
-}
-
-Status runCommandWithinLimits(const Command& command, const CommonOptions& common) {
-    constexpr int mostThreads = 1024;
-    if (common.threads && (*common.threads < 1 || *common.threads > mostThreads)) {
-        throw UsageError("-j takes a number from 1 to 1024");
-    }
-    applyMemoryLimit(common.maxMemory);
-    applySimdLimitFromEnvironment();
-
-    Status status = Status::Done;
-    withThreads(common.threads.value_or(0), [&] { status = command.run(common); });
-    return status;
 }
 
 /// Returns null if no command has that name.
@@ -121,14 +86,18 @@ const Command* findCommand(const std::vector<Command>& commands, const std::stri
 }
 
 /// Points to the help of the command that the first word names, or else suggests a command.
-void reportWrongUsage(Report& report, const std::string& message, const std::vector<Command>& commands,
-                      const std::string& firstWord) {
-    report.status = Status::WrongUsage;
+CookMessage wrongUsageMessage(const std::string& problem, const std::vector<Command>& commands,
+                              const std::string& firstWord) {
     if (findCommand(commands, firstWord) != nullptr) {
-        report.diagnostics.error({}, message, "see `kiln " + firstWord + " --help`");
-    } else {
-        report.diagnostics.error({}, message, graphs::suggestFrom(firstWord, graphs::namesIn(commands), "commands"));
+        return errorMessage(problem, "see `kiln " + firstWord + " --help`");
     }
+
+    std::vector<std::string> names;
+    names.reserve(commands.size());
+    for (const Command& command : commands) {
+        names.push_back(command.name);
+    }
+    return errorMessage(problem, suggestName(firstWord, names, "commands"));
 }
 
 Status runCommandLine(int argc, char** argv) {
@@ -150,43 +119,43 @@ Status runCommandLine(int argc, char** argv) {
     const std::string firstWord = words.empty() ? "" : words.front();
 
     // A command prints its own report. This one holds only what the command throws, or what is wrong with the words.
-    Report report;
+    Status status = Status::WrongUsage;
+    CookMessage failure;
     try {
         parser.parse(argc, argv);
         const Command* command = findCommand(commands, parser.get_subcommands().front()->get_name());
-        report.runStep([&] {
-            try {
-                report.status = runCommandWithinLimits(*command, common);
-            } catch (const UsageError& error) {
-                reportWrongUsage(report, error.what(), commands, firstWord);
-            }
-        });
+        return command->run(common);
     } catch (const CLI::Success& helpOrVersion) {
         return static_cast<Status>(parser.exit(helpOrVersion));
     } catch (const CLI::ParseError& error) {
-        std::string message = error.what();
+        std::string problem = error.what();
         if (!words.empty() && findCommand(commands, firstWord) == nullptr) {
-            message = "there is no command `" + firstWord + "`";
+            problem = "there is no command `" + firstWord + "`";
         }
-        reportWrongUsage(report, message, commands, firstWord);
+        failure = wrongUsageMessage(problem, commands, firstWord);
+    } catch (const UsageError& error) {
+        failure = wrongUsageMessage(error.what(), commands, firstWord);
+    } catch (const std::exception& error) {
+        status = Status::MachineFailed;
+        failure = errorMessage(error.what());
     }
 
-    if (!report.diagnostics.all().empty()) {
-        // Parsing may have failed before it set `common.json`, so the words decide.
-        common.json = std::find(words.begin(), words.end(), "--json") != words.end();
-        report.print(common);
+    // Parsing may have failed before it set `common.json`, so the words decide.
+    printNote(failure.printed);
+    if (std::find(words.begin(), words.end(), "--json") != words.end()) {
+        printReportAsJson({.status = status, .messages = {failure}});
     }
-    return report.status;
+    return status;
 }
 
 }  // namespace
 }  // namespace kiln::cli
 
 int main(int argc, char** argv) {
-    using kiln::cli::Status;
+    using kiln::Status;
 
-    kiln::system::keepFreedMemory();
-    kiln::system::surviveFileSizeLimit();
+    kiln::cli::keepFreedMemory();
+    kiln::cli::surviveFileSizeLimit();
 
     Status status = Status::MachineFailed;
     try {

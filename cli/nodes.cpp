@@ -1,11 +1,7 @@
 // `kiln nodes`: describes the ops, as text, JSON, Markdown or a JSON Schema.
 #include <fmt/format.h>
 
-#include "expression/functions.h"
 #include "json_output.h"
-#include "preview/settings.h"
-#include "reference/reference.h"
-#include "text/suggest.h"
 
 namespace kiln::cli {
 namespace {
@@ -16,21 +12,21 @@ struct NodesArguments {
     bool markdown = false;
 };
 
-Json portSpecToJson(const graphs::PortSpec& port) {
+Json portToJson(const PortReference& port) {
     Json json;
     json["name"] = port.name;
-    json["type"] = port.typeName();
+    json["type"] = port.type;
     json["required"] = port.required;
-    json["fixed"] = port.isFixed;
+    json["fixed"] = port.fixed;
     json["unit"] = port.unit;
     json["choices"] = port.choices;
     json["doc"] = port.doc;
 
     if (port.defaultValue) {
-        if (port.takesText()) {
-            json["default"] = port.defaultValue->text;
+        if (port.takesText) {
+            json["default"] = *port.defaultValue;
         } else {
-            json["default"] = Json::parse(port.defaultValue->print());
+            json["default"] = Json::parse(*port.defaultValue);
         }
     }
     if (port.min) {
@@ -42,23 +38,23 @@ Json portSpecToJson(const graphs::PortSpec& port) {
     return json;
 }
 
-Json nodeSpecToJson(const graphs::NodeSpec& spec) {
+Json opToJson(const OpReference& op) {
     Json json;
-    json["op"] = spec.op;
-    json["version"] = spec.version;
-    json["doc"] = spec.doc;
+    json["op"] = op.op;
+    json["version"] = op.version;
+    json["doc"] = op.doc;
     json["ports"] = Json::array();
-    for (const graphs::PortSpec& port : spec.ports) {
-        json["ports"].push_back(portSpecToJson(port));
+    for (const PortReference& port : op.ports) {
+        json["ports"].push_back(portToJson(port));
     }
     return json;
 }
 
-Json nodeSpecsToJson(const graphs::NodeSpecs& specs) {
+Json nodeReferenceToJson(const NodeReference& reference) {
     Json json;
     json["ok"] = true;
-    for (const graphs::NodeSpec* spec : specs) {
-        json["nodes"].push_back(nodeSpecToJson(*spec));
+    for (const OpReference& op : reference.ops) {
+        json["nodes"].push_back(opToJson(op));
     }
     return json;
 }
@@ -71,65 +67,54 @@ std::string firstSentenceOf(const std::string& text) {
     return text.substr(0, fullStop + 1);
 }
 
-std::string listOpsAndFunctions(const graphs::NodeSpecs& specs) {
+std::string listOpsAndFunctions(const NodeReference& reference) {
     std::string text;
-    for (const graphs::NodeSpec* spec : specs) {
-        text += fmt::format("{:<20} {}\n", spec->op, firstSentenceOf(spec->doc));
+    for (const OpReference& op : reference.ops) {
+        text += fmt::format("{:<20} {}\n", op.op, firstSentenceOf(op.doc));
     }
 
-    const std::vector<std::string> functions = graphs::namesIn(graphs::builtinFunctions());
-    text += fmt::format("\nFunctions: {}\n\n`kiln nodes OP` shows an op's ports.\n", fmt::join(functions, " "));
+    text +=
+        fmt::format("\nFunctions: {}\n\n`kiln nodes OP` shows an op's ports.\n", fmt::join(reference.functions, " "));
     return text;
 }
 
-std::string describePortDefault(const graphs::PortSpec& port) {
+std::string describePortDefault(const PortReference& port) {
     if (port.defaultValue) {
-        return "default " + port.defaultValue->print();
+        return "default " + *port.defaultValue;
     }
     return port.required ? "required" : "optional";
 }
 
-std::string describeOpWithPorts(const graphs::NodeSpec& spec) {
-    std::string text = fmt::format("{} (version {})\n{}\n", spec.op, spec.version, spec.doc);
-    for (const graphs::PortSpec& port : spec.ports) {
-        text += fmt::format("\n  {}: {}; {}\n", port.name, graphs::describeTakes(port), describePortDefault(port));
+std::string describeOpWithPorts(const OpReference& op) {
+    std::string text = fmt::format("{} (version {})\n{}\n", op.op, op.version, op.doc);
+    for (const PortReference& port : op.ports) {
+        text += fmt::format("\n  {}: {}; {}\n", port.name, port.takes, describePortDefault(port));
         text += fmt::format("      {}\n", port.doc);
     }
     return text;
 }
 
-void printAllOps(const graphs::NodeSpecs& specs, const NodesArguments& arguments, const CommonOptions& common) {
-    if (arguments.schema) {
-        printResult(graphs::graphSchema(specs, preview::settingPorts()));
-    } else if (arguments.markdown) {
-        printResult(graphs::referencePage(specs));
-        printResult("\n## Preview keys\n\n");
-        printResult(graphs::portTable(preview::settingPorts(), "Key"));
-    } else if (common.json) {
-        printJson(nodeSpecsToJson(specs));
-    } else {
-        printResult(listOpsAndFunctions(specs));
-    }
-}
-
-void printOneOp(const graphs::NodeSpec& spec, const NodesArguments& arguments, const CommonOptions& common) {
-    if (arguments.schema) {
-        printResult(graphs::nodeSchema(spec));
-    } else if (arguments.markdown) {
-        printResult(graphs::describeNode(spec));
-    } else if (common.json) {
-        printJson(nodeSpecsToJson({&spec}));
-    } else {
-        printResult(describeOpWithPorts(spec));
-    }
-}
-
 Status runNodes(const NodesArguments& arguments, const CommonOptions& common) {
-    const graphs::NodeSpecs specs = nodeSpecs();
-    if (arguments.op.empty()) {
-        printAllOps(specs, arguments, common);
+    ReferenceRequest request{.op = arguments.op};
+    if (arguments.schema) {
+        request.form = ReferenceRequest::Form::Schema;
+    } else if (arguments.markdown) {
+        request.form = ReferenceRequest::Form::Markdown;
+    }
+
+    const NodeReference reference = sessionForOneCall(common).nodes(request);
+    if (!reference.ok()) {
+        return printReport(reference, common);
+    }
+
+    if (request.form != ReferenceRequest::Form::Data) {
+        printResult(reference.document);
+    } else if (common.json) {
+        printJson(nodeReferenceToJson(reference));
+    } else if (request.op.empty()) {
+        printResult(listOpsAndFunctions(reference));
     } else {
-        printOneOp(graphs::findSpec(specs, arguments.op, {}), arguments, common);
+        printResult(describeOpWithPorts(reference.ops.front()));
     }
     return Status::Done;
 }

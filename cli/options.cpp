@@ -36,9 +36,4 @@ std::string optionNameForKey(const std::string& key) {
     return name;
 }
 
-NamedValue splitNamedValue(const std::string& argument) {
-    const std::size_t equals = argument.find('=');
-    return {.name = argument.substr(0, equals), .value = argument.substr(equals + 1)};
-}
-
 }  // namespace kiln::cli

@@ -1,6 +1,7 @@
 // Describes a command's options without CLI11, whose large header only main.cpp includes.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <variant>
@@ -11,7 +12,8 @@ namespace kiln::cli {
 /// A flag, an option with a value or, if its name has no dash, a positional argument.
 struct Option {
     /// The variable that parsing fills in.
-    using Target = std::variant<bool*, std::string*, std::optional<int>*, std::vector<std::string>*>;
+    using Target =
+        std::variant<bool*, std::string*, std::filesystem::path*, std::optional<int>*, std::vector<std::string>*>;
 
     std::string names;
     Target target;
@@ -37,14 +39,5 @@ private:
 
 /// Turns a key such as `sun_yaw` into the option name `--sun-yaw`.
 std::string optionNameForKey(const std::string& key);
-
-/// The two halves of an argument of the form NAME=VALUE.
-struct NamedValue {
-    std::string name;
-    std::string value;
-};
-
-/// Splits an argument at its first `=`, which it must have.
-NamedValue splitNamedValue(const std::string& argument);
 
 }  // namespace kiln::cli

@@ -1,44 +1,30 @@
 // `kiln pack`: puts assets and their variants into one file that the loader opens.
-#include "eval/pack.h"
-
-#include "pipeline/depfile.h"
-#include "requests.h"
+#include "progress_bar.h"
+#include "report.h"
+#include "shared_options.h"
 
 namespace kiln::cli {
 namespace {
 
-struct PackArguments {
-    Selection selection;
-    Depfile depfile;
-    std::string file;
-};
-
-Status runPack(const PackArguments& arguments, const CommonOptions& common) {
-    Sources sources;
-    Report report;
-    cookSelection(arguments.selection, common, CookOptions(), sources, report);
-    report.runStepIfOk([&] {
-        packAssets(report.assets, arguments.file);
-        report.otherFiles.push_back(arguments.file);
-    });
-
-    arguments.depfile.write(sources.workspace, report);
-    report.print(common);
-    return report.status;
+Status runPack(const PackRequest& request, const CommonOptions& common) {
+    ProgressBar bar(common);
+    const Report report = sessionForOneCall(common).pack(request, bar.control());
+    bar.clear();
+    return printReport(report, common);
 }
 
 }  // namespace
 
 Command packCommand() {
-    const auto arguments = std::make_shared<PackArguments>();
+    const auto request = std::make_shared<PackRequest>();
     Command command{.name = "pack", .help = "Put assets and their variants into one file that the loader opens"};
-    command.run = [arguments](const CommonOptions& common) { return runPack(*arguments, common); };
+    command.run = [request](const CommonOptions& common) { return runPack(*request, common); };
 
     OptionList& options = command.options;
-    arguments->selection.addGraphOptions(options, GraphArgument::DefaultsToBakeList);
-    arguments->selection.addSweepOptions(options);
-    options.addRequiredValue("-o,--out", &arguments->file, "FILE.kpack", "The pack");
-    arguments->depfile.addOptions(options);
+    addGraphOptions(options, request->selection, GraphArgument::DefaultsToBakeList);
+    addSweepOptions(options, request->selection);
+    options.addRequiredValue("-o,--out", &request->file, "FILE.kpack", "The pack");
+    addDepfileOptions(options, request->depfile);
     return command;
 }
 

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "process.h"
 #include "report.h"
-#include "system/files.h"
 
 namespace kiln::cli {
 namespace {
@@ -36,20 +36,26 @@ std::string describeProgress(std::size_t done, std::size_t total, double elapsed
 
 }  // namespace
 
-ProgressBar::ProgressBar(std::string activity, const CommonOptions& common)
-    : activity_(std::move(activity)), isEnabled_(!common.quiet), isOnTerminal_(system::errorStreamIsTerminal()) {}
+ProgressBar::ProgressBar(const CommonOptions& common)
+    : isEnabled_(!common.quiet), isOnTerminal_(errorStreamIsTerminal()) {}
 
-ProgressBar::~ProgressBar() {
-    if (hasDrawn_ && isOnTerminal_) {
-        printNote(clearTerminalLine);
-    }
-}
-
-ProgressBar::Callback ProgressBar::callback() {
+Control ProgressBar::control() {
     if (!isEnabled_) {
         return {};
     }
-    return [this](std::size_t done, std::size_t total) { show(done, total); };
+    return {
+        .onProgress = [this](const Progress& progress) { show(progress); },
+        .onNote = [](const std::string& note) { printNote(note + "\n"); },
+    };
+}
+
+void ProgressBar::clear() {
+    if (hasDrawn_ && isOnTerminal_) {
+        printNote(clearTerminalLine);
+    }
+    hasDrawn_ = false;
+    startTime_ = Clock::now();
+    lastDrawTime_ = startTime_;
 }
 
 std::chrono::milliseconds ProgressBar::redrawInterval() const {
@@ -62,24 +68,30 @@ std::chrono::milliseconds ProgressBar::redrawInterval() const {
     return hasDrawn_ ? betweenDraws : beforeFirstDraw;
 }
 
-void ProgressBar::show(std::size_t done, std::size_t total) {
+void ProgressBar::show(const Progress& progress) {
     constexpr std::size_t barWidth = 30;
 
+    const bool beginsTask = progress.total == 0;
+    if (beginsTask) {
+        clear();
+        return;
+    }
+
     const Clock::time_point now = Clock::now();
-    if (total == 0 || now - lastDrawTime_ < redrawInterval()) {
+    if (now - lastDrawTime_ < redrawInterval()) {
         return;
     }
     hasDrawn_ = true;
     lastDrawTime_ = now;
 
     const std::chrono::duration<double> elapsed = now - startTime_;
-    const std::string progress = describeProgress(done, total, elapsed.count());
+    const std::string figures = describeProgress(progress.done, progress.total, elapsed.count());
     if (isOnTerminal_) {
-        const std::string filledPart(done * barWidth / total, '#');
+        const std::string filledPart(progress.done * barWidth / progress.total, '#');
         const std::string bar = fmt::format("[{:<{}}]", filledPart, barWidth);
-        printNote(fmt::format("{}{} {} {}", clearTerminalLine, activity_, bar, progress));
+        printNote(fmt::format("{}{} {} {}", clearTerminalLine, progress.task, bar, figures));
     } else {
-        printNote(fmt::format("{}: {}\n", activity_, progress));
+        printNote(fmt::format("{}: {}\n", progress.task, figures));
     }
 }
 

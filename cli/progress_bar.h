@@ -7,26 +7,24 @@
 
 namespace kiln::cli {
 
-/// Appears on a terminal once work has taken a moment, and clears itself away. A log gets a line every ten seconds.
+/// Appears on a terminal once a task has taken a moment. A log gets a line every ten seconds.
 class ProgressBar {
 public:
-    using Callback = std::function<void(std::size_t done, std::size_t total)>;
-
-    ProgressBar(std::string activity, const CommonOptions& common);
+    explicit ProgressBar(const CommonOptions& common);
     ProgressBar(const ProgressBar&) = delete;
     ProgressBar& operator=(const ProgressBar&) = delete;
-    ~ProgressBar();
 
-    /// The function that updates the bar. With `--quiet` the function is empty.
-    Callback callback();
+    /// A control that updates this bar and prints the session's notes. With `--quiet` it does neither.
+    Control control();
+    /// Takes the bar off the terminal, so that other text can follow, and starts the timing anew.
+    void clear();
 
 private:
     using Clock = std::chrono::steady_clock;
 
     std::chrono::milliseconds redrawInterval() const;
-    void show(std::size_t done, std::size_t total);
+    void show(const Progress& progress);
 
-    std::string activity_;
     bool isEnabled_;
     bool isOnTerminal_;
     bool hasDrawn_ = false;

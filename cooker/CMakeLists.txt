@@ -23,32 +23,57 @@ kiln_layer(cooker)
 set(highway_files expr/kernels.cpp math/portable.cpp ops/terrain/erosion_step.cpp ops/gas/advection.cpp)
 target_sources(kiln_cooker PRIVATE ${highway_files})
 set_source_files_properties(${highway_files} PROPERTIES COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
-kiln_unbatched(kiln_cooker ${highway_files} api/*.cpp modules/*.cpp)
+kiln_unbatched(kiln_cooker ${highway_files} modules/*.cpp preview/*.cpp export/*.cpp session/*.cpp)
+
+if(KILN_THREAD_SANITIZE)
+  # See `Handover` in that file.
+  kiln_unbatched(kiln_cooker math/parallel.cpp)
+  target_sources(kiln_cooker PRIVATE math/parallel.cpp)
+  set_property(SOURCE math/parallel.cpp PROPERTY COMPILE_OPTIONS -fno-sanitize=thread -O1)
+endif()
 
 # These have loops that the compiler must vectorise.
 kiln_batch(kiln_cooker vectorised OPTIMIZE -O3
            FILES bake/content.cpp bake/prepared_model.cpp expr/interpreter.cpp ops/gas/*.cpp ops/particles/flight.cpp
                  ops/particles/particle_system.cpp ops/terrain/erosion.cpp ops/geo/transform.cpp ops/geo/mesh_copies.cpp
-                 ops/mesh/lattice.cpp ops/field/effects.cpp values/attributes.cpp values/field.cpp values/voxels.cpp)
+                 ops/mesh/lattice.cpp ops/mesh/normals.cpp ops/mesh/tangents.cpp ops/field/effects.cpp values/attributes.cpp values/field.cpp values/voxels.cpp)
 kiln_batch(kiln_cooker ops OPTIMIZE -O2 FILES ops/*.cpp values/*.cpp math/*.cpp recipe/*.cpp)
-# Only this batch may call the C library's transcendental functions, which a test checks by its name.
-kiln_batch(kiln_cooker renderer OPTIMIZE -O2 FILES preview/*.cpp export/flipbook.cpp)
-# Node files are edited most, so they are a small batch that compiles quickly.
-kiln_batch(kiln_cooker nodes FILES nodes/*.cpp)
-kiln_batch(kiln_cooker cooker FILES *.cpp)
+# Node files are edited most, so they are in small batches that compile quickly.
+kiln_batch(kiln_cooker mesh_nodes FILES nodes/[g-m]*.cpp nodes/path_*.cpp nodes/arrange.cpp nodes/points.cpp)
+kiln_batch(kiln_cooker other_nodes FILES nodes/*.cpp)
+kiln_batch(kiln_cooker evaluation FILES *.cpp)
 
 target_link_libraries(kiln_cooker
   PUBLIC kiln_graphs kiln_formats glm::glm
   PRIVATE nlohmann_json::nlohmann_json TBB::tbb PkgConfig::xxhash meshoptimizer::meshoptimizer ${CRYPTO} ${CMAKE_DL_LIBS})
-target_include_directories(kiln_cooker SYSTEM PRIVATE ${hwy_INCLUDE_DIRS} ${OPENSSL_INCLUDE_DIR} ${stb_INCLUDE_DIRS})
+target_include_directories(kiln_cooker SYSTEM PRIVATE ${hwy_INCLUDE_DIRS} ${OPENSSL_INCLUDE_DIR})
 target_compile_definitions(kiln_cooker PRIVATE KILN_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}" KILN_BULLET_VERSION="${bullet_VERSION}"
                                                KILN_OPENVDB_VERSION="${openvdb_version}")
 target_compile_options(kiln_cooker PUBLIC -fopenmp-simd)
 
+# Evaluation must know nothing of what is done with its results. Those folders share its include root, so each of their
+# headers is hidden from it behind one that is an error.
+file(GLOB_RECURSE upper_headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} preview/*.h export/*.h session/*.h)
+foreach(header IN LISTS upper_headers ITEMS pack/pack_writer.h)
+  file(CONFIGURE OUTPUT forbidden/${header} CONTENT "#error \"evaluation may not include ${header}\"\n")
+endforeach()
+target_include_directories(kiln_cooker BEFORE PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/forbidden)
+
+# The session, with the renderer and the exports. What links it can include only the public headers.
+add_library(kiln_session OBJECT)
+kiln_warnings(kiln_session)
+# Only this batch may call the C library's transcendental functions, which a test checks by its name.
+kiln_batch(kiln_session renderer OPTIMIZE -O2 FILES preview/*.cpp export/flipbook.cpp)
+kiln_batch(kiln_session session FILES export/*.cpp session/*.cpp)
+target_include_directories(kiln_session PUBLIC session/include)
+target_include_directories(kiln_session SYSTEM PRIVATE ${stb_INCLUDE_DIRS} ${OPENSSL_INCLUDE_DIR})
+target_link_libraries(kiln_session PUBLIC kiln::runtime
+                      PRIVATE kiln_cooker nlohmann_json::nlohmann_json meshoptimizer::meshoptimizer)
+
 file(READ export/vat.glsl vat_shader)
 file(CONFIGURE OUTPUT vat_shader.inc CONTENT "R\"glsl(@vat_shader@)glsl\"" @ONLY)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS export/vat.glsl)
-target_include_directories(kiln_cooker PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(kiln_session PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # The program does not depend on the modules (system/module.h). If it misses one, it runs `build_module`.
 add_custom_target(kiln_modules)
@@ -78,8 +103,10 @@ target_compile_options(kiln_vdb PRIVATE -O1 $<$<CXX_COMPILER_ID:Clang>:-Wno-enum
 # TBB's hash map, in which OpenVDB keeps its accessors, casts the address 3 to a node to mark a bucket.
 target_compile_options(kiln_vdb PRIVATE $<$<BOOL:${KILN_SANITIZE}>:-fno-sanitize=alignment,vptr>)
 
-add_library(kiln_cooker_api SHARED api/cooker.cpp)
-kiln_publish(kiln_cooker_api cooker api/include)
+add_library(kiln_cooker_api SHARED)
+kiln_publish(kiln_cooker_api cooker session/include)
+# `Cooker` has gained a member, so programs that were linked with version 1 must be compiled again.
+set_target_properties(kiln_cooker_api PROPERTIES SOVERSION 2)
 add_dependencies(kiln_cooker_api kiln_modules)
-target_link_libraries(kiln_cooker_api PUBLIC kiln::runtime PRIVATE kiln_cooker)
+target_link_libraries(kiln_cooker_api PUBLIC kiln::runtime PRIVATE kiln_session)
 target_link_options(kiln_cooker_api PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--exclude-libs,ALL>)

@@ -20,8 +20,12 @@ target_link_libraries(kiln_formats
   PUBLIC kiln::runtime
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::tinygltf PkgConfig::tinyobjloader PkgConfig::zstd PkgConfig::stb PkgConfig::webp PNG::PNG
           ${TINYEXR} meshoptimizer::meshoptimizer ICU::uc)
-# These libraries shape results, so their versions go into cache keys. stb has none, so its header's hash stands in.
+# These libraries shape results, so their versions go into cache keys. stb and tinyexr have none, so the
+# hashes of their headers stand in.
 find_file(STB_IMAGE_HEADER stb_image.h HINTS ${stb_INCLUDE_DIRS} REQUIRED)
 file(SHA256 ${STB_IMAGE_HEADER} stb_hash)
+find_file(TINYEXR_HEADER tinyexr.h REQUIRED)
+file(SHA256 ${TINYEXR_HEADER} tinyexr_hash)
 target_compile_definitions(kiln_formats PRIVATE KILN_STB_VERSION="${stb_hash}" KILN_TINYGLTF_VERSION="${tinygltf_VERSION}"
-                                                KILN_TINYOBJLOADER_VERSION="${tinyobjloader_VERSION}")
+                                                KILN_TINYOBJLOADER_VERSION="${tinyobjloader_VERSION}"
+                                                KILN_TINYEXR_VERSION="${tinyexr_hash}")

@@ -1,6 +1,7 @@
-foreach(program read_asset fly_planet bench_mixed stamp_explosion)
+foreach(program read_asset fly_planet bench_mixed stamp_explosion own_node)
   add_executable(${program} programs/${program}.cpp)
   kiln_warnings(${program})
   target_link_libraries(${program} PRIVATE kiln::runtime)
 endforeach()
 target_link_libraries(bench_mixed PRIVATE kiln::cooker)
+target_link_libraries(own_node PRIVATE kiln::cooker)

@@ -10,17 +10,28 @@ kiln_unbatched(kiln_tests bench/*.cpp cross/*.cpp fuzz/damage.cpp fuzz/fuzzer.cp
 # The tests spend their time in the product, so their own code builds quickly rather than runs quickly.
 kiln_batch(kiln_tests doctest_main OPTIMIZE -O0 FILES support/main.cpp)
 kiln_batch(kiln_tests cooker_tests OPTIMIZE -O0 FILES cooker/*.cpp samples/*.cpp)
+kiln_batch(kiln_tests session_tests OPTIMIZE -O0 FILES session/*.cpp)
 kiln_batch(kiln_tests other_tests OPTIMIZE -O0 FILES *.cpp)
-target_link_libraries(kiln_tests PRIVATE kiln_test_support doctest::doctest meshoptimizer::meshoptimizer ${TINYEXR})
-add_dependencies(kiln_tests kiln kiln_modules kiln_c_api kiln_damage kiln_kernels read_asset fly_planet bench_mixed stamp_explosion)
+target_link_libraries(kiln_tests PRIVATE kiln_test_support kiln_session doctest::doctest meshoptimizer::meshoptimizer ${TINYEXR})
+add_dependencies(kiln_tests kiln kiln_modules kiln_c_api kiln_damage kiln_kernels read_asset fly_planet bench_mixed stamp_explosion
+                 own_node)
 add_test(NAME kiln COMMAND kiln_tests)
+
+# `./dev races` builds only the tests that use sessions from several threads.
+if(KILN_THREAD_SANITIZE)
+  add_executable(kiln_races)
+  kiln_unbatched(kiln_races support/process.cpp)
+  kiln_batch(kiln_races races_main FILES support/main.cpp)
+  kiln_batch(kiln_races races FILES session/concurrency_test.cpp session/kept_values_test.cpp support/*.cpp)
+  target_link_libraries(kiln_races PRIVATE kiln_test_support kiln_session doctest::doctest)
+endif()
 
 add_executable(kiln_kernels cross/kernels.cpp)
 target_link_libraries(kiln_kernels PRIVATE kiln_cooker)
 
 # Only Clang links it. Elsewhere the target just gives clang-tidy its flags.
 add_executable(kiln_fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
-target_link_libraries(kiln_fuzz PRIVATE kiln_test_support)
+target_link_libraries(kiln_fuzz PRIVATE kiln_test_support kiln_session)
 add_dependencies(kiln_fuzz kiln_modules)
 target_link_options(kiln_fuzz PRIVATE -fsanitize=fuzzer
                     LINKER:--wrap=XXH3_64bits,--wrap=XXH3_64bits_digest,--wrap=ZSTD_compress2,--wrap=ZSTD_decompressDCtx)
@@ -41,6 +52,7 @@ add_library(kiln_installed_users OBJECT EXCLUDE_FROM_ALL installed/cook.cpp inst
 target_link_libraries(kiln_installed_users PRIVATE kiln::cooker kiln::c_api)
 
 add_executable(kiln_bench)
-kiln_batch(kiln_bench bench OPTIMIZE -O2 FILES bench/*.cpp)
+kiln_batch(kiln_bench bench OPTIMIZE -O2 FILES bench/*.cpp ../cli/process.cpp)
+target_include_directories(kiln_bench PRIVATE ../cli)
 target_link_libraries(kiln_bench PRIVATE kiln_test_support kiln::cooker PkgConfig::stb PkgConfig::zstd)
 add_dependencies(kiln_bench kiln kiln_modules bench_mixed)

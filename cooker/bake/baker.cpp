@@ -149,11 +149,6 @@ Baker::Baker(const BakeSettings& settings, MaterialSources materials, const Stor
     };
 }
 
-std::string Baker::version() {
-    return fmt::format("bake 1, {}, {}, {}, {}", formats::glbCodec(), formats::SequenceWriter::codec(),
-                       formats::pngCodec(), simplifierVersion());
-}
-
 void Baker::add(const Value& value) {
     try {
         addByKind(value);
@@ -220,11 +215,14 @@ void Baker::expectKeptAttributes(const Geometry& geometry) const {
 }
 
 void Baker::addImage(const Image& image) {
-    if (settings_->timeline) {
+    if (settings_->timeline && !settings_->shownFrame) {
         throw CookError("an image cannot depend on time",
                         "lay the frames out in one image with `graph.call` and `image.atlas`");
     }
     beginFrame(OutputKind::Image, /*streamCount=*/0);
+    if (frames_ != settings_->shownFrame.value_or(0)) {
+        return;
+    }
 
     runtime::Output& output = baked_.stored.output;
     output.content = contentOf(image);
@@ -435,9 +433,9 @@ Baked Baker::finish() {
         output.levels[level].file = streams_[level].object.finish();
     }
 
-    const Timeline timeline = settings_->timeline.value_or(Timeline());
     output.name = settings_->name;
-    output.animated = settings_->timeline.has_value();
+    output.animated = settings_->timeline && !settings_->shownFrame;
+    const Timeline timeline = output.animated ? *settings_->timeline : Timeline();
     output.frames = timeline.frames;
     output.fps = timeline.fps;
     output.loop = timeline.loop;

@@ -22,9 +22,6 @@ public:
     void add(const Value& value);
     Baked finish();
 
-    /// Names the formats and libraries that shape what a baker writes.
-    static std::string version();
-
 private:
     /// A sequence that is being written straight into the store.
     struct Stream {

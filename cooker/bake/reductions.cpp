@@ -6,6 +6,7 @@
 #include "bake/content.h"
 #include "cache/records.h"
 #include "runtime/bytes.h"
+#include "versions/versions.h"
 
 namespace kiln {
 namespace {
@@ -15,9 +16,13 @@ constexpr std::string_view storedReductionsHeader("KLOD\1\0\0\0", 8);
 std::string reductionsKey(const Mesh& mesh, const std::vector<float>& shares, bool isTextured) {
     const std::string_view shareBytes = runtime::textOf(std::as_bytes(std::span(shares)));
 
+    // A reduction sees where materials change, but not their names, so renaming one does not run it again.
+    Mesh unnamed = mesh;
+    unnamed.materials.assign(mesh.materials.size(), MaterialRef());
+
     Transcript transcript;
-    transcript.add(std::string(storedReductionsHeader), simplifierVersion());
-    transcript.add("mesh", contentOf(mesh));
+    transcript.add(std::string(storedReductionsHeader), versionsOf({Shaper::Simplifier}));
+    transcript.add("mesh", contentOf(unnamed));
     transcript.add("textured", isTextured ? "yes" : "no");
     transcript.add("shares", std::string(shareBytes));
     return transcript.key();

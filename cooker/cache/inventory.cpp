@@ -30,6 +30,9 @@ std::optional<CacheFile::Kind> kindOfAssetFile(const fs::path& path, int depth) 
     if (isInAssetFolder && name == "head") {
         return CacheFile::Kind::Head;
     }
+    if (isInAssetFolder && name.starts_with("source-")) {
+        return CacheFile::Kind::NamedSource;
+    }
     if (isInAssetFolder && name == "transcript") {
         return CacheFile::Kind::Transcript;
     }
@@ -78,6 +81,8 @@ void decodeCacheEntry(const Store& store, std::string_view entry, CacheFile& fil
     std::vector<Blob> needed;
     if (file.kind == CacheFile::Kind::Head) {
         file.asset = runtime::decodeHead(entry).name;
+    } else if (file.kind == CacheFile::Kind::NamedSource) {
+        runtime::decodeNamedSource(entry);
     } else if (file.kind == CacheFile::Kind::Transcript) {
         // A transcript names no objects, so only its seal is checked.
         runtime::unsealEntry("transcript", entry);

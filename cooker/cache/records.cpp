@@ -134,19 +134,19 @@ std::optional<Baked> findBaked(const Store& store, const std::string& key) {
         return std::nullopt;
     }
     try {
-        const auto outputs = runtime::decodeManifest(record->manifest);
+        auto outputs = runtime::decodeManifest(record->manifest);
         if (outputs.size() != 1 || !hasAllFilesOf(store, outputs[0].output)) {
             return std::nullopt;
         }
-        return Baked{outputs[0], record->warnings};
+        return Baked{std::move(outputs[0]), record->warnings, record->manifest};
     } catch (const runtime::Failure&) {
         return std::nullopt;
     }
 }
 
-void recordBaked(const Store& store, const std::string& key, const Baked& baked) {
-    const CacheRecord record{
-        .key = key, .manifest = runtime::encodeManifest({baked.stored}), .warnings = baked.warnings};
+void recordBaked(const Store& store, const std::string& key, Baked& baked) {
+    baked.manifest = runtime::encodeManifest({baked.stored});
+    const CacheRecord record{.key = key, .manifest = baked.manifest, .warnings = baked.warnings};
     writeCacheRecord(store, record);
 }
 

@@ -20,12 +20,13 @@ struct Warning {
 struct Baked {
     runtime::StoredOutput stored;
     std::vector<Warning> warnings;
+    std::string manifest;  ///< The manifest of this output alone, once it is recorded.
 };
 
 /// Returns nothing unless the record and every file that its output names are intact.
 std::optional<Baked> findBaked(const Store& store, const std::string& key);
 /// The output's files must already be in the store.
-void recordBaked(const Store& store, const std::string& key, const Baked& baked);
+void recordBaked(const Store& store, const std::string& key, Baked& baked);
 
 /// The result of an expensive step within a bake.
 struct StoredStep {

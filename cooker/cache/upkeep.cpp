@@ -76,7 +76,7 @@ public:
         for (const CacheFile& file : files) {
             if (file.kind == CacheFile::Kind::Object) {
                 objectsByDigest_[file.path.filename().string()] = &file;
-            } else if (file.kind == CacheFile::Kind::Head || file.kind == CacheFile::Kind::Transcript) {
+            } else if (file.servesWholeAsset()) {
                 filesByAssetFolder_[assetFolderHolding(file)].push_back(&file);
             }
         }

@@ -1,13 +1,29 @@
 #include "eval/batch.h"
 
-#include <algorithm>
-
+#include "eval/profile.h"
 #include "eval/trace.h"
 
 namespace kiln {
+namespace {
 
-// Values that are kept for later requests may fill a quarter of the memory limit.
-Batch::Batch(const CookOptions& cookOptions) : options(cookOptions), board(memoryLimit() / 4) {}
+/// A node's key says what each frame shows, but not how many frames there are.
+std::string keptKeyOf(const PlanNode& node, const Timeline& timeline) {
+    return node.animated ? node.key + std::to_string(timeline.frames) : node.key;
+}
+
+}  // namespace
+
+Batch::Batch(CookOptions cookOptions, SharedWork& sharedWork)
+    : options(std::move(cookOptions)), shared(sharedWork), board(memoryLimit() / 4) {}
+
+void Batch::tick() {
+    throwIfStopped();
+    if (options.onProgress) {
+        const std::lock_guard lock(mutex_);
+        options.onProgress(std::min(doneSteps_, totalSteps), totalSteps);
+        ++doneSteps_;
+    }
+}
 
 void Batch::throwIfStopped() const {
     if (options.stop != nullptr && *options.stop) {
@@ -15,59 +31,112 @@ void Batch::throwIfStopped() const {
     }
 }
 
-void Batch::countStep() {
-    throwIfStopped();
-    if (!options.onProgress) {
-        return;
+void Batch::warn(const PlanNode& node, const std::string& message, const std::string& suggestion) {
+    addWarning({.nodeKey = node.key, .message = message, .suggestion = suggestion});
+}
+
+void Batch::measure(const PlanNode& node, const std::function<void()>& work) {
+    Context context = currentContext();
+    {
+        const std::lock_guard lock(mutex_);
+        context.nodeMemory = costs_[node.key].memory;
     }
+    const ContextScope metered(context);
+    const ProfileScope profiled(options.profile, node.name, "node");
+
+    const auto started = std::chrono::steady_clock::now();
+    work();
+    const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - started;
 
     const std::lock_guard lock(mutex_);
-    const std::size_t doneBefore = std::min(doneSteps_, totalSteps);
-    ++doneSteps_;
-    options.onProgress(doneBefore, totalSteps);
+    costs_[node.key].seconds += elapsed.count();
 }
 
-void Batch::noteRun(const PlanNode& node) {
+void Batch::addWarning(const Warning& warning) {
     const std::lock_guard lock(mutex_);
-    keysThatRan_.insert(node.key);
+    std::vector<Warning>& known = warnings_[warning.nodeKey];
+    for (const Warning& other : known) {
+        if (other.message == warning.message) {
+            return;
+        }
+    }
+    known.push_back(warning);
 }
 
-bool Batch::hasRun(const PlanNode& node) const { return keysThatRan_.contains(node.key); }
+void Batch::repeatWarnings(const std::vector<Warning>& warnings) {
+    for (const Warning& warning : warnings) {
+        addWarning(warning);
+    }
+}
 
-void Batch::traceValue(const PlanNode& node, std::uint32_t frame, const Value& value) const {
+std::vector<Warning> Batch::warningsOf(std::span<const PlanNode* const> nodes) {
+    const std::lock_guard lock(mutex_);
+    std::vector<Warning> all;
+    for (const PlanNode* node : nodes) {
+        const auto known = warnings_.find(node->key);
+        if (known != warnings_.end()) {
+            all.insert(all.end(), known->second.begin(), known->second.end());
+        }
+    }
+    return all;
+}
+
+std::vector<Warning> Batch::warningsLeadingTo(const PlanNode& node) {
+    {
+        // Most cooks have no warnings, and walking upstream from each node of a long chain would be quadratic.
+        const std::lock_guard lock(mutex_);
+        if (warnings_.empty()) {
+            return {};
+        }
+    }
+    return warningsOf(nodesLeadingTo({&node}));
+}
+
+void Batch::noteValue(const PlanNode& node, std::uint32_t frame, const Value& value) const {
     if (options.trace != nullptr) {
         options.trace->add(node, frame, value);
     }
 }
 
-void Batch::noteWarning(const Warning& warning) {
+void Batch::noteFinished(const PlanNode& node) {
     const std::lock_guard lock(mutex_);
-    std::vector<Warning>& nodeWarnings = warningsByKey_[warning.nodeKey];
-    for (const Warning& earlier : nodeWarnings) {
-        if (earlier.message == warning.message) {
-            return;
-        }
-    }
-    nodeWarnings.push_back(warning);
+    costs_[node.key].isFinished = true;
 }
 
-WarningSink Batch::warningSink() {
-    return [this](const PlanNode& node, const std::string& message, const std::string& suggestion) {
-        noteWarning({.nodeKey = node.key, .message = message, .suggestion = suggestion});
-    };
+std::optional<NodeRun> Batch::runOf(const PlanNode& node) const {
+    const auto cost = costs_.find(node.key);
+    if (cost == costs_.end() || !cost->second.isFinished) {
+        return std::nullopt;
+    }
+    return NodeRun{.name = node.name, .seconds = cost->second.seconds, .peakBytes = cost->second.memory->peakBytes()};
 }
 
-std::vector<Warning> Batch::warningsOf(std::span<const PlanNode* const> nodes) {
-    const std::lock_guard lock(mutex_);
-    std::vector<Warning> warnings;
-    for (const PlanNode* node : nodes) {
-        const auto found = warningsByKey_.find(node->key);
-        if (found != warningsByKey_.end()) {
-            const std::vector<Warning>& nodeWarnings = found->second;
-            warnings.insert(warnings.end(), nodeWarnings.begin(), nodeWarnings.end());
-        }
+std::uint64_t Batch::keptBytesFor(const PlanNode& node) const {
+    const std::uint64_t forLaterCooks = options.kept != nullptr ? options.kept->budget() : 0;
+    const std::uint64_t forThisCook = shared.isShared(node) ? shared.values.budget() : 0;
+    return std::max(forLaterCooks, forThisCook);
+}
+
+void Batch::keep(const PlanNode& node, const Timeline& timeline, std::vector<Value> frames) {
+    const std::string key = keptKeyOf(node, timeline);
+    const auto value = std::make_shared<const KeptValue>(KeptValue{std::move(frames), warningsLeadingTo(node)});
+    if (options.kept != nullptr) {
+        options.kept->keep(key, value);
     }
-    return warnings;
+    if (shared.isShared(node)) {
+        shared.values.keep(key, value);
+    }
+}
+
+KeptValuePtr Batch::findKept(const PlanNode& node, const Timeline& timeline) const {
+    const std::string key = keptKeyOf(node, timeline);
+    if (KeptValuePtr ofThisCook = shared.values.find(key)) {
+        return ofThisCook;
+    }
+    if (options.kept != nullptr && !options.force) {
+        return options.kept->find(key);
+    }
+    return nullptr;
 }
 
 }  // namespace kiln

@@ -1,46 +1,60 @@
-// What the variants of one cook share: its options, its jobs, its progress and its warnings.
+// What the variants that are cooked together share: jobs, kept values, progress, warnings and the cost of each node.
 #pragma once
-
-#include <map>
-#include <mutex>
-#include <set>
-#include <span>
 
 #include "eval/cook.h"
 #include "eval/jobs.h"
 #include "eval/player.h"
+#include "eval/shared_work.h"
+#include "math/context.h"
 
 namespace kiln {
 
-class Batch {
+/// Safe to use from several threads.
+class Batch : public NodeObserver {
 public:
-    explicit Batch(const CookOptions& cookOptions);
+    Batch(CookOptions cookOptions, SharedWork& sharedWork);
 
-    /// Counts one step toward `totalSteps`, and throws if the cook has been stopped.
-    void countStep();
-    void throwIfStopped() const;
+    /// Counts one step toward the total, and throws if the cook has been stopped.
+    void tick();
 
-    void noteRun(const PlanNode& node);
-    /// Takes no lock, so it may be called only after all jobs are done.
-    bool hasRun(const PlanNode& node) const;
+    void throwIfStopped() const override;
+    void warn(const PlanNode& node, const std::string& message, const std::string& suggestion) override;
+    void measure(const PlanNode& node, const std::function<void()>& work) override;
 
-    /// Adds a node's value to the cook's trace, if there is one.
-    void traceValue(const PlanNode& node, std::uint32_t frame, const Value& value) const;
-
-    /// A message that the same node has given before is dropped.
-    void noteWarning(const Warning& warning);
-    WarningSink warningSink();
+    /// For warnings that come with a value that was found instead of cooked.
+    void repeatWarnings(const std::vector<Warning>& warnings);
     std::vector<Warning> warningsOf(std::span<const PlanNode* const> nodes);
+    /// The warnings of a node and of all that it reads.
+    std::vector<Warning> warningsLeadingTo(const PlanNode& node);
 
-    CookOptions options;
+    void noteValue(const PlanNode& node, std::uint32_t frame, const Value& value) const;
+    void noteFinished(const PlanNode& node);
+    /// Nothing unless the node has run to its end. Only once all jobs are done.
+    std::optional<NodeRun> runOf(const PlanNode& node) const;
+
+    /// The most bytes that a value of this node may have and be kept. It is 0 if nobody would keep it.
+    std::uint64_t keptBytesFor(const PlanNode& node) const;
+    void keep(const PlanNode& node, const Timeline& timeline, std::vector<Value> frames);
+    KeptValuePtr findKept(const PlanNode& node, const Timeline& timeline) const;
+
+    const CookOptions options;
+    SharedWork& shared;
     JobBoard board;
     std::size_t totalSteps = 0;
 
 private:
+    struct Cost {
+        double seconds = 0;
+        std::shared_ptr<MemoryMeter> memory = std::make_shared<MemoryMeter>();
+        bool isFinished = false;
+    };
+
+    void addWarning(const Warning& warning);
+
     std::mutex mutex_;
     std::size_t doneSteps_ = 0;
-    std::set<std::string> keysThatRan_;
-    std::map<std::string, std::vector<Warning>> warningsByKey_;
+    std::map<std::string, Cost> costs_;                     ///< By node key.
+    std::map<std::string, std::vector<Warning>> warnings_;  ///< By node key.
 };
 
 }  // namespace kiln

@@ -115,7 +115,7 @@ std::string timelineSeenBy(const PlanNode& node, const Timeline& timeline) {
 Transcript planNodeTranscript(const PlanNode& node, std::string timelineText) {
     Transcript transcript;
     transcript.add("the op", fmt::format("{} {}", node.type->spec.op, node.type->spec.version));
-    transcript.add("a library's version", node.type->libraries);
+    transcript.add("a library's version", node.type->shaperVersions());
     for (const Binding* binding : node.ports) {
         const graphs::PortSpec& port = *binding->port;
         transcript.add(fmt::format("`{}`", port.name), binding->identity);
@@ -129,20 +129,22 @@ Transcript planNodeTranscript(const PlanNode& node, std::string timelineText) {
 
 }  // namespace
 
-// A graph's name is its path from the cooked graph's folder. The cooked graph's own name is empty.
+// The name goes into keys, so it holds no folder: a graph that is moved keeps its keys. The cooked graph's is empty.
 const std::string& Expander::nameOf(const graphs::Graph& graph) {
-    if (!namesByGraph_.contains(&graph)) {
-        const std::filesystem::path cookedFile = std::filesystem::absolute(plan_->graph->source->path);
-        const std::filesystem::path cookedFolder = cookedFile.lexically_normal().parent_path();
-        const std::filesystem::path file = std::filesystem::absolute(graph.source->path).lexically_normal();
-
-        std::string name;
-        if (&graph != plan_->graph.get()) {
-            name = file.lexically_relative(cookedFolder).generic_string();
-        }
-        namesByGraph_[&graph] = name;
-        graphsByName_[name] = &graph;
+    if (namesByGraph_.contains(&graph)) {
+        return namesByGraph_.at(&graph);
     }
+
+    std::string name;
+    if (&graph != plan_->graph.get()) {
+        const std::string fileName = graph.source->path.filename().string();
+        name = fileName;
+        for (int number = 2; graphsByName_.contains(name); ++number) {
+            name = fmt::format("{}/{}", fileName, number);
+        }
+    }
+    namesByGraph_[&graph] = name;
+    graphsByName_[name] = &graph;
     return namesByGraph_.at(&graph);
 }
 
@@ -378,32 +380,18 @@ const PlanNode* Expander::addNode(const std::string& name, const graphs::Locatio
     return &node;
 }
 
-const PlanNode* Expander::selectedInput(const graphs::Node& node, const NodeType& type, const GraphScope& scope) {
-    if (type.selector.empty()) {
-        return nullptr;
+const PlanNode* Expander::planSwitch(const graphs::Node& node, const GraphScope& scope) {
+    const graphs::Argument& selectorArgument = node.arguments[node.spec->portIndex("index")];
+    const Binding& selector = bind(selectorArgument, scope, /*reader=*/nullptr);
+    const std::vector<graphs::Source>& choices = node.arguments[node.spec->portIndex("in")].sources;
+    if (selector.constant && selector.constant->word(0) < choices.size()) {
+        return resolve(choices[selector.constant->word(0)], scope);
     }
-
-    const graphs::Argument& selectorArgument = node.arguments[type.spec.portIndex(type.selector)];
-    const Binding& selector = bind(selectorArgument, scope, &type);
-    if (!selector.constant) {
-        return nullptr;
-    }
-
-    const std::vector<graphs::Source>& choices = node.arguments[type.spec.portIndex("in")].sources;
-    const std::uint32_t choice = selector.constant->word(0);
-    if (choice >= choices.size()) {
-        return nullptr;
-    }
-    return resolve(choices[choice], scope);
+    return planOwnValue(node, scope);
 }
 
 const PlanNode* Expander::planOwnValue(const graphs::Node& node, const GraphScope& scope) {
-    const NodeType& type = nodeType(node.spec->op);
-    const PlanNode* selected = selectedInput(node, type, scope);
-    if (selected != nullptr) {
-        return selected;
-    }
-
+    const NodeType& type = sources_->nodes.typeOf(node.spec->op);
     std::vector<const Binding*> ports;
     graphs::Diagnostics problems;
     for (const graphs::Argument& argument : node.arguments) {
@@ -433,6 +421,7 @@ const PlanNode* Expander::planResult(const graphs::Node& node, const PlanNode* o
 
 std::vector<const PlanNode*> Expander::planCall(const graphs::Node& node, const GraphScope& scope,
                                                 const std::string& name, CallRepetition repetition) {
+    // A call of a recipe has no `start`.
     double startOffset = 0;
     const std::size_t startPort = node.spec->portIndex("start");
     if (startPort < node.arguments.size()) {
@@ -465,8 +454,8 @@ std::vector<const PlanNode*> Expander::planCall(const graphs::Node& node, const 
 }
 
 // Each output of a repeated call is a `geo.merge` of that output of all the repetitions.
-std::vector<const PlanNode*> Expander::planRepeatedCall(const graphs::Node& node, const GraphScope& scope,
-                                                        std::uint32_t count) {
+std::vector<const PlanNode*> Expander::planRepeatedCall(const graphs::Node& node, const GraphScope& scope) {
+    const std::uint32_t count = constant(node.arguments[node.spec->portIndex("count")], scope).word(0);
     const NodeType& merge = nodeType("geo.merge");
     std::vector<Binding*> mergePorts(node.callee->outputs.size());
     for (Binding*& mergePort : mergePorts) {
@@ -491,14 +480,12 @@ std::vector<const PlanNode*> Expander::planRepeatedCall(const graphs::Node& node
 }
 
 std::vector<const PlanNode*> Expander::planNode(const graphs::Node& node, const GraphScope& scope) {
-    if (node.callee) {
-        const std::size_t countPort = node.spec->portIndex("count");
-        const bool isRepeated = countPort != node.arguments.size();
-        if (!isRepeated) {
-            return planCall(node, scope, node.name, /*repetition=*/{});
-        }
-        const std::uint32_t count = constant(node.arguments[countPort], scope).word(0);
-        return planRepeatedCall(node, scope, count);
+    switch (node.spec->kind) {
+        case graphs::NodeKind::Call: return planCall(node, scope, node.name, /*repetition=*/{});
+        case graphs::NodeKind::Each: return planRepeatedCall(node, scope);
+        case graphs::NodeKind::Switch: return {planSwitch(node, scope)};
+        case graphs::NodeKind::Plain:
+        case graphs::NodeKind::Result: break;
     }
 
     const PlanNode* ownValue = planOwnValue(node, scope);
@@ -507,6 +494,22 @@ std::vector<const PlanNode*> Expander::planNode(const graphs::Node& node, const 
         results.push_back(planResult(node, ownValue, index, scope));
     }
     return results;
+}
+
+void Expander::nameResults(const graphs::Node& node, const GraphScope& scope) {
+    const std::vector<const PlanNode*>& results = scope.results.back();
+    const std::string name = scope.namePrefix + node.name;
+    for (std::size_t index = 0; index < results.size(); ++index) {
+        if (node.callee) {
+            namedNodes_[name + "." + node.callee->outputs[index].name] = results[index];
+        } else if (index > 0) {
+            namedNodes_[name + "." + node.spec->results[index - 1].name] = results[index];
+        }
+    }
+    const bool hasOwnValue = node.callee ? results.size() == 1 : !results.empty();
+    if (hasOwnValue) {
+        namedNodes_[name] = results.front();
+    }
 }
 
 void Expander::expand(GraphScope& scope) {
@@ -529,6 +532,9 @@ void Expander::expand(GraphScope& scope) {
             }
         } catch (const UpstreamNodeFailed&) {
             results.clear();
+        }
+        if (listsNames_) {
+            nameResults(node, scope);
         }
     }
     diagnostics_->node.clear();

@@ -38,6 +38,11 @@ public:
     /// Finds the graph that a `MaterialRef` means.
     const graphs::Graph& graphNamed(const std::string& name) const;
 
+    /// From now on `expand` notes what each name means, which only showing a node needs.
+    void listNames() { listsNames_ = true; }
+    /// Has `node`, `node.result`, `call.output` and `call/inner`.
+    const std::map<std::string, const PlanNode*>& namedNodes() const { return namedNodes_; }
+
 private:
     const std::string& nameOf(const graphs::Graph& graph);
     Binding& addBinding(const graphs::PortSpec& port, const graphs::Location& location);
@@ -57,8 +62,8 @@ private:
 
     const PlanNode* addNode(const std::string& name, const graphs::Location& location, const NodeType& type,
                             std::vector<const Binding*> ports, const GraphScope& scope);
-    /// Returns null unless the node has a selector port whose choice is known before anything runs.
-    const PlanNode* selectedInput(const graphs::Node& node, const NodeType& type, const GraphScope& scope);
+    /// A switch whose choice is known before anything runs is the chosen node itself.
+    const PlanNode* planSwitch(const graphs::Node& node, const GraphScope& scope);
     const PlanNode* planOwnValue(const graphs::Node& node, const GraphScope& scope);
     const PlanNode* planResult(const graphs::Node& node, const PlanNode* ownValue, std::size_t resultIndex,
                                const GraphScope& scope);
@@ -67,14 +72,18 @@ private:
     std::vector<const PlanNode*> planNode(const graphs::Node& node, const GraphScope& scope);
     std::vector<const PlanNode*> planCall(const graphs::Node& node, const GraphScope& scope, const std::string& name,
                                           CallRepetition repetition);
-    std::vector<const PlanNode*> planRepeatedCall(const graphs::Node& node, const GraphScope& scope,
-                                                  std::uint32_t count);
+    std::vector<const PlanNode*> planRepeatedCall(const graphs::Node& node, const GraphScope& scope);
+
+    /// Adds the node that the scope has just gained to `namedNodes_`.
+    void nameResults(const graphs::Node& node, const GraphScope& scope);
 
     Plan* plan_;
     Sources* sources_;
     graphs::Diagnostics* diagnostics_;
     std::map<std::string, const graphs::Graph*> graphsByName_;
     std::map<const graphs::Graph*, std::string> namesByGraph_;
+    bool listsNames_ = false;
+    std::map<std::string, const PlanNode*> namedNodes_;
     std::size_t expandedCount_ = 0;  ///< Counts nodes and repetitions of calls, which share one limit.
 };
 

@@ -27,7 +27,7 @@ runtime::InputType toRuntimeInputType(const graphs::PortSpec& input) {
     // The table is in the order of `graphs::Type`.
     constexpr std::array numberTypes{InputType::Float, InputType::Vec2, InputType::Vec3,
                                      InputType::Vec4,  InputType::Int,  InputType::Bool};
-    return numberTypes.at(static_cast<std::size_t>(input.number));
+    return numberTypes.at(static_cast<std::size_t>(input.numberType));
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ graphs::Constant settle(const graphs::PortSpec& port, const graphs::Constant& va
     if (!snapped) {
         throw graphs::InputError(location, snapped.error().message);
     }
-    return graphs::Constant::of(port.number, snapped->at(port.name).numbers);
+    return graphs::Constant::of(port.numberType, snapped->at(port.name).numbers);
 }
 
 }  // namespace kiln

@@ -99,6 +99,9 @@ struct Plan {
     graphs::GraphPtr graph;
     graphs::Literals params;  ///< Every input's value, snapped to its step.
     runtime::Head head;
+    /// The fingerprints of the files and materials that the revision does not cover, by a name for each.
+    std::map<std::string, std::string> namedSources;
+    bool showsNode = false;  ///< The one output is a node's value, and is not published.
     Timeline timeline;
     std::deque<graphs::InputViews> inputViews;
     std::deque<Binding> bindings;

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "bake/baker.h"
 #include "eval/expander.h"
 #include "eval/inputs.h"
 #include "recipe/program.h"
@@ -109,7 +108,7 @@ std::string encodingForTranscript(const BakeSettings& settings) {
 }
 
 void addSettingsToTranscript(const BakeSettings& settings, Transcript& transcript) {
-    transcript.add("a library's version", Baker::version());
+    transcript.add("a library's version", versionsOf(bakeShapers()));
     transcript.add("its name", settings.name);
     transcript.add("`origin`", fmt::format("[{}, {}, {}]", settings.origin[0], settings.origin[1], settings.origin[2]));
     transcript.add("`draw`", std::to_string(static_cast<int>(settings.draw)));
@@ -119,19 +118,22 @@ void addSettingsToTranscript(const BakeSettings& settings, Transcript& transcrip
     transcript.add("`precision`", precisionForTranscript(settings));
     transcript.add("the timeline", timelineForTranscript(settings));
     transcript.add("its encoding", encodingForTranscript(settings));
+    if (settings.shownFrame) {
+        transcript.add("the shown frame", std::to_string(*settings.shownFrame));
+    }
 }
 
 /// The error for an animated output of a graph that has no timeline.
-graphs::InputError missingTimelineError(const graphs::Output& output, const Product& product) {
+graphs::InputError missingTimelineError(const Product& product) {
     const PlanNode* firstAnimated = *std::ranges::find_if(product.nodes, &PlanNode::animated);
     const std::string message = fmt::format("output `{}` depends on time through `{}`, but the graph has no `timeline`",
-                                            output.name, firstAnimated->name);
-    return {output.location, message, R"(add one, as in "timeline": { "fps": 60, "frames": 120 })"};
+                                            product.settings.name, firstAnimated->name);
+    return {product.settings.location, message, R"(add one, as in "timeline": { "fps": 60, "frames": 120 })"};
 }
 
 bool mayHaveAuthoredLods(const Product& product) {
     for (const PlanNode* node : product.nodes) {
-        if (node->type == &nodeType("mesh.lod") || node->type == &recipeRunner()) {
+        if (node->type->authorsLevels) {
             return true;
         }
     }
@@ -153,22 +155,50 @@ class Planner {
 public:
     Planner(Plan& plan, Sources& sources) : plan_(&plan), sources_(&sources), expander_(plan, sources, diagnostics_) {}
 
-    void plan(const graphs::Literals& params) {
+    void plan(const graphs::Literals& params, const ShownNode& shownNode) {
+        if (!shownNode.name.empty()) {
+            expander_.listNames();
+        }
         diagnostics_.collect([&] { planHead(); });
         diagnostics_.collect([&] { planNodes(params); });
         diagnostics_.sort();
         diagnostics_.throwIfFailed();
 
+        if (!shownNode.name.empty()) {
+            planShownNode(shownNode);
+            return;
+        }
         for (const graphs::Output& output : plan_->graph->outputs) {
             diagnostics_.collect([&] { plan_->outputs.push_back(planOutput(output)); });
         }
         diagnostics_.throwIfFailed();
+        noteFilesOutsideRevision();
     }
 
 private:
     void planHead() {
+        const Revision& revision = sources_->revision(*plan_->graph);
         plan_->head.name = plan_->graph->asset.name;
-        plan_->head.revision = sources_->revision(*plan_->graph);
+        plan_->head.revision = revision.sources;
+        plan_->head.versions = revision.versions;
+    }
+
+    void noteFilesOutsideRevision() {
+        const Revision& revision = sources_->revision(*plan_->graph);
+        for (const Binding& binding : plan_->bindings) {
+            if (binding.file && !revision.files.contains(binding.file.get())) {
+                const std::filesystem::path path = std::filesystem::path(binding.constant->text).lexically_normal();
+                const std::string writer = binding.writtenIn->path.filename().string();
+                plan_->namedSources["file " + path.string() + " of " + writer] = binding.file->fingerprint;
+            }
+        }
+    }
+
+    void noteMaterialOutsideRevision(const graphs::Graph& graph, const std::string& materialName) {
+        if (!sources_->revision(*plan_->graph).coversMaterial(graph, materialName)) {
+            const std::string name = "material " + materialName + " of " + graph.asset.name;
+            plan_->namedSources[name] = sources_->fingerprintOfMaterial(graph, materialName);
+        }
     }
 
     void planNodes(const graphs::Literals& params) {
@@ -248,14 +278,33 @@ private:
     }
 
     const Product* planOutput(const graphs::Output& output) {
+        const PlanNode* from = expander_.resolve(output.from.sources[0], rootScope_);
+        return planProduct(*from, bakeSettings(output));
+    }
+
+    void planShownNode(const ShownNode& shown) {
+        const PlanNode& node = findShownNode(expander_.namedNodes(), shown.name);
+        BakeSettings settings{.name = shown.name, .location = node.location};
+        if (node.animated && makesImage(node)) {
+            if (shown.frame >= plan_->timeline.frames) {
+                throw graphs::InputError(
+                    {}, fmt::format("there is no frame {}; the last is {}", shown.frame, plan_->timeline.frames - 1));
+            }
+            settings.shownFrame = shown.frame;
+        }
+        plan_->showsNode = true;
+        plan_->outputs.push_back(planProduct(node, std::move(settings)));
+    }
+
+    const Product* planProduct(const PlanNode& from, BakeSettings settings) {
         Product product;
-        product.from = expander_.resolve(output.from.sources[0], rootScope_);
-        product.settings = bakeSettings(output);
+        product.from = &from;
+        product.settings = std::move(settings);
         product.nodes = nodesLeadingTo({product.from});
 
         if (product.from->animated) {
             if (!plan_->graph->timeline) {
-                throw missingTimelineError(output, product);
+                throw missingTimelineError(product);
             }
             product.settings.timeline = plan_->timeline;
         }
@@ -291,6 +340,7 @@ private:
         const graphs::Graph& graph = expander_.graphNamed(graphName);
         const std::shared_ptr<const graphs::MaterialFile> file = sources_->material(graph, materialName);
         product.materials[material].file = file;
+        noteMaterialOutsideRevision(graph, materialName);
 
         const std::string shownName = materialName.empty() ? "default" : materialName;
         std::string identity;
@@ -367,12 +417,13 @@ private:
 
 }  // namespace
 
-std::unique_ptr<const Plan> makePlan(Sources& sources, const graphs::GraphPtr& graph, const graphs::Literals& params) {
+std::unique_ptr<const Plan> makePlan(Sources& sources, const graphs::GraphPtr& graph, const graphs::Literals& params,
+                                     const ShownNode& shownNode) {
     auto plan = std::make_unique<Plan>();
     plan->graph = graph;
 
     Planner planner(*plan, sources);
-    planner.plan(params);
+    planner.plan(params, shownNode);
     return plan;
 }
 

@@ -43,33 +43,33 @@ std::int64_t frameShowingStep(std::int64_t step, int substeps) {
     return step / substeps;
 }
 
-/// `node` and `warn` must outlive the ports.
-void sendPortWarningsTo(const WarningSink& warn, const PlanNode& node, Ports& ports) {
-    ports.warn = [&warn, &node](const std::string& message, const std::string& suggestion) {
-        warn(node, message, suggestion);
+/// `node` and `observer` must outlive the ports.
+void sendPortWarningsTo(NodeObserver& observer, const PlanNode& node, Ports& ports) {
+    ports.warn = [&observer, &node](const std::string& message, const std::string& suggestion) {
+        observer.warn(node, message, suggestion);
     };
 }
 
 }  // namespace
 
-Value cookNode(const PlanNode& node, const Instant& instant, const WarningSink& warn) {
+Value cookNode(const PlanNode& node, const Instant& instant, NodeObserver& observer) {
     Value value;
     onBehalfOf(node, [&] {
         Ports ports = portsAt(node, instant);
-        sendPortWarningsTo(warn, node, ports);
-        value = node.type->cook(ports);
+        sendPortWarningsTo(observer, node, ports);
+        value = node.type->run(ports);
     });
     return value;
 }
 
 Player::Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> values, const Timeline& timeline,
-               WarningSink warn, std::function<void()> poll)
+               NodeObserver& observer)
     : waves_(groupNodesIntoWaves(nodes, values.size())),
       staticValues_(values),
       values_(std::move(values)),
       timeline_(timeline),
-      warn_(std::move(warn)),
-      poll_(std::move(poll)) {
+      observer_(&observer),
+      poll_([&observer] { observer.throwIfStopped(); }) {
     for (const PlanNode* node : nodes) {
         if (node->isStateful()) {
             states_[node].feeders = feedersOfSimulation(*node);
@@ -90,12 +90,21 @@ void Player::advanceTo(std::int64_t frame) {
     for (const std::vector<const PlanNode*>& wave : waves_) {
         parallelSteps(wave.size(), [&](std::size_t index) {
             const PlanNode& node = *wave[index];
-            if (node.isStateful()) {
-                onBehalfOf(node, [&] { simulate(node, frame); });
+            if (preRolledNode_ != nullptr) {
+                // A pre-roll is already being measured, as part of the node that needs it.
+                advanceNode(node, frame, instant);
             } else {
-                values_[node.index] = cookNode(node, instant, warn_);
+                observer_->measure(node, [&] { advanceNode(node, frame, instant); });
             }
         });
+    }
+}
+
+void Player::advanceNode(const PlanNode& node, std::int64_t frame, const Instant& now) {
+    if (node.isStateful()) {
+        onBehalfOf(node, [&] { simulate(node, frame); });
+    } else {
+        values_[node.index] = cookNode(node, now, *observer_);
     }
 }
 
@@ -113,12 +122,12 @@ Ports Player::portsBetweenFrames(const PlanNode& node, double time, double value
 
     if (std::abs(time - valuesTime) > timeTolerance) {
         for (const PlanNode* feeder : states_.at(&node).feeders) {
-            recooked.emplace(feeder, cookNode(*feeder, instant, warn_));
+            recooked.emplace(feeder, cookNode(*feeder, instant, *observer_));
         }
     }
 
     Ports ports = portsAt(node, instant);
-    sendPortWarningsTo(warn_, node, ports);
+    sendPortWarningsTo(*observer_, node, ports);
     if (node.loops) {
         const double duration = timeOfFrame(timeline_.frames);
         ports.loop = TimeSpan{.from = -node.start, .to = duration - node.start};
@@ -157,7 +166,7 @@ void Player::startSimulation(const PlanNode& node, std::int64_t frame) {
 void Player::preRoll(const PlanNode& node, std::int64_t frame) {
     std::vector<const PlanNode*> nodes = nodesLeadingTo(node.upstream, &PlanNode::animated);
     nodes.push_back(&node);
-    Player preRoller(nodes, staticValues_, timeline_, warn_, poll_);
+    Player preRoller(nodes, staticValues_, timeline_, *observer_);
     preRoller.preRolledNode_ = &node;
 
     State& state = states_.at(&node);

@@ -5,18 +5,27 @@
 
 namespace kiln {
 
-using WarningSink = std::function<void(const PlanNode&, const std::string& message, const std::string& suggestion)>;
+/// Whoever has nodes run. Its functions are called from any thread.
+class NodeObserver {
+public:
+    virtual ~NodeObserver() = default;
+
+    virtual void throwIfStopped() const = 0;
+    virtual void warn(const PlanNode& node, const std::string& message, const std::string& suggestion) = 0;
+    /// Runs `work`, and counts its time and memory as the node's.
+    virtual void measure(const PlanNode& node, const std::function<void()>& work) = 0;
+};
 
 /// Cooks a static or animated node for one instant. A stateful node needs a `Player`.
-Value cookNode(const PlanNode& node, const Instant& instant, const WarningSink& warn);
+Value cookNode(const PlanNode& node, const Instant& instant, NodeObserver& observer);
 
 /// Steps the animated and stateful nodes of a plan through the timeline together, so a shared simulation runs once.
 class Player {
 public:
     /// `nodes` are in plan order. `values` has an entry for each node of the plan, which is filled in for the static
-    /// nodes that `nodes` read. `poll` throws once the cook is stopped.
+    /// nodes that `nodes` read.
     Player(const std::vector<const PlanNode*>& nodes, std::vector<Value> values, const Timeline& timeline,
-           WarningSink warn, std::function<void()> poll);
+           NodeObserver& observer);
 
     /// Supplies the value of a node that this player does not play. No simulation may read that node.
     void setValue(const PlanNode& node, Value value) { values_[node.index] = std::move(value); }
@@ -39,6 +48,7 @@ private:
     /// `valuesTime` is the time for which `values_` hold the values of the node's feeders.
     Ports portsBetweenFrames(const PlanNode& node, double time, double valuesTime) const;
 
+    void advanceNode(const PlanNode& node, std::int64_t frame, const Instant& now);
     void simulate(const PlanNode& node, std::int64_t frame);
     void startSimulation(const PlanNode& node, std::int64_t frame);
     void stepUntil(const PlanNode& node, std::int64_t frame);
@@ -53,7 +63,7 @@ private:
     std::map<const PlanNode*, State> states_;
     const PlanNode* preRolledNode_ = nullptr;  ///< The node for which this player runs a pre-roll.
     Timeline timeline_;
-    WarningSink warn_;
+    NodeObserver* observer_;
     std::function<void()> poll_;
 };
 

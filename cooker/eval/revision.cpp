@@ -16,9 +16,17 @@ class RevisionWalk {
 public:
     explicit RevisionWalk(Sources& sources) : sources_(&sources) {}
 
-    std::string revisionOf(const graphs::Graph& graph) {
+    Revision revisionOf(const graphs::Graph& graph) {
         addGraph(graph);
         addDefaultMaterial(graph);
+        diagnostics_.throwIfFailed();
+        revision_.sources = runtime::fingerprint(hashedParts_.bytes());
+        revision_.versions = fingerprintOfVersions();
+        return std::move(revision_);
+    }
+
+    std::string fingerprintOfMaterial(const graphs::Graph& graph, const std::string& name) {
+        addMaterial(graph, name);
         diagnostics_.throwIfFailed();
         return runtime::fingerprint(hashedParts_.bytes());
     }
@@ -63,6 +71,24 @@ private:
             uses.push_back({.graph = &graph, .argument = &output.material});
         }
         return uses;
+    }
+
+    std::string fingerprintOfVersions() const {
+        std::set<std::string> ops;
+        for (const graphs::Graph* graph : visitedGraphs_) {
+            for (const graphs::Node& node : graph->nodes) {
+                ops.insert(node.spec->op);
+            }
+        }
+
+        runtime::ByteWriter versions;
+        versions.text(versionsOf(bakeShapers()));
+        for (const std::string& op : ops) {
+            const NodeType& type = sources_->nodes.typeOf(op);
+            versions.text(op + " " + std::to_string(type.spec.version));
+            versions.text(type.shaperVersions());
+        }
+        return runtime::fingerprint(versions.bytes());
     }
 
     void addGraph(const graphs::Graph& graph) {
@@ -154,9 +180,10 @@ private:
         }
 
         diagnostics_.collect([&] {
-            const NodeType& reader = nodeType(use.node->spec->op);
+            const NodeType& reader = sources_->nodes.typeOf(use.node->spec->op);
             const InputFilePtr file = sources_->file(path, reader, use.argument->location);
             hashedParts_.text(file->fingerprint);
+            revision_.files.insert(file.get());
             for (const std::string& material : file->materials) {
                 addMaterial(*use.graph, material);
             }
@@ -166,6 +193,7 @@ private:
     void addDefaultMaterial(const graphs::Graph& graph) { addMaterial(graph, /*name=*/""); }
 
     void addMaterial(const graphs::Graph& graph, const std::string& name) {
+        revision_.materials[&graph].insert(name);
         diagnostics_.collect([&] {
             const std::shared_ptr<const graphs::MaterialFile> material = sources_->material(graph, name);
             if (!material) {
@@ -197,6 +225,7 @@ private:
     }
 
     Sources* sources_;
+    Revision revision_;
     std::set<const graphs::Graph*> visitedGraphs_;
     std::map<GraphInput, std::vector<PortUse>> readersByInput_;
     std::map<GraphInput, std::set<WrittenText>> followedTexts_;
@@ -206,12 +235,25 @@ private:
 
 }  // namespace
 
-std::string Sources::revision(const graphs::Graph& graph) {
-    if (!revisions_.contains(&graph)) {
-        RevisionWalk walk(*this);
-        revisions_.emplace(&graph, walk.revisionOf(graph));
+const Revision& Sources::revision(const graphs::Graph& graph) {
+    {
+        const std::lock_guard lock(mutex_);
+        if (revisions_.contains(&graph)) {
+            return revisions_.at(&graph);
+        }
     }
-    return revisions_.at(&graph);
+    Revision found = RevisionWalk(*this).revisionOf(graph);
+    const std::lock_guard lock(mutex_);
+    return revisions_.emplace(&graph, std::move(found)).first->second;
+}
+
+std::string Sources::fingerprintOfMaterial(const graphs::Graph& graph, const std::string& name) {
+    return RevisionWalk(*this).fingerprintOfMaterial(graph, name);
+}
+
+bool Revision::coversMaterial(const graphs::Graph& graph, const std::string& name) const {
+    const auto ofGraph = materials.find(&graph);
+    return ofGraph != materials.end() && ofGraph->second.contains(name);
 }
 
 }  // namespace kiln

@@ -66,9 +66,11 @@ void Sources::scan(InputFile& file, const std::filesystem::path& path, const Nod
 
 InputFilePtr Sources::file(const std::filesystem::path& path, const NodeType& reader, const graphs::Location& namedAt) {
     const FileKey key{path, &reader};
-    InputFilePtr& cached = files_[key];
-    if (cached) {
-        return cached;
+    {
+        const std::lock_guard lock(mutex_);
+        if (files_.contains(key)) {
+            return files_.at(key);
+        }
     }
 
     InputFile file;
@@ -79,8 +81,8 @@ InputFilePtr Sources::file(const std::filesystem::path& path, const NodeType& re
     }
     file.fingerprint = fingerprintWithCompanions(file);
 
-    cached = std::make_shared<const InputFile>(std::move(file));
-    return cached;
+    const std::lock_guard lock(mutex_);
+    return files_.emplace(key, std::make_shared<const InputFile>(std::move(file))).first->second;
 }
 
 InputFilePtr Sources::image(const std::filesystem::path& path, const graphs::Location& namedAt) {

@@ -2,16 +2,30 @@
 #pragma once
 
 #include <compare>
+#include <mutex>
 
-#include "nodes/node.h"
+#include "math/parallel.h"
+#include "nodes/registry.h"
 #include "procgraph/workspace.h"
 
 namespace kiln {
 
-/// Reads each file once, and so is a snapshot of the sources. Only one thread may use it at a time.
+/// What all of an asset's variants have in common, whatever their parameters.
+struct Revision {
+    std::string sources;   ///< A hash of the graph and of every file that it names.
+    std::string versions;  ///< A hash of the versions of its ops and of everything else that shapes its results.
+
+    // What `sources` covers. A parameter may name others.
+    std::set<const InputFile*> files;
+    std::map<const graphs::Graph*, std::set<std::string>> materials;
+
+    bool coversMaterial(const graphs::Graph& graph, const std::string& name) const;
+};
+
+/// Reads each file once, and so is a snapshot of the sources. Several threads may read through it at once.
 class Sources {
 public:
-    Sources() : workspace(nodeSpecs()) {}
+    explicit Sources(NodeRegistry registry = {}) : nodes(std::move(registry)), workspace(nodes.specs(), parallelEach) {}
 
     /// Reads a file for a node, with its companions. Throws InputError.
     InputFilePtr file(const std::filesystem::path& path, const NodeType& reader, const graphs::Location& namedAt);
@@ -20,10 +34,12 @@ public:
     /// Like `Workspace::material`, but also takes a name from an imported file, which may hold any character.
     std::shared_ptr<const graphs::MaterialFile> material(const graphs::Graph& graph, const std::string& name);
 
-    /// A hash of the graph and of every file that it names, whatever its parameters. Throws InputError with all that
-    /// is wrong with those files.
-    std::string revision(const graphs::Graph& graph);
+    /// Throws InputError with all that is wrong with the files that the graph names.
+    const Revision& revision(const graphs::Graph& graph);
+    /// A hash of a material with its textures and the graphs that make those. Throws InputError.
+    std::string fingerprintOfMaterial(const graphs::Graph& graph, const std::string& name);
 
+    const NodeRegistry nodes;
     graphs::Workspace workspace;
 
 private:
@@ -40,8 +56,10 @@ private:
     void scan(InputFile& file, const std::filesystem::path& path, const NodeType& reader,
               const graphs::Location& namedAt);
 
+    /// Files are read outside the lock. If two threads read the same one, both use the result that is stored first.
+    std::mutex mutex_;
     std::map<FileKey, InputFilePtr> files_;
-    std::map<const graphs::Graph*, std::string> revisions_;
+    std::map<const graphs::Graph*, Revision> revisions_;
 };
 
 }  // namespace kiln

@@ -210,6 +210,7 @@ Blob writeExportArchive(const Format& format, Job job, const Store& store) {
 std::string exportKey(const Format& format, const Job& job) {
     Transcript transcript;
     transcript.add(std::string(archiveHeader), format.name + " " + format.version);
+    transcript.add("libraries", versionsOf(format.shapers));
     transcript.add("asset", job.asset->name() + " " + job.asset->digest());
     transcript.add("stem", job.stem);
     for (const runtime::Output* output : job.outputs) {

@@ -249,7 +249,7 @@ Format flipbookFormat() {
         port::integer("padding", "flipbook: clear pixels inside each edge of a cell.").byDefault(2).within(0, 256),
         port::real("yaw", "flipbook: where the camera stands; default as in previews.").optional(),
         port::real("pitch", "flipbook: how far it looks down.").within(-90, 90).optional()};
-    format.version = "1 " + formats::pngCodec();
+    format.shapers = {Shaper::Png, Shaper::ImageReader};
     format.joinsOutputs = true;
     format.isRendered = true;
     return format;

@@ -5,6 +5,7 @@
 
 #include "export/export.h"
 #include "math/geometry.h"
+#include "versions/versions.h"
 
 namespace kiln::exports {
 
@@ -38,7 +39,8 @@ struct Format {
     /// Writes the files, and returns what their sidecar says beside the timeline and bounds. Throws CookError.
     Json (*write)(const Job&) = nullptr;
     std::vector<graphs::PortSpec> options;
-    std::string version = "1";  ///< Includes the versions of the libraries that shape the format's bytes.
+    std::string version = "1";  ///< Raise it whenever the same asset and options would give other bytes.
+    Shapers shapers;            ///< What else shapes the format's bytes.
     bool joinsOutputs = false;  ///< Whether all outputs go into one export.
     bool isRendered = false;    ///< A rendered format takes the graph's look, and needs an animated output.
 };

@@ -437,7 +437,7 @@ Format gltfFormat() {
                       port::integer("position_bits", "gltf: of quantized positions.").byDefault(14).within(8, 16),
                       port::integer("uv_bits", "gltf: of quantized UVs.").byDefault(12).within(8, 16),
                       port::flag("collision", false, "gltf: a simple collision mesh for each still model.")};
-    format.version = "1 " + formats::glbCodec() + " " + simplifierVersion();
+    format.shapers = {Shaper::Glb, Shaper::Simplifier};
     format.joinsOutputs = true;
     return format;
 }

@@ -236,7 +236,7 @@ Format heightmapFormat(const char* name, Json (*write)(const Job&)) {
         port::integer("tiles", "Heightmaps: cuts it into this many each way, each of that size.")
             .byDefault(1)
             .within(1, 64)};
-    format.version = "1 " + formats::pngCodec();
+    format.shapers = {Shaper::Png, Shaper::Exr};
     return format;
 }
 

@@ -338,7 +338,8 @@ Format vatFormat() {
                           .byDefault(4096)
                           .within(1, 16384),
                       port::flag("float32", false, "vat: full floats in place of half ones.")};
-    format.version = fmt::format("1 {} {} {}", formats::glbCodec(), formats::pngCodec(), sha256(vatShader));
+    format.version = "1 " + sha256(vatShader);
+    format.shapers = {Shaper::Glb, Shaper::Png, Shaper::Exr};
     return format;
 }
 

@@ -111,8 +111,6 @@ bool suitsVdb(const runtime::Output& output) {
 
 }  // namespace
 
-Format vdbFormat() {
-    return {.name = "vdb", .suits = suitsVdb, .write = writeVdbFrames, .version = "1 " + openVdbVersion()};
-}
+Format vdbFormat() { return {.name = "vdb", .suits = suitsVdb, .write = writeVdbFrames, .shapers = {Shaper::OpenVdb}}; }
 
 }  // namespace kiln::exports

@@ -202,7 +202,8 @@ graphs::Program Script::lower(const graphs::AttributeTypes* elementTypes, const 
     if (spec.type == graphs::PortType::Code) {
         program = lowerCode(argument_->code, environment, diagnostics);
     } else {
-        program = lowerExpression(argument_->code, spec.number, spec.fourth(), environment, diagnostics);
+        program =
+            lowerExpression(argument_->code, spec.numberType, spec.impliedFourthComponent(), environment, diagnostics);
     }
     diagnostics.throwIfFailed();
     return program;

@@ -1,6 +1,7 @@
 #include "math/parallel.h"
 
 #include <tbb/global_control.h>
+#include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 #include <tbb/task_group.h>
@@ -11,10 +12,58 @@
 #include <exception>
 #include <future>
 #include <mutex>
+#include <optional>
 #include <utility>
 #include <vector>
 
+#include "math/context.h"
+
+#ifdef KILN_THREAD_SANITIZED
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace kiln {
+
+/// Work that is handed to another thread runs under the context of the thread that handed it over.
+///
+/// ThreadSanitizer cannot see how TBB's library orders the two threads, so this class tells it. The build leaves this
+/// file uninstrumented for the same reason.
+class Handover {
+public:
+    /// The giving thread calls this before the work can start.
+    void give() { release(&start_); }
+    /// The giving thread calls this once it has waited for the work.
+    void takeBack() { acquire(&end_); }
+
+    /// The taking thread holds one of these while it does the work.
+    class Scope {
+    public:
+        explicit Scope(Handover& handover) : handover_(&handover), context_(*handover.context_) {
+            acquire(&handover.start_);
+        }
+        Scope(const Scope&) = delete;
+        Scope& operator=(const Scope&) = delete;
+        ~Scope() { release(&handover_->end_); }
+
+    private:
+        Handover* handover_;
+        ContextScope context_;
+    };
+
+private:
+#ifdef KILN_THREAD_SANITIZED
+    static void release(char* mark) { __tsan_release(mark); }
+    static void acquire(char* mark) { __tsan_acquire(mark); }
+#else
+    static void release(char* /*mark*/) {}
+    static void acquire(char* /*mark*/) {}
+#endif
+
+    const Context* context_ = &currentContext();
+    char start_ = 0;
+    char end_ = 0;
+};
+
 namespace {
 
 /// The innermost kind of parallel work that a thread is running.
@@ -44,6 +93,18 @@ void runInIsolatedRegion(const std::function<void()>& work) {
     } else {
         tbb::this_task_arena::isolate(work);
     }
+}
+
+/// Calls `body` with each index below `count`, on the threads of the current arena.
+template <class Body>
+void spreadOverThreads(std::size_t count, const Body& body) {
+    Handover handover;
+    handover.give();
+    tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) {
+        const Handover::Scope scope(handover);
+        body(index);
+    });
+    handover.takeBack();
 }
 
 /// Calls a body with indices from any thread, and keeps the exception of the lowest index that fails.
@@ -109,9 +170,27 @@ void withThreads(int threads, const std::function<void()>& work) {
         work();
         return;
     }
-    const tbb::global_control allowed(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(threads));
+
+    // TBB's own limit is for the whole process, so it is only ever raised. The arena is what holds this work back.
+    std::optional<tbb::global_control> moreThanCores;
     tbb::task_arena arena(threads);
-    arena.execute(work);
+    {
+        // TBB misses a limit that one thread raises while another is starting TBB.
+        static std::mutex starting;
+        const std::lock_guard lock(starting);
+        if (threads > tbb::info::default_concurrency()) {
+            moreThanCores.emplace(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(threads));
+        }
+        arena.initialize();
+    }
+
+    Handover handover;
+    handover.give();
+    arena.execute([&] {
+        const Handover::Scope scope(handover);
+        work();
+    });
+    handover.takeBack();
 }
 
 std::size_t threadCount() { return static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()); }
@@ -128,7 +207,7 @@ void parallelEach(std::size_t count, const std::function<void(std::size_t)>& bod
     IndexedCalls calls(count, body);
     runInIsolatedRegion([&] {
         const ScopedThreadActivity scope(ThreadActivity::Loop);
-        tbb::parallel_for(std::size_t{0}, count, [&](std::size_t index) { calls.run(index, ThreadActivity::Loop); });
+        spreadOverThreads(count, [&](std::size_t index) { calls.run(index, ThreadActivity::Loop); });
     });
     calls.rethrowFailure();
 }
@@ -141,9 +220,8 @@ void parallelSteps(std::size_t count, const std::function<void(std::size_t)>& bo
 
     IndexedCalls calls(count, body);
     std::atomic<std::size_t> nextIndex = 0;
-    runInIsolatedRegion([&] {
-        tbb::parallel_for(std::size_t{0}, count, [&](std::size_t) { runUnclaimedSteps(calls, nextIndex, count); });
-    });
+    runInIsolatedRegion(
+        [&] { spreadOverThreads(count, [&](std::size_t) { runUnclaimedSteps(calls, nextIndex, count); }); });
 
     // The caller runs any steps that no other thread was free to claim.
     for (std::size_t index = nextIndex; index < count; ++index) {
@@ -169,9 +247,14 @@ void parallelRanges(std::size_t count, std::size_t grain, const std::function<vo
 void parallelWaiting(std::size_t count, std::size_t width, const std::function<void(std::size_t)>& body) {
     const std::size_t workerCount = std::min(count, width);
     std::atomic<std::size_t> nextIndex = 0;
+    const Context& context = currentContext();
+    const auto runCalls = [&] {
+        const ContextScope scope(context);
+        runUnclaimedCalls(body, nextIndex, count);
+    };
     std::vector<std::future<void>> workers;
     while (workers.size() < workerCount) {
-        workers.push_back(std::async(std::launch::async, [&] { runUnclaimedCalls(body, nextIndex, count); }));
+        workers.push_back(std::async(std::launch::async, runCalls));
     }
 
     for (std::future<void>& worker : workers) {
@@ -189,12 +272,28 @@ void parallelBoth(const std::function<void()>& first, const std::function<void()
     });
 }
 
-struct TaskGroup::Tasks : tbb::task_group {};
+struct TaskGroup::Tasks {
+    tbb::task_group group;
+    Handover handover;
+};
 
 TaskGroup::TaskGroup() : tasks_(std::make_shared<Tasks>()) {}
 
-void TaskGroup::run(std::function<void()> task) { tasks_->run(std::move(task)); }
+void TaskGroup::run(std::function<void()> task) {
+    // TBB's task holds only pointers, so that all that the task owns is made and freed within the handover.
+    auto* const waiting = new std::function<void()>(std::move(task));
+    Handover* const handover = &tasks_->handover;
+    handover->give();
+    tasks_->group.run([waiting, handover] {
+        const Handover::Scope scope(*handover);
+        const std::unique_ptr<std::function<void()>> running(waiting);
+        (*running)();
+    });
+}
 
-void TaskGroup::wait() { tasks_->wait(); }
+void TaskGroup::wait() {
+    tasks_->group.wait();
+    tasks_->handover.takeBack();
+}
 
 }  // namespace kiln

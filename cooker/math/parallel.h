@@ -1,4 +1,5 @@
 // All of Kiln's parallelism. Callers split work so that no result depends on the number of threads.
+// Work that other threads take on stays under the caller's context (context.h).
 #pragma once
 
 #include <cstddef>
@@ -53,7 +54,7 @@ void parallelWaiting(std::size_t count, std::size_t width, const std::function<v
 
 void parallelBoth(const std::function<void()>& first, const std::function<void()>& second);
 
-/// Tasks that may add more tasks. They must not throw.
+/// Tasks that may add more tasks. They must not throw. They run under the context in which the group was made.
 class TaskGroup {
 public:
     TaskGroup();

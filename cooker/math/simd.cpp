@@ -1,12 +1,11 @@
 #include "math/simd.h"
 
 #include <algorithm>
-#include <atomic>
+
+#include "math/context.h"
 
 namespace kiln {
 namespace {
-
-std::atomic<Simd> widestAllowedSimd = Simd::Avx512;
 
 Simd detectWidestSimd() {
 #if defined(__x86_64__)
@@ -35,8 +34,6 @@ Simd widestSimd() {
     return widest;
 }
 
-void limitSimd(Simd widest) { widestAllowedSimd = widest; }
-
-Simd chosenSimd() { return std::min(widestSimd(), widestAllowedSimd.load(std::memory_order_relaxed)); }
+Simd chosenSimd() { return std::min(widestSimd(), currentContext().widestSimd); }
 
 }  // namespace kiln

@@ -12,9 +12,7 @@ enum class Simd : std::uint8_t { Baseline, Sse4, Avx2, Avx512 };
 
 /// Returns the widest instruction set that this CPU has.
 Simd widestSimd();
-/// Forbids wider instruction sets from now on, so that the results of each can be compared.
-void limitSimd(Simd widest);
-/// Returns the widest instruction set that the CPU has and the limit allows.
+/// The widest that both this CPU and the current context (context.h) allow.
 Simd chosenSimd();
 
 /// Returns the widest version that may run. `versions` is indexed by `Simd`, with null for any that was not compiled.

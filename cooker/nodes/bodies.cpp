@@ -108,7 +108,7 @@ NodeType bodiesSimulateNode() {
          .doc = "A point for each collision since the frame before, with the body's attributes as it came in, its id "
                 "as `body`, the `normal` toward it, the `speed` at which they met, and how long `ago` it was."});
     node.start = startBodySimulation;
-    node.libraries = physicsVersion();
+    node.shapers = {Shaper::Bullet};
     return node;
 }
 

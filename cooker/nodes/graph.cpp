@@ -16,6 +16,7 @@ void addGraphCallPorts(NodeType& node) {
 NodeType graphCallNode() {
     NodeType node = declareNode("graph.call", /*version=*/1);
     node.spec.doc = "Runs another graph. Its outputs are `@node.output`, or `@node` if it has only one.";
+    node.spec.kind = graphs::NodeKind::Call;
 
     addGraphCallPorts(node);
     return node;
@@ -26,6 +27,7 @@ NodeType graphEachNode() {
     node.spec.doc =
         "Runs another graph `count` times and merges each of its outputs. `with` and `start` can read `index` and "
         "`count`.";
+    node.spec.kind = graphs::NodeKind::Each;
 
     addGraphCallPorts(node);
     node.addPort(port::integer("count", "How many times.").within(0, 100'000).fixed());
@@ -46,6 +48,7 @@ Value cookGraphSwitch(const Ports& ports) {
 NodeType graphSwitchNode() {
     NodeType node = declareNode("graph.switch", /*version=*/1);
     node.spec.doc = "Passes on one of several values. Unless the choice changes with time, the others are not cooked.";
+    node.spec.kind = graphs::NodeKind::Switch;
 
     node.addPort(port::values("in", holds::anything, "The values."));
     node.addPort(port::integer("index", "A place in `in`, from 0, such as `$style == 'round' ? 0 : 1`.")
@@ -53,7 +56,6 @@ NodeType graphSwitchNode() {
                      .atLeast(0));
 
     node.cook = cookGraphSwitch;
-    node.selector = "index";
     return node;
 }
 

@@ -63,7 +63,7 @@ NodeType imageImportNode() {
         return decodeImage(runtime::bytesOf(ports["file"].file->bytes), ports.flag("data"));
     };
     node.scan = scanImportedImage;
-    node.libraries = formats::imageReaderVersion();
+    node.shapers = {Shaper::ImageReader};
     return node;
 }
 

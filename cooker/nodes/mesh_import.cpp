@@ -61,7 +61,7 @@ NodeType meshImportNode() {
     node.spec.makes = holds::mesh;
     node.cook = cookMeshImport;
     node.scan = scanImportedModel;
-    node.libraries = formats::glbCodec() + ", " + formats::objReaderVersion();
+    node.shapers = {Shaper::Glb, Shaper::ObjReader};
     return node;
 }
 

@@ -38,6 +38,7 @@ NodeType meshLodNode() {
     node.addPort(port::integer("level", "0 is the most detailed.").byDefault(0).within(0, 15));
 
     node.cook = cookMeshLod;
+    node.authorsLevels = true;
     return node;
 }
 

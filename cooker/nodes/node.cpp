@@ -81,4 +81,12 @@ NodeType declareNode(std::string_view op, int version) {
     return node;
 }
 
+Value NodeType::run(const Ports& ports) const { return ownCook ? ownCook(ports) : cook(ports); }
+
+std::string NodeType::shaperVersions() const {
+    Shapers all = shapers;
+    all.push_back(Shaper::Expressions);
+    return versionsOf(all);
+}
+
 }  // namespace kiln

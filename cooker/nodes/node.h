@@ -8,6 +8,7 @@
 #include "expr/code.h"
 #include "values/cook_error.h"
 #include "values/input_file.h"
+#include "versions/versions.h"
 
 namespace kiln {
 
@@ -120,10 +121,12 @@ struct NodeType {
     std::unique_ptr<Simulation> (*start)(const Ports&) = nullptr;
     /// A node that reads a file has this. It asks for each companion of the file, and returns the materials it names.
     std::vector<std::string> (*scan)(const InputFile&, const formats::Companions&) = nullptr;
-    /// The versions of the libraries that shape the node's result.
-    std::string libraries;
-    /// If set, this names a port that picks one of the values on `in`, so that the others need not be cooked.
-    std::string selector;
+    /// Takes the place of `cook` in an op that a program has added to its session.
+    std::function<Value(const Ports&)> ownCook;
+    /// What shapes the node's result, besides its own code and the expression language.
+    Shapers shapers;
+    /// The node may put triangles on levels of detail, so that an output needs no `auto` for them.
+    bool authorsLevels = false;
     /// An expensive node's value is kept in the cache: each frame of a simulation, and any other value if it is static.
     bool isStored = false;
     /// Says whether the node reads `Ports::time`. It is asked before anything runs, when the ports hold only their
@@ -131,6 +134,10 @@ struct NodeType {
     bool (*readsTime)(const Ports&) = nullptr;
 
     void addPort(PortSpec portSpec);
+    /// Cooks a node that is not stateful.
+    Value run(const Ports& ports) const;
+    /// The versions of all that shapes the node's result, as they stand in its key.
+    std::string shaperVersions() const;
 };
 
 /// Begins the declaration of a node. Raise `version` whenever the same ports would give another result.
@@ -140,7 +147,6 @@ NodeType declareNode(std::string_view op, int version);
 const std::vector<NodeType>& nodeTypes();
 /// The op must exist.
 const NodeType& nodeType(std::string_view op);
-graphs::NodeSpecs nodeSpecs();
 /// Returns the node that `@node.result` expands to. No graph can name it.
 const NodeType& resultPicker();
 /// Returns the one node in a recipe's graph. No other graph can name it.

@@ -16,6 +16,8 @@ NodeType recipeRunnerNode() {
     node.addPort(PortSpec{"with", PortType::With});
     node.spec.makes = holds::mesh;
     node.cook = cookRecipeRunner;
+    node.shapers = {Shaper::Recipes};
+    node.authorsLevels = true;
     return node;
 }
 
@@ -24,6 +26,7 @@ NodeType meshRecipeNode() {
     node.spec.doc =
         "The mesh that a `.lpg` recipe returns, with the materials that are found from its file. Its `.meta` file does "
         "not apply.";
+    node.spec.kind = graphs::NodeKind::Call;
 
     node.addPort(PortSpec{"file", PortType::Graph, "A path, or an asset name in the package."});
     node.addPort(PortSpec{"with", PortType::With, "The parameters of its `main`."}.optional());

@@ -1,7 +1,8 @@
-// Collects the nodes of all families, and finds them by op.
-#include <algorithm>
+#include "nodes/registry.h"
 
-#include "nodes/node.h"
+#include <fmt/core.h>
+
+#include <algorithm>
 
 namespace kiln {
 
@@ -54,6 +55,7 @@ NodeType resultPickerNode() {
     NodeType node = declareNode("result", /*version=*/1);
     node.addPort(port::value("in", holds::anything, /*doc=*/""));
     node.addPort(port::integer("index", /*doc=*/""));
+    node.spec.kind = graphs::NodeKind::Result;
     node.spec.makes = holds::points;
     node.cook = [](const Ports& ports) -> Value { return ports.value("in").result(ports.count("index")); };
     return node;
@@ -81,12 +83,34 @@ const NodeType& resultPicker() {
     return picker;
 }
 
-graphs::NodeSpecs nodeSpecs() {
-    graphs::NodeSpecs specs;
-    for (const NodeType& type : nodeTypes()) {
-        specs.push_back(&type.spec);
+void NodeRegistry::add(NodeType type) {
+    for (const graphs::NodeSpec* known : specs()) {
+        if (known->op == type.spec.op) {
+            throw graphs::InputError({}, fmt::format("there is already an op `{}`", known->op),
+                                     "give your ops a family of their own, as in `studio.twist`");
+        }
     }
-    return specs;
+    added_.push_back(std::make_shared<const NodeType>(std::move(type)));
+}
+
+const NodeType& NodeRegistry::typeOf(std::string_view op) const {
+    for (const std::shared_ptr<const NodeType>& type : added_) {
+        if (type->spec.op == op) {
+            return *type;
+        }
+    }
+    return nodeType(op);
+}
+
+graphs::NodeSpecs NodeRegistry::specs() const {
+    graphs::NodeSpecs all;
+    for (const NodeType& type : nodeTypes()) {
+        all.push_back(&type.spec);
+    }
+    for (const std::shared_ptr<const NodeType>& type : added_) {
+        all.push_back(&type->spec);
+    }
+    return all;
 }
 
 }  // namespace kiln

@@ -93,6 +93,7 @@ NodeType terrainImportNode() {
     node.spec.makes = holds::terrain;
     node.spec.adds = derivedLayerTypes();
     node.cook = cookTerrainImport;
+    node.shapers = {Shaper::Png, Shaper::Exr};
     return node;
 }
 

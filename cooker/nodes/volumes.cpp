@@ -60,7 +60,7 @@ NodeType sdfFromMeshNode() {
     node.spec.makes = holds::volume;
     node.spec.adds.types["distance"] = Type::Float;
     node.cook = cookSdfFromMesh;
-    node.libraries = openVdbVersion();
+    node.shapers = {Shaper::OpenVdb};
     return node;
 }
 
@@ -120,7 +120,7 @@ NodeType sdfCombineNode() {
 
     node.spec.makes = holds::volume;
     node.cook = cookSdfCombine;
-    node.libraries = openVdbVersion();
+    node.shapers = {Shaper::OpenVdb};
     return node;
 }
 
@@ -133,7 +133,7 @@ NodeType sdfOffsetNode() {
 
     node.spec.makes = holds::volume;
     node.cook = [](const Ports& ports) -> Value { return offset(inputLevelSet(ports), ports.real("distance")); };
-    node.libraries = openVdbVersion();
+    node.shapers = {Shaper::OpenVdb};
     return node;
 }
 
@@ -146,7 +146,7 @@ NodeType sdfSmoothNode() {
 
     node.spec.makes = holds::volume;
     node.cook = [](const Ports& ports) -> Value { return smoothed(inputLevelSet(ports), ports.integer("steps")); };
-    node.libraries = openVdbVersion();
+    node.shapers = {Shaper::OpenVdb};
     return node;
 }
 
@@ -163,7 +163,7 @@ NodeType sdfDisplaceNode() {
     node.cook = [](const Ports& ports) -> Value {
         return displaced(inputLevelSet(ports), ports.code("amount"), ports.real("reach"));
     };
-    node.libraries = openVdbVersion();
+    node.shapers = {Shaper::OpenVdb};
     return node;
 }
 
@@ -184,7 +184,7 @@ NodeType sdfMeshNode() {
     node.cook = [](const Ports& ports) -> Value {
         return meshOf(inputLevelSet(ports), ports.real("adaptivity"), ports.real("angle"));
     };
-    node.libraries = fmt::format("{} {}", openVdbVersion(), simplifierVersion());
+    node.shapers = {Shaper::OpenVdb, Shaper::Simplifier};
     return node;
 }
 
@@ -203,7 +203,7 @@ NodeType volumeImportNode() {
     node.spec.makes = holds::volume;
     node.spec.adds.open = true;
     node.cook = cookVolumeImport;
-    node.libraries = openVdbVersion();
+    node.shapers = {Shaper::OpenVdb};
     return node;
 }
 

@@ -126,6 +126,4 @@ bool writeNew(const fs::path& name, std::span<const std::byte> bytes) {
     return true;
 }
 
-bool errorStreamIsTerminal() { return isatty(STDERR_FILENO) != 0; }
-
 }  // namespace kiln::system

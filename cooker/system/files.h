@@ -32,6 +32,4 @@ void writeIfChanged(const std::filesystem::path& name, std::span<const std::byte
 /// Returns false, and writes nothing, if the name is taken.
 bool writeNew(const std::filesystem::path& name, std::span<const std::byte> bytes);
 
-bool errorStreamIsTerminal();
-
 }  // namespace kiln::system

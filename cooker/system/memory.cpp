@@ -11,10 +11,6 @@
 #include <new>
 #include <string>
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 namespace kiln::system {
 namespace {
 
@@ -170,14 +166,6 @@ void release(void* memory, std::size_t bytes) {
     } else {
         spareBlocks().keep(memory, bytes);
     }
-}
-
-void keepFreedMemory() {
-#ifdef __GLIBC__
-    constexpr int mebibyte = 1 << 20;
-    mallopt(M_MMAP_THRESHOLD, 16 * mebibyte);
-    mallopt(M_TRIM_THRESHOLD, 128 * mebibyte);
-#endif
 }
 
 }  // namespace kiln::system

@@ -14,8 +14,4 @@ void* allocate(std::size_t bytes);
 /// `bytes` must be the size that was given to `allocate`.
 void release(void* memory, std::size_t bytes);
 
-/// Stops the C library from returning memory to the system between frames, only to fault it in again. This affects
-/// the whole process, so call it from `main` and never from a library.
-void keepFreedMemory();
-
 }  // namespace kiln::system

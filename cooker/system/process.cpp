@@ -5,9 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
-#include <csignal>
 #include <cstdlib>
 #include <system_error>
 
@@ -19,14 +19,35 @@ struct SpawnResult {
     int error = 0;  ///< An `errno` value, or 0 if the program started.
 };
 
-/// Starts a program with no input, and with both of its output streams going to `outputDescriptor`.
-SpawnResult spawnProgram(const std::vector<std::string>& arguments, int outputDescriptor) {
-    std::vector<char*> argv;
-    argv.reserve(arguments.size() + 1);
-    for (const std::string& argument : arguments) {
-        argv.push_back(const_cast<char*>(argument.c_str()));
+/// Pointers to the texts, and then the null that ends such a list.
+std::vector<char*> nullTerminated(const std::vector<std::string>& texts) {
+    std::vector<char*> pointers;
+    pointers.reserve(texts.size() + 1);
+    for (const std::string& text : texts) {
+        pointers.push_back(const_cast<char*>(text.c_str()));
     }
-    argv.push_back(nullptr);
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+std::vector<std::string> environmentWith(const std::vector<std::string>& variables) {
+    std::vector<std::string> all = variables;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string_view inherited = *entry;
+        const std::string_view nameAndSign = inherited.substr(0, inherited.find('=') + 1);
+        const auto replacesIt = [&](const std::string& variable) { return variable.starts_with(nameAndSign); };
+        if (std::none_of(variables.begin(), variables.end(), replacesIt)) {
+            all.emplace_back(inherited);
+        }
+    }
+    return all;
+}
+
+/// Starts a program with no input, and with both of its output streams going to `outputDescriptor`.
+SpawnResult spawnProgram(const std::vector<std::string>& arguments, const std::vector<std::string>& variables,
+                         int outputDescriptor) {
+    const std::vector<char*> argv = nullTerminated(arguments);
+    const std::vector<char*> envp = nullTerminated(variables);
 
     posix_spawn_file_actions_t redirections;
     posix_spawn_file_actions_init(&redirections);
@@ -40,7 +61,7 @@ SpawnResult spawnProgram(const std::vector<std::string>& arguments, int outputDe
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
     SpawnResult result;
-    result.error = posix_spawnp(&result.child, argv[0], &redirections, &attributes, argv.data(), environ);
+    result.error = posix_spawnp(&result.child, argv[0], &redirections, &attributes, argv.data(), envp.data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&redirections);
     return result;
@@ -71,14 +92,14 @@ int waitForExitStatus(pid_t child) {
 
 }  // namespace
 
-Finished runProgram(const std::vector<std::string>& arguments) {
+Finished runProgram(const std::vector<std::string>& arguments, const std::vector<std::string>& variables) {
     std::array<int, 2> pipeEnds{};
     if (pipe2(pipeEnds.data(), O_CLOEXEC) != 0) {
         throw std::system_error(errno, std::generic_category(), "cannot run " + arguments.at(0));
     }
     const auto [readEnd, writeEnd] = pipeEnds;
 
-    const SpawnResult spawned = spawnProgram(arguments, writeEnd);
+    const SpawnResult spawned = spawnProgram(arguments, environmentWith(variables), writeEnd);
     close(writeEnd);
 
     Finished finished;
@@ -101,21 +122,6 @@ std::string cLibrary() {
 #endif
     return name.data();
 }
-
-const std::atomic<bool>& catchInterrupts() {
-    static std::atomic<bool> interrupted = false;
-    struct sigaction action{};
-    action.sa_handler = [](int) { interrupted = true; };
-    action.sa_flags = static_cast<int>(SA_RESTART | SA_RESETHAND);
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-        sigaction(signal, &action, nullptr);
-    }
-    return interrupted;
-}
-
-void surviveFileSizeLimit() { std::signal(SIGXFSZ, SIG_IGN); }
-
-void setEnvironment(const char* name, const std::string& value) { setenv(name, value.c_str(), /*replace=*/1); }
 
 std::string environment(const char* name) {
     const char* value = std::getenv(name);

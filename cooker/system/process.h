@@ -1,7 +1,6 @@
 // Runs other programs, and deals with this process's signals and environment.
 #pragma once
 
-#include <atomic>
 #include <filesystem>
 #include <string>
 #include <vector>
@@ -14,22 +13,15 @@ struct Finished {
 };
 
 /// Runs a program from the PATH to its end. Ctrl-C does not reach it. Throws std::system_error if it cannot start.
-Finished runProgram(const std::vector<std::string>& arguments);
+/// Each of `variables` is NAME=VALUE, and wins over what the program would inherit.
+Finished runProgram(const std::vector<std::string>& arguments, const std::vector<std::string>& variables = {});
 
 std::filesystem::path thisProgram();
 
 /// The C library's name and version, or empty where the system does not report them.
 std::string cLibrary();
 
-/// From now on Ctrl-C, or a request to end, only sets the returned flag. A second one ends the process.
-const std::atomic<bool>& catchInterrupts();
-
-/// From now on a write beyond the limit on file sizes fails instead of ending the process.
-void surviveFileSizeLimit();
-
 /// The value of an environment variable, or empty if it is not set.
 std::string environment(const char* name);
-/// Sets an environment variable, which the programs that `runProgram` starts inherit.
-void setEnvironment(const char* name, const std::string& value);
 
 }  // namespace kiln::system

@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <atomic>
 #include <cstring>
 
+#include "math/context.h"
 #include "system/memory.h"
 #include "values/cook_error.h"
 
@@ -15,30 +15,29 @@ namespace {
 /// Each array ends in this many zero bytes, which is the size of the widest SIMD vector.
 constexpr std::size_t arrayPaddingBytes = 64;
 
-std::atomic<std::uint64_t> chosenMemoryLimit = 0;
-std::atomic<std::uint64_t> arrayBytesInUse = 0;
-std::atomic<std::size_t> memoryRefusalCount = 0;
+double bytesWith(const MemoryBudget& budget, double moreBytes) {
+    return static_cast<double>(budget.used.bytes()) + moreBytes;
+}
 
 }  // namespace
 
-void setMemoryLimit(std::uint64_t bytes) { chosenMemoryLimit = bytes; }
+std::uint64_t memoryLimit() { return currentContext().memory->limit; }
 
-std::uint64_t memoryLimit() {
-    static const std::uint64_t defaultLimit = system::availableMemory() / 4 * 3;
-    const std::uint64_t chosenLimit = chosenMemoryLimit;
-    return chosenLimit > 0 ? chosenLimit : defaultLimit;
-}
-
-std::size_t memoryRefusals() { return memoryRefusalCount; }
+std::size_t memoryRefusals() { return currentContext().memory->refusals; }
 
 void expectMemory(double bytes) {
-    const auto limit = static_cast<double>(memoryLimit());
-    const double total = bytes + static_cast<double>(arrayBytesInUse);
+    MemoryBudget& budget = *currentContext().memory;
+    const auto limit = static_cast<double>(budget.limit);
+    const bool reclaimingMayHelp = bytes <= limit && bytesWith(budget, bytes) > limit;
+    if (reclaimingMayHelp && budget.reclaim) {
+        budget.reclaim();
+    }
+    const double total = bytesWith(budget, bytes);
     if (total <= limit) {
         return;
     }
 
-    ++memoryRefusalCount;
+    ++budget.refusals;
     throw CookError(fmt::format("this needs at least {} of memory, and the limit (--max-memory) is {}",
                                 describeBytes(total), describeBytes(limit)),
                     "lower the counts, or raise the limit");
@@ -69,11 +68,20 @@ std::shared_ptr<void> allocateArray(std::size_t count, std::size_t itemSize) {
     const std::size_t blockBytes = itemBytes + arrayPaddingBytes;
     void* memory = system::allocate(blockBytes);
     std::memset(static_cast<char*>(memory) + itemBytes, 0, arrayPaddingBytes);
-    arrayBytesInUse += blockBytes;
 
-    const auto release = [blockBytes](void* block) {
+    const Context& context = currentContext();
+    context.memory->used.add(blockBytes);
+    if (context.nodeMemory) {
+        context.nodeMemory->add(blockBytes);
+    }
+
+    // An array may be freed under another context, or after its session has ended.
+    const auto release = [blockBytes, budget = context.memory, nodeMemory = context.nodeMemory](void* block) {
         system::release(block, blockBytes);
-        arrayBytesInUse -= blockBytes;
+        budget->used.remove(blockBytes);
+        if (nodeMemory) {
+            nodeMemory->remove(blockBytes);
+        }
     };
     return {memory, release};
 }

@@ -12,8 +12,7 @@
 
 namespace kiln {
 
-/// Limits the bytes that all arrays of the process may hold together. A limit of 0 restores the default.
-void setMemoryLimit(std::uint64_t bytes);
+/// The bytes that all arrays of the current context (math/context.h) may hold together.
 std::uint64_t memoryLimit();
 /// Throws CookError unless that many more bytes would fit. It takes a double, so that products of counts cannot
 /// overflow.

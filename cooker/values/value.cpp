@@ -52,6 +52,16 @@ graphs::Contents Value::contents() const {
 }
 
 std::size_t Value::bytes() const {
+    std::size_t total = ownBytes();
+    if (results_) {
+        for (const Value& other : *results_) {
+            total += other.bytes();
+        }
+    }
+    return total;
+}
+
+std::size_t Value::ownBytes() const {
     if (!held_) {
         return 0;
     }

@@ -50,6 +50,8 @@ private:
     enum class Kind : std::uint8_t { Geometry, Image, Terrain, Field, Volume, Voxels };
 
     std::shared_ptr<const void> heldIf(Kind kind) const;
+    /// The bytes of the value without its other results.
+    std::size_t ownBytes() const;
 
     // A kind and an untyped pointer stand in for `std::variant`, which is slow to compile in so common a header.
     Kind kind_ = Kind::Geometry;

@@ -73,4 +73,6 @@ std::string encodeExr(std::size_t width, std::size_t channels, std::span<const f
     return saveExrImage(image, header);
 }
 
+std::string exrCodec() { return "tinyexr " KILN_TINYEXR_VERSION; }
+
 }  // namespace kiln::formats

@@ -12,4 +12,7 @@ std::string encodeGreyPng(std::size_t width, std::span<const std::uint16_t> samp
 /// `values` interleaves either one channel, which is named Y, or the four channels R, G, B and A.
 std::string encodeExr(std::size_t width, std::size_t channels, std::span<const float> values, bool asHalves);
 
+/// Names the library that reads and writes EXR files, for cache keys.
+std::string exrCodec();
+
 }  // namespace kiln::formats

@@ -27,13 +27,13 @@ struct MtlDefinition {
 using MtlDefinitions = std::map<std::string, MtlDefinition, std::less<>>;
 
 /// The format names no encoding. What is not UTF-8 is taken as Latin-1, as older Windows tools write it.
-std::string asUtf8(std::string_view name) {
+std::string asUtf8(const std::string& name) {
     const auto length = static_cast<std::int32_t>(name.size());
     UErrorCode status = U_ZERO_ERROR;
     // Without a buffer, ICU only checks the text.
     u_strFromUTF8(nullptr, 0, nullptr, name.data(), length, &status);
     if (status != U_INVALID_CHAR_FOUND) {
-        return std::string(name);
+        return name;
     }
     std::string converted;
     icu::UnicodeString(name.data(), length, "ISO-8859-1").toUTF8String(converted);
@@ -98,7 +98,7 @@ void readMtlFiles(std::string_view names, const Companions& companions, MtlDefin
         const bool isLast = extensionStart == std::string_view::npos;
         const std::string_view name = isLast ? names : names.substr(0, extensionStart + extension.size());
 
-        readMtlFile(withForwardSlashes(asUtf8(name)), companions, definitions);
+        readMtlFile(withForwardSlashes(asUtf8(std::string(name))), companions, definitions);
         names = trimBlanks(names.substr(name.size()));
     }
 }

@@ -44,12 +44,21 @@ void fields(Visitor& visit, Head& head) {
     visit("name", head.name);
     visit("revision", head.revision);
     visit("inputs", head.inputs);
+    visit.unlessEmpty("versions", head.versions);
+}
+
+template <class Visitor>
+void fields(Visitor& visit, NamedSource& source) {
+    visit("name", source.name);
+    visit("fingerprint", source.fingerprint);
 }
 
 template <class Visitor>
 void fields(Visitor& visit, Reference& reference) {
     visit("params", reference.params);
     visit("manifest", reference.manifest);
+    visit.unlessEmpty("versions", reference.versions);
+    visit.unlessEmpty("named_sources", reference.namedSources);
 }
 
 std::filesystem::path objectPath(std::string_view digest) {
@@ -79,6 +88,10 @@ std::filesystem::path referencePath(const Head& head, const Params& resolved) {
     return revisionFolder(head) / fingerprint(identity.bytes());
 }
 
+std::filesystem::path namedSourcePath(const Head& head, std::string_view name) {
+    return assetFolder(head.name) / ("source-" + fingerprint(bytesOf(name)));
+}
+
 std::string sealEntry(std::string_view kind, std::string_view body) {
     const std::string bodyChecksum = toHex(checksum(bytesOf(body)));
     const std::string firstLine = entryMagic(kind) + std::to_string(entryVersion) + " " + bodyChecksum;
@@ -105,5 +118,9 @@ std::string encode(const Head& head) { return sealEntry("head", encodeJson(head)
 std::string encode(const Reference& reference) { return sealEntry("reference", encodeJson(reference)); }
 Head decodeHead(std::string_view entry) { return decodeJson<Head>(unsealEntry("head", entry)); }
 Reference decodeReference(std::string_view entry) { return decodeJson<Reference>(unsealEntry("reference", entry)); }
+
+std::string encode(const NamedSource& source) { return sealEntry("source", encodeJson(source)); }
+
+NamedSource decodeNamedSource(std::string_view entry) { return decodeJson<NamedSource>(unsealEntry("source", entry)); }
 
 }  // namespace kiln::runtime

@@ -67,6 +67,7 @@ struct Generator::State {
 
     std::optional<Params> wantedParams;  ///< The latest parameters that wait for a cook.
     Params cookingParams;
+    bool isCookOutdated = false;  ///< A baked variant has been chosen since the running cook began.
     /// The future comes last, so that its destructor waits for the cook while the other members still exist.
     std::future<Result<Asset>> cooking;
 
@@ -123,18 +124,25 @@ struct Generator::State {
 
         const Asset bake = unwrapped(std::move(found));
         wantedParams.reset();
+        isCookOutdated = true;
         switchTo(bake);
         return true;
     }
 
-    /// Has the host cook a variant, and loads it. This runs on the cooking thread.
-    Asset cookAndLoad(const Params& params, float distance) const {
+    Asset cookVariant(const Params& params) const {
+        if (options.cookAsset) {
+            return unwrapped(options.cookAsset(name, params));
+        }
         const bool wasCooked = options.cook(name, params);
         if (!wasCooked) {
             throw Failure(ErrorCode::NotFound, "the cook of `" + name + "` failed for " + describe(params));
         }
+        return unwrapped(library.find(name, params));
+    }
 
-        Asset bake = unwrapped(library.find(name, params));
+    /// Has the host cook a variant, and loads it. This runs on the cooking thread.
+    Asset cookAndLoad(const Params& params, float distance) const {
+        Asset bake = cookVariant(params);
         // Reading the first frames now leaves them decoded in the library, so that the switch costs `update` nothing.
         for (const Output& output : bake.outputs()) {
             static_cast<void>(bake.modelAt(output.name, distance));
@@ -147,6 +155,7 @@ struct Generator::State {
             return;
         }
         cookingParams = *wantedParams;
+        isCookOutdated = false;
         cooking = std::async(std::launch::async, [this, params = cookingParams, distance = viewDistance] {
             return guarded([&] { return cookAndLoad(params, distance); });
         });
@@ -158,9 +167,17 @@ struct Generator::State {
 
     void finishCook() {
         const Result<Asset> cooked = cooking.get();
-        if (wantedParams != cookingParams) {
-            // The parameters changed during the cook, so its result is of no use.
+        if (!wantedParams) {
+            // A baked variant was chosen during the cook, and is already shown.
+            return;
+        }
+        if (*wantedParams != cookingParams) {
+            // The parameters have moved on. Until their cook is done, this result is the newest that there is.
+            const bool isNewest = !isCookOutdated;
             startCook();
+            if (cooked && isNewest) {
+                switchTo(*cooked);
+            }
             return;
         }
 
@@ -264,7 +281,7 @@ struct Generator::State {
 };
 
 Result<Generator> Generator::create(Library library, std::string asset, GeneratorOptions options) {
-    if (options.unbaked == Unbaked::Cook && !options.cook) {
+    if (options.unbaked == Unbaked::Cook && !options.cook && !options.cookAsset) {
         return Error{ErrorCode::BadArgument, "Unbaked::Cook needs a `cook` function"};
     }
     return guarded([&] {

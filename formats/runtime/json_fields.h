@@ -44,6 +44,13 @@ struct FieldWriter {
             object[key] = toJson(*value);
         }
     }
+
+    template <class T>
+    void unlessEmpty(const char* key, const T& value) {
+        if (!value.empty()) {
+            (*this)(key, value);
+        }
+    }
 };
 
 /// The visitor that reads fields. Absent keys keep their defaults and unknown ones are skipped, so fields can be added
@@ -64,6 +71,11 @@ struct FieldReader {
             value.emplace();
             fromJson(object->at(key), *value);
         }
+    }
+
+    template <class T>
+    void unlessEmpty(const char* key, T& value) {
+        (*this)(key, value);
     }
 };
 
@@ -97,6 +109,9 @@ Json toJson(const T& value) {
         return array;
     } else {
         FieldWriter writer;
+        // An ordered object copies all its members whenever it grows.
+        constexpr std::size_t mostFields = 24;
+        writer.object.get_ref<Json::object_t&>().reserve(mostFields);
         fields(writer, const_cast<T&>(value));  // The writer changes no field.
         return std::move(writer.object);
     }

@@ -19,12 +19,34 @@ Head readAssetHead(const ObjectSource& source, std::string_view name) {
     return whileReading("the head of `" + std::string(name) + "`", [&] { return decodeHead(textOf(entry->bytes)); });
 }
 
-std::optional<Reference> readVariantReference(const ObjectSource& source, const std::filesystem::path& path) {
+bool isAsLastCooked(const ObjectSource& source, const Head& head, const NamedSource& named) {
+    const std::filesystem::path path = namedSourcePath(head, named.name);
+    const std::optional<FileBytes> entry = source.entry(path);
+    if (!entry) {
+        return false;
+    }
+    return named == whileReading(path.generic_string(), [&] { return decodeNamedSource(textOf(entry->bytes)); });
+}
+
+/// Returns nothing if there is no such reference, or if a later cook has made it stale.
+std::optional<Reference> readCurrentReference(const ObjectSource& source, const Head& head,
+                                              const std::filesystem::path& path) {
     const std::optional<FileBytes> entry = source.entry(path);
     if (!entry) {
         return std::nullopt;
     }
-    return whileReading(path.generic_string(), [&] { return decodeReference(textOf(entry->bytes)); });
+    Reference reference = whileReading(path.generic_string(), [&] { return decodeReference(textOf(entry->bytes)); });
+
+    const bool bothHaveVersions = !reference.versions.empty() && !head.versions.empty();
+    if (bothHaveVersions && reference.versions != head.versions) {
+        return std::nullopt;
+    }
+    for (const NamedSource& named : reference.namedSources) {
+        if (!isAsLastCooked(source, head, named)) {
+            return std::nullopt;
+        }
+    }
+    return reference;
 }
 
 std::shared_ptr<ObjectSource> openPackSource(const std::string& name, const FileBytes& pack,
@@ -69,17 +91,22 @@ Result<Asset> Library::find(std::string_view name, const Params& params) const {
     return guarded([&] {
         const Head head = readAssetHead(*source_, name);
         const Params resolved = unwrapped(resolveParams(head.inputs, params));
-        const std::optional<Reference> reference = readVariantReference(*source_, referencePath(head, resolved));
+        const std::optional<Reference> reference = readCurrentReference(*source_, head, referencePath(head, resolved));
         if (!reference) {
             throw Failure(ErrorCode::NotFound, "`" + head.name + "` is not cooked for " + describe(resolved));
         }
+        return unwrapped(load(head.name, resolved, reference->manifest));
+    });
+}
 
+Result<Asset> Library::load(std::string_view name, const Params& params, const Blob& manifest) const {
+    return guarded([&] {
         const auto state = std::make_shared<Asset::State>();
         state->source = source_;
-        state->name = head.name;
-        state->digest = reference->manifest.digest;
-        state->params = resolved;
-        state->loadOutputs(reference->manifest);
+        state->name = name;
+        state->digest = manifest.digest;
+        state->params = params;
+        state->loadOutputs(manifest);
         return Asset(state);
     });
 }
@@ -94,7 +121,7 @@ Result<std::vector<Params>> Library::variants(std::string_view name) const {
 
         std::vector<Params> cooked;
         for (const std::filesystem::path& path : source_->entriesIn(revisionFolder(head))) {
-            std::optional<Reference> reference = readVariantReference(*source_, path);
+            std::optional<Reference> reference = readCurrentReference(*source_, head, path);
             if (reference) {
                 cooked.push_back(std::move(reference->params));
             }

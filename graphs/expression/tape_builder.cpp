@@ -18,6 +18,15 @@ std::uint32_t findOrAppend(std::vector<Item>& items, const Item& item) {
 
 }  // namespace
 
+std::size_t TapeBuilder::InstructionHash::operator()(const Instruction& instruction) const noexcept {
+    constexpr std::size_t multiplier = 1'000'003;
+    std::size_t hash = static_cast<std::size_t>(instruction.op) * multiplier + instruction.immediate;
+    for (const Reg argument : instruction.arguments) {
+        hash = hash * multiplier + argument;
+    }
+    return hash;
+}
+
 Reg TapeBuilder::emit(Op op, std::initializer_list<Reg> arguments, std::uint32_t immediate) {
     ++emitCount_;
     Instruction instruction{

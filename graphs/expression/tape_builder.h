@@ -2,7 +2,7 @@
 #pragma once
 
 #include <initializer_list>
-#include <map>
+#include <unordered_map>
 
 #include "expression/tape.h"
 
@@ -24,8 +24,12 @@ public:
     Tape take();
 
 private:
+    struct InstructionHash {
+        std::size_t operator()(const Instruction& instruction) const noexcept;
+    };
+
     Tape tape_;
-    std::map<Instruction, Reg> registers_;
+    std::unordered_map<Instruction, Reg, InstructionHash> registers_;
     std::size_t emitCount_ = 0;
 };
 

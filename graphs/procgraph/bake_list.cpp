@@ -124,7 +124,7 @@ private:
         const fs::path path = pathFrom(listFile, name.text);
         std::error_code ignored;
         if (!fs::is_directory(path, ignored)) {
-            const fs::path file = findGraph(listFile.path.parent_path(), name.text, name.location);
+            const fs::path file = workspace_->names.findGraph(listFile.path.parent_path(), name.text, name.location);
             return {workspace_->graph(file, name.location)};
         }
 

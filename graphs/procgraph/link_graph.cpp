@@ -29,7 +29,7 @@ Program lowerArgumentCode(const Argument& argument, Environment environment, con
     if (port.type == PortType::Code) {
         return lowerCode(argument.code, environment, diagnostics);
     }
-    return lowerExpression(argument.code, port.number, port.fourth(), environment, diagnostics);
+    return lowerExpression(argument.code, port.numberType, port.impliedFourthComponent(), environment, diagnostics);
 }
 
 /// A node with a `count`, such as `graph.each`, evaluates `with` and `start` for each run, so they may read `index`.

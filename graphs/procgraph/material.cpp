@@ -45,7 +45,7 @@ TextureSource readGraphTexture(const Json& json, Workspace& workspace, Diagnosti
         throw InputError(json.location, "a texture is a file name, or an object that names a `graph`");
     }
     const fs::path folder = json.location.file->path.parent_path();
-    const fs::path file = findGraph(folder, graphName->text, graphName->location);
+    const fs::path file = workspace.names.findGraph(folder, graphName->text, graphName->location);
 
     TextureSource texture{json.location};
     texture.graph = workspace.graph(file, graphName->location);
@@ -147,7 +147,8 @@ std::vector<fs::path> materialCandidates(const Graph& graph, const std::string& 
         return {folder / (stem + ".mat")};
     }
 
-    // After the graph's own file comes `materials/` in its folder, and in each folder above it within the package.
+    // The first candidate is `GRAPH_NAME.mat` beside the graph. The others are `materials/NAME.mat` in the graph's
+    // folder and in each folder above it, up to the package's root.
     std::vector<fs::path> candidates{folder / (stem + "_" + name + ".mat")};
     while (true) {
         const fs::path shared = folder / "materials" / (name + ".mat");

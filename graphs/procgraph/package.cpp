@@ -25,40 +25,6 @@ std::string dottedAssetName(const fs::path& package, const fs::path& file) {
     return name;
 }
 
-/// A dot in a name may stand for a folder or for itself, so this looks into every folder that could match.
-void collectAssetFiles(const fs::path& folder, std::string_view name, std::vector<fs::path>& found) {
-    std::error_code ignored;
-    for (const fs::directory_entry& entry : fs::directory_iterator(folderOrCurrent(folder), ignored)) {
-        const fs::path leaf = entry.path().filename();
-        const std::string prefix = leaf.string() + ".";
-        if (name.starts_with(prefix) && entry.is_directory(ignored)) {
-            const bool isOtherPackage = fs::exists(entry.path() / packageFile, ignored);
-            if (!isOtherPackage) {
-                collectAssetFiles(folder / leaf, name.substr(prefix.size()), found);
-            }
-        } else if (leaf.stem() == name && isGraphFile(leaf)) {
-            found.push_back((folder / leaf).lexically_normal());
-        }
-    }
-}
-
-/// Throws InputError if several files have the name.
-std::optional<fs::path> findOnlyAssetFile(const fs::path& folder, const std::string& name) {
-    std::vector<fs::path> found;
-    collectAssetFiles(folder, name, found);
-    if (found.empty()) {
-        return std::nullopt;
-    }
-    if (found.size() == 1) {
-        return found.front();
-    }
-
-    std::sort(found.begin(), found.end());
-    const std::string message = fmt::format("`{}` and `{}` both have the asset name `{}`", found[0].generic_string(),
-                                            found[1].generic_string(), name);
-    throw InputError({}, message, "rename one of them");
-}
-
 std::string hintForMissingAsset(const std::optional<fs::path>& package, const std::string& name) {
     if (!package) {
         return "asset names work inside a package: a folder with a kiln.json";
@@ -89,23 +55,88 @@ std::optional<fs::path> findPackage(const fs::path& folder) {
     return candidate;
 }
 
-AssetName nameAsset(const fs::path& file) {
+const AssetNames::Listing& AssetNames::listingOf(const fs::path& folder) {
+    const std::lock_guard lock(mutex_);
+    const auto [entry, isNew] = listings_.try_emplace(folder.string());
+    Listing& listing = entry->second;
+    if (!isNew) {
+        return listing;
+    }
+
+    std::error_code ignored;
+    for (const fs::directory_entry& item : fs::directory_iterator(folderOrCurrent(folder), ignored)) {
+        const fs::path leaf = item.path().filename();
+        if (isGraphFile(leaf)) {
+            listing.graphFilesByStem.emplace(leaf.stem().string(), leaf.string());
+        }
+        if (leaf == packageFile) {
+            listing.isPackage = true;
+        }
+        if (item.is_directory(ignored)) {
+            listing.subfolders.insert(leaf.string());
+        }
+    }
+    return listing;
+}
+
+std::optional<fs::path> AssetNames::packageOf(const fs::path& folder) {
+    const std::lock_guard lock(mutex_);
+    const auto [entry, isNew] = packages_.try_emplace(folder.string());
+    if (isNew) {
+        entry->second = findPackage(folder);
+    }
+    return entry->second;
+}
+
+/// A dot in a name may stand for a folder or for itself, so this looks into every folder that could match.
+void AssetNames::collectFiles(const fs::path& folder, std::string_view name, std::vector<fs::path>& found) {
+    const Listing& listing = listingOf(folder);
+    const auto [first, last] = listing.graphFilesByStem.equal_range(name);
+    for (auto file = first; file != last; ++file) {
+        found.push_back((folder / file->second).lexically_normal());
+    }
+
+    for (std::size_t dot = name.find('.'); dot != std::string_view::npos; dot = name.find('.', dot + 1)) {
+        const std::string_view subfolder = name.substr(0, dot);
+        if (listing.subfolders.contains(subfolder) && !listingOf(folder / subfolder).isPackage) {
+            collectFiles(folder / subfolder, name.substr(dot + 1), found);
+        }
+    }
+}
+
+std::optional<fs::path> AssetNames::findOnlyFile(const fs::path& folder, const std::string& name) {
+    std::vector<fs::path> found;
+    collectFiles(folder, name, found);
+    if (found.empty()) {
+        return std::nullopt;
+    }
+    if (found.size() == 1) {
+        return found.front();
+    }
+
+    std::sort(found.begin(), found.end());
+    const std::string message = fmt::format("`{}` and `{}` both have the asset name `{}`", found[0].generic_string(),
+                                            found[1].generic_string(), name);
+    throw InputError({}, message, "rename one of them");
+}
+
+AssetName AssetNames::nameOf(const fs::path& file) {
     const std::string stem = file.stem().string();
     if (stem.find_first_not_of('.') == std::string::npos) {
         throw InputError({}, fmt::format("`{}` has no name but dots", file.generic_string()),
                          "an asset's name becomes a folder, so rename the file");
     }
 
-    const std::optional<fs::path> package = findPackage(file.parent_path());
+    const std::optional<fs::path> package = packageOf(file.parent_path());
     if (!package) {
         return {stem, std::nullopt};
     }
     const std::string name = dottedAssetName(*package, file);
-    findOnlyAssetFile(*package, name);  // The search throws if the name is not unique.
+    findOnlyFile(*package, name);  // The search throws if the name is not unique.
     return {name, package};
 }
 
-fs::path findGraph(const fs::path& folder, std::string pathOrName, const Location& namedAt) {
+fs::path AssetNames::findGraph(const fs::path& folder, std::string pathOrName, const Location& namedAt) {
     // A backslash separates folders, unless a file really has one in its name.
     std::error_code ignored;
     if (!fs::exists(folder / pathOrName, ignored)) {
@@ -117,13 +148,13 @@ fs::path findGraph(const fs::path& folder, std::string pathOrName, const Locatio
         return path;
     }
 
-    const std::optional<fs::path> package = findPackage(folder);
+    const std::optional<fs::path> package = packageOf(folder);
     if (package) {
-        if (const std::optional<fs::path> byAssetName = findOnlyAssetFile(*package, pathOrName)) {
+        if (const std::optional<fs::path> byAssetName = findOnlyFile(*package, pathOrName)) {
             return *byAssetName;
         }
     }
-    if (const std::optional<fs::path> byStem = findOnlyAssetFile(path.parent_path(), path.filename().string())) {
+    if (const std::optional<fs::path> byStem = findOnlyFile(path.parent_path(), path.filename().string())) {
         return *byStem;
     }
     throw InputError(namedAt, fmt::format("there is no file or asset `{}`", pathOrName),

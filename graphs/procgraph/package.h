@@ -2,7 +2,10 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,11 +27,35 @@ struct AssetName {
 /// The nearest folder, from `folder` upward, that holds a kiln.json.
 std::optional<std::filesystem::path> findPackage(const std::filesystem::path& folder);
 
-/// Throws InputError if another source in the package has the same name.
-AssetName nameAsset(const std::filesystem::path& file);
+/// Turns files into asset names and back. It looks at each folder once, so it is a snapshot, and naming all the graphs
+/// of a folder takes linear time. Safe to use from several threads.
+class AssetNames {
+public:
+    /// As `findPackage`.
+    std::optional<std::filesystem::path> packageOf(const std::filesystem::path& folder);
+    /// Throws InputError if another source in the package has the same name.
+    AssetName nameOf(const std::filesystem::path& file);
+    /// The file that a path or an asset name means, seen from `folder`. Throws InputError if there is none.
+    std::filesystem::path findGraph(const std::filesystem::path& folder, std::string pathOrName,
+                                    const Location& namedAt);
 
-/// The file that a path or an asset name means, seen from `folder`. Throws InputError if there is none.
-std::filesystem::path findGraph(const std::filesystem::path& folder, std::string pathOrName, const Location& namedAt);
+private:
+    struct Listing {
+        std::multimap<std::string, std::string, std::less<>> graphFilesByStem;
+        std::set<std::string, std::less<>> subfolders;
+        bool isPackage = false;
+    };
+
+    const Listing& listingOf(const std::filesystem::path& folder);
+    void collectFiles(const std::filesystem::path& folder, std::string_view name,
+                      std::vector<std::filesystem::path>& found);
+    /// Throws InputError if several files have the name.
+    std::optional<std::filesystem::path> findOnlyFile(const std::filesystem::path& folder, const std::string& name);
+
+    std::mutex mutex_;
+    std::map<std::string, Listing> listings_;
+    std::map<std::string, std::optional<std::filesystem::path>> packages_;  ///< By a folder inside them.
+};
 
 /// Every graph in and below a folder, in order. Hidden files and folders are left out.
 std::vector<std::filesystem::path> graphsIn(const std::filesystem::path& folder);

@@ -77,7 +77,7 @@ Constant parseTableCell(std::string text, const PortSpec& input, bool hasDecimal
         return parseLiteral(text, input);
     }
 
-    const bool isDecimalMark = input.number != Type::Int && (text[mark] == '.' || hasDecimalCommas);
+    const bool isDecimalMark = input.numberType != Type::Int && (text[mark] == '.' || hasDecimalCommas);
     if (!isDecimalMark && couldGroupThousands(text, mark)) {
         throw InputError({}, fmt::format("`{}` could be thousands or a decimal", text),
                          "format the column without a thousands separator");

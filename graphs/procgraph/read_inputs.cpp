@@ -85,7 +85,7 @@ void readInputRange(const Json& json, PortSpec& input, Diagnostics& diagnostics)
         throw InputError(json.find("min")->location, fmt::format("`min` is above `max` for `{}`", input.name),
                          "swap them");
     }
-    if (input.step && !isValidInputStep(*input.step, input.number)) {
+    if (input.step && !isValidInputStep(*input.step, input.numberType)) {
         throw InputError(json.find("step")->location, "`step` must be above 0, and whole for an int");
     }
 }
@@ -103,7 +103,7 @@ PortSpec readInput(const Json& json, Diagnostics& diagnostics) {
     if (input.type == PortType::Choice) {
         keys.emplace_back("choices");
         readInputChoices(json, input, diagnostics);
-    } else if (input.type == PortType::Number && input.number != Type::Bool) {
+    } else if (input.type == PortType::Number && input.numberType != Type::Bool) {
         appendNames(keys, {"min", "max", "step"});
         readInputRange(json, input, diagnostics);
     }
@@ -125,10 +125,10 @@ std::vector<std::string> inputTypeNames() { return namesIn(inputPrototypes()); }
 
 InputView viewOf(const PortSpec& input) {
     if (input.type == PortType::Value) {
-        return {InputView::Kind::Node, input.number};
+        return {InputView::Kind::Node, input.numberType};
     }
     if (!input.takesText()) {
-        return {InputView::Kind::Number, input.number};
+        return {InputView::Kind::Number, input.numberType};
     }
 
     // Without a default, a colour stands in for the text, because a colour passes the check of every use of text.

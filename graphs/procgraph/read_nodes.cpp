@@ -45,7 +45,8 @@ void readGraphCall(const Json& json, Node& node, GraphReading& reading) {
         reading.workspace->depend(pathFrom(*caller.source, calleeName->text));
     }
     const std::filesystem::path folder = caller.source->path.parent_path();
-    const std::filesystem::path file = findGraph(folder, calleeName->text, calleeName->location);
+    const std::filesystem::path file =
+        reading.workspace->names.findGraph(folder, calleeName->text, calleeName->location);
     node.callee = reading.workspace->graph(file, calleeName->location);
     caller.callDepth = std::max(caller.callDepth, node.callee->callDepth + 1);
 

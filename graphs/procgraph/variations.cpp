@@ -79,7 +79,7 @@ void appendSweepRange(const std::string& item, const PortSpec& input, std::vecto
         failSweepRange(item, input, "never reaches its end");
     }
     const bool isWhole = first == std::floor(first) && step == std::floor(step);
-    if (input.number == Type::Int && !isWhole) {
+    if (input.numberType == Type::Int && !isWhole) {
         failSweepRange(item, input, "needs whole numbers");
     }
     if (stepCount + static_cast<double>(values.size()) >= mostVariants) {
@@ -91,7 +91,7 @@ void appendSweepRange(const std::string& item, const PortSpec& input, std::vecto
         if (std::abs(number) < std::abs(step) * tolerance) {
             number = 0;
         }
-        values.push_back(Constant::of(input.number, std::array{number}));
+        values.push_back(Constant::of(input.numberType, std::array{number}));
         input.check(values.back(), {});
     }
 }
@@ -99,7 +99,7 @@ void appendSweepRange(const std::string& item, const PortSpec& input, std::vecto
 }  // namespace
 
 std::vector<Constant> parseVariation(const std::string& text, const PortSpec& input) {
-    const bool takesRanges = !input.takesText() && input.number != Type::Bool;
+    const bool takesRanges = !input.takesText() && input.numberType != Type::Bool;
     std::vector<Constant> values;
     for (const std::string& item : splitVariationItems(text)) {
         if (takesRanges && item.find("..") != std::string::npos) {

@@ -25,25 +25,76 @@ std::vector<std::string> spellingsOfExtension(const std::string& extension) {
     return {extension, capitalized, capitals};
 }
 
-/// The same path for every way to reach a graph's folder. The file's own name stays, as it names the asset.
-fs::path identityOfGraphFile(const fs::path& file) {
-    const fs::path folder = file.has_parent_path() ? file.parent_path() : ".";
-    return fs::canonical(folder) / file.filename();
+/// The graphs that this thread is in the middle of reading, outermost first.
+thread_local std::vector<fs::path> graphsBeingRead;
+
+/// Lists a graph in `graphsBeingRead` until the end of the scope.
+struct GraphBeingRead {
+    explicit GraphBeingRead(const fs::path& file) { graphsBeingRead.push_back(file); }
+    GraphBeingRead(const GraphBeingRead&) = delete;
+    GraphBeingRead& operator=(const GraphBeingRead&) = delete;
+    ~GraphBeingRead() { graphsBeingRead.pop_back(); }
+};
+
+/// Links may lead to one graph by many paths. The file's own name counts, since it names the asset.
+bool isSameGraphFile(const fs::path& one, const fs::path& other) {
+    std::error_code ignored;
+    return one.filename() == other.filename() && fs::equivalent(one, other, ignored);
+}
+
+void rejectCallCycle(const fs::path& file, const Location& namedAt) {
+    std::string cycle;
+    for (const fs::path& caller : graphsBeingRead) {
+        if (!cycle.empty() || isSameGraphFile(caller, file)) {
+            cycle += caller.filename().string() + " -> ";
+        }
+    }
+    if (!cycle.empty()) {
+        throw InputError(namedAt, "graphs call each other in a cycle: " + cycle + file.filename().string(),
+                         "remove one of these calls");
+    }
+}
+
+/// A graph that has been read already is not read again, so `known` stands for its own calls.
+void rejectDeepCall(const Graph* known, const Location& namedAt) {
+    const int depthBelow = known != nullptr ? known->callDepth : 0;
+    if (static_cast<int>(graphsBeingRead.size()) + depthBelow > deepestCalls) {
+        throw InputError(namedAt, fmt::format("graphs are called too deeply: the limit is {}", deepestCalls));
+    }
 }
 
 }  // namespace
 
-Workspace::Workspace(NodeSpecs specs) : specs_(std::move(specs)) {}
+Workspace::Workspace(NodeSpecs specs, ParallelEach parallelEach)
+    : specs_(std::move(specs)), parallelEach_(parallelEach) {
+    // Absolute paths still work when the working folder has been removed.
+    std::error_code ignored;
+    workingFolder_ = fs::current_path(ignored);
+}
 
-void Workspace::depend(const fs::path& file) { dependencies_.insert(file.lexically_normal()); }
+std::string Workspace::absolutePathOf(const fs::path& file) const {
+    return (workingFolder_ / file).lexically_normal().string();
+}
+
+void Workspace::depend(const fs::path& file) {
+    fs::path normal = file.lexically_normal();
+    const std::lock_guard lock(mutex_);
+    dependencies_.insert(std::move(normal));
+}
 
 SourcePtr Workspace::text(const fs::path& file, const Location& namedAt) {
     depend(file);
-    SourcePtr& known = texts_[fs::absolute(file).lexically_normal()];
-    if (!known) {
-        known = readSource(file, namedAt);
+    const std::string key = absolutePathOf(file);
+    {
+        const std::lock_guard lock(mutex_);
+        const auto known = texts_.find(key);
+        if (known != texts_.end()) {
+            return known->second;
+        }
     }
-    return known;
+    const SourcePtr source = readSource(file, namedAt);
+    const std::lock_guard lock(mutex_);
+    return texts_.emplace(key, source).first->second;
 }
 
 SourcePtr Workspace::textNamedBy(const Json& path) {
@@ -70,50 +121,76 @@ std::vector<fs::path> Workspace::graphsIn(const fs::path& folder) {
     for (const fs::path& file : files) {
         listedFolders_.insert(file.parent_path());
     }
+    readAhead(files);
     return files;
 }
 
+void Workspace::readAhead(const std::vector<fs::path>& files) {
+    std::set<std::string> readBefore;
+    for (const auto& [identity, loaded] : graphs_) {
+        readBefore.insert(identity);
+    }
+    parallelEach_(files.size(), [&](std::size_t index) {
+        try {
+            graph(files[index]);
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the next call of `graph` reports it.
+        }
+    });
+
+    // Which thread came first must not show. It would in the errors of a cycle, and in the path by which a graph is
+    // known if several lead to it. In those cases the graphs are read again later, in order.
+    const bool hasLinkedFolders = distinctFolders_.size() < folderIdentities_.size();
+    std::erase_if(graphs_, [&](const auto& entry) {
+        const bool hasFailed = entry.second.diagnostics.errorCount() > 0;
+        return !readBefore.contains(entry.first) && (hasFailed || hasLinkedFolders);
+    });
+}
+
 void Workspace::checkPackage(const fs::path& folder) {
+    {
+        const std::lock_guard lock(mutex_);
+        if (soundPackages_.contains(folder.string())) {
+            return;
+        }
+    }
     const SourcePtr source = text(folder / packageFile, {});
     const bool isBlank = source->text.find_first_not_of(" \t\n") == std::string::npos;
-    if (isBlank) {
-        return;
+    if (!isBlank) {
+        Diagnostics diagnostics;
+        const Json root = parseJson(source, diagnostics);
+        expectKind(root, Json::Kind::Object, packageFile, diagnostics);
+        diagnostics.throwIfFailed();
     }
-    Diagnostics diagnostics;
-    const Json root = parseJson(source, diagnostics);
-    expectKind(root, Json::Kind::Object, packageFile, diagnostics);
-    diagnostics.throwIfFailed();
+    const std::lock_guard lock(mutex_);
+    soundPackages_.insert(folder.string());
 }
 
-void Workspace::rejectCallCycle(const fs::path& identity, const Location& namedAt) const {
-    const auto first = std::find(callStack_.begin(), callStack_.end(), identity);
-    if (first == callStack_.end()) {
-        return;
+std::string Workspace::identityOfGraph(const fs::path& file) {
+    const std::string folder = absolutePathOf(file.parent_path() / ".");
+    const std::optional<fs::path> package = names.packageOf(file.parent_path());
+
+    const std::lock_guard lock(mutex_);
+    if (!folderIdentities_.contains(folder)) {
+        const std::string realPackage = package ? fs::canonical(*package).string() : "";
+        const fs::path realFolder = fs::canonical(file.has_parent_path() ? file.parent_path() : ".");
+        const std::string identity = realPackage + '\0' + realFolder.string();
+        folderIdentities_[folder] = identity;
+        distinctFolders_.insert(identity);
     }
-    std::string cycle;
-    for (const fs::path& caller : std::span(first, callStack_.end())) {
-        cycle += caller.filename().string() + " -> ";
-    }
-    cycle += identity.filename().string();
-    throw InputError(namedAt, "graphs call each other in a cycle: " + cycle, "remove one of these calls");
+    return folderIdentities_.at(folder) + "/" + file.filename().string();
 }
 
-void Workspace::rejectDeepCall(const fs::path& identity, const Location& namedAt) const {
-    // A graph that has been read already is not read again, so its own calls are counted here.
-    int depth = static_cast<int>(callStack_.size());
+const Workspace::LoadedGraph* Workspace::findLoaded(const std::string& identity) {
+    const std::lock_guard lock(mutex_);
     const auto known = graphs_.find(identity);
-    if (known != graphs_.end() && known->second.graph) {
-        depth += known->second.graph->callDepth;
-    }
-    if (depth > deepestCalls) {
-        throw InputError(namedAt, fmt::format("graphs are called too deeply: the limit is {}", deepestCalls));
-    }
+    return known != graphs_.end() ? &known->second : nullptr;
 }
 
 Workspace::LoadedGraph Workspace::loadGraph(const fs::path& file, const SourcePtr& source) {
+    const GraphBeingRead beingRead(file);
     LoadedGraph loaded;
     loaded.diagnostics.collect([&] {
-        AssetName asset = nameAsset(file);
+        AssetName asset = names.nameOf(file);
         if (asset.package) {
             checkPackage(*asset.package);
         }
@@ -129,25 +206,19 @@ Workspace::LoadedGraph Workspace::loadGraph(const fs::path& file, const SourcePt
 
 GraphPtr Workspace::graph(const fs::path& file, const Location& namedAt) {
     const SourcePtr source = text(file, namedAt);
-    const fs::path identity = identityOfGraphFile(file);
-    rejectCallCycle(identity, namedAt);
-    rejectDeepCall(identity, namedAt);
+    const std::string identity = identityOfGraph(file);
+    const LoadedGraph* loaded = findLoaded(identity);
+    rejectCallCycle(file, namedAt);
+    rejectDeepCall(loaded != nullptr ? loaded->graph.get() : nullptr, namedAt);
 
-    if (!graphs_.contains(identity)) {
-        callStack_.push_back(identity);
-        try {
-            graphs_.emplace(identity, loadGraph(file, source));
-        } catch (...) {
-            // A failure of the machine says nothing about the graph, so the next request reads it again.
-            callStack_.pop_back();
-            throw;
-        }
-        callStack_.pop_back();
+    if (loaded == nullptr) {
+        // A failure of the machine is thrown from here. It says nothing about the graph, and so is not stored.
+        LoadedGraph fresh = loadGraph(file, source);
+        const std::lock_guard lock(mutex_);
+        loaded = &graphs_.emplace(identity, std::move(fresh)).first->second;
     }
-
-    const LoadedGraph& loaded = graphs_.at(identity);
-    loaded.diagnostics.throwIfFailed();
-    return loaded.graph;
+    loaded->diagnostics.throwIfFailed();
+    return loaded->graph;
 }
 
 std::shared_ptr<const MaterialFile> Workspace::loadMaterial(const Graph& graph, const std::string& name) {
@@ -160,11 +231,16 @@ std::shared_ptr<const MaterialFile> Workspace::loadMaterial(const Graph& graph, 
 }
 
 std::shared_ptr<const MaterialFile> Workspace::material(const Graph& graph, const std::string& name) {
-    MaterialsByName& known = materials_[&graph];
-    if (!known.contains(name)) {
-        known.emplace(name, loadMaterial(graph, name));
+    {
+        const std::lock_guard lock(mutex_);
+        const MaterialsByName& known = materials_[&graph];
+        if (known.contains(name)) {
+            return known.at(name);
+        }
     }
-    return known.at(name);
+    const std::shared_ptr<const MaterialFile> loaded = loadMaterial(graph, name);
+    const std::lock_guard lock(mutex_);
+    return materials_[&graph].emplace(name, loaded).first->second;
 }
 
 }  // namespace kiln::graphs

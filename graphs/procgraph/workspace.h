@@ -2,19 +2,25 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <mutex>
 #include <set>
 
 #include "procgraph/graph.h"
 #include "procgraph/material.h"
+#include "procgraph/package.h"
 
 namespace kiln::graphs {
 
 /// Reads each file once, and remembers every path that it looked at.
-/// A workspace is a snapshot, so make a new one to see edits. Only one thread at a time may use it.
+/// A workspace is a snapshot, so make a new one to see edits. Several threads may read through it at once.
 class Workspace {
 public:
-    explicit Workspace(NodeSpecs specs);
+    /// Calls a function with each index below a count, on any threads.
+    using ParallelEach = void (*)(std::size_t count, const std::function<void(std::size_t)>& body);
+
+    Workspace(NodeSpecs specs, ParallelEach parallelEach);
 
     /// Throws InputError with everything that is wrong in the graph and in those that it calls.
     GraphPtr graph(const std::filesystem::path& file, const Location& namedAt = {});
@@ -29,16 +35,20 @@ public:
     /// Reads a file that need not exist, and whose extension may be in capitals. Null if there is none.
     SourcePtr textIfAny(const std::filesystem::path& file);
 
-    /// As the free function `graphsIn`. It also notes the folders, since a new graph in them would change the answer.
+    /// As the free function `graphsIn`. It also notes the folders, since a new graph in them would change the answer,
+    /// and reads the graphs side by side, so that `graph` has them ready. No other thread may be reading meanwhile.
     std::vector<std::filesystem::path> graphsIn(const std::filesystem::path& folder);
     /// Throws InputError if the folder's kiln.json is malformed. Its bake list is not read.
     void checkPackage(const std::filesystem::path& folder);
 
     /// Notes a file that a result depends on, even if by its absence.
     void depend(const std::filesystem::path& file);
+    /// These two are for when all reading is done.
     const std::set<std::filesystem::path>& dependencies() const { return dependencies_; }
     const std::set<std::filesystem::path>& listedFolders() const { return listedFolders_; }
     const NodeSpecs& specs() const { return specs_; }
+
+    AssetNames names;
 
 private:
     struct LoadedGraph {
@@ -47,16 +57,27 @@ private:
     };
     using MaterialsByName = std::map<std::string, std::shared_ptr<const MaterialFile>>;
 
-    void rejectCallCycle(const std::filesystem::path& identity, const Location& namedAt) const;
-    void rejectDeepCall(const std::filesystem::path& identity, const Location& namedAt) const;
+    std::string absolutePathOf(const std::filesystem::path& file) const;
+    /// Paths that lead to one folder through links give one graph, unless they lie in different packages, whose
+    /// materials and assets the graph would then use.
+    std::string identityOfGraph(const std::filesystem::path& file);
+    const LoadedGraph* findLoaded(const std::string& identity);
     LoadedGraph loadGraph(const std::filesystem::path& file, const SourcePtr& source);
+    void readAhead(const std::vector<std::filesystem::path>& files);
     std::shared_ptr<const MaterialFile> loadMaterial(const Graph& graph, const std::string& name);
 
     NodeSpecs specs_;
-    std::map<std::filesystem::path, SourcePtr> texts_;
-    std::map<std::filesystem::path, LoadedGraph> graphs_;
+    ParallelEach parallelEach_;
+    std::filesystem::path workingFolder_;
+
+    /// Files are read outside the lock. If two threads read the same one, both use the result that is stored first.
+    std::mutex mutex_;
+    std::map<std::string, SourcePtr> texts_;
+    std::map<std::string, LoadedGraph> graphs_;
     std::map<const Graph*, MaterialsByName> materials_;
-    std::vector<std::filesystem::path> callStack_;  ///< The graphs that are being read, outermost first.
+    std::map<std::string, std::string> folderIdentities_;  ///< By the folder's absolute path.
+    std::set<std::string> distinctFolders_;                ///< The values of `folderIdentities_`.
+    std::set<std::string> soundPackages_;
     std::set<std::filesystem::path> dependencies_;
     std::set<std::filesystem::path> listedFolders_;
 };

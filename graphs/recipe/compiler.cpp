@@ -68,7 +68,8 @@ Type typeOfDeclaredFunction(const Syntax& function, bool isMain) {
         if (defaultValue.isPresent() && !isMain) {
             throw InputError(defaultValue.location, "only the parameters of `main` can have defaults");
         }
-        type.parts.push_back(parameter.parts[0]);
+        const Syntax& parameterType = parameter.parts[0];
+        type.parts.push_back(parameterType);
     }
     type.parts.push_back(function.resultType());
     return resolveType(type);
@@ -171,7 +172,8 @@ private:
 
     FileImports readImports(const std::vector<const Syntax*>& declarations) {
         FileImports imports;
-        imports.opened.push_back(builtinModule(""));
+        const SymbolsPtr namesThatNeedNoImport = builtinModule("");
+        imports.opened.push_back(namesThatNeedNoImport);
         for (const Syntax* declaration : declarations) {
             diagnostics_.collect([&] { addImport(*declaration, imports); });
         }

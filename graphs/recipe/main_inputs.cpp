@@ -40,7 +40,7 @@ Constant constantOfDefault(const Code& value, const PortSpec& input, const Progr
     if (value.type.kind == Kind::String) {
         return Constant::ofText(textOfConstant(value, program));
     }
-    return Constant::of(input.number, numbers);
+    return Constant::of(input.numberType, numbers);
 }
 
 }  // namespace

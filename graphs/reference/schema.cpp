@@ -58,7 +58,7 @@ Schema codeSchema() {
 
 /// A literal or an expression. A vector may also be an array of those.
 Schema numberPortSchema(const PortSpec& port) {
-    Schema literal = typeSchema(port.number == Type::Bool ? "boolean" : "number");
+    Schema literal = typeSchema(port.numberType == Type::Bool ? "boolean" : "number");
     if (port.min) {
         literal["minimum"] = *port.min;
     }
@@ -67,7 +67,7 @@ Schema numberPortSchema(const PortSpec& port) {
     }
 
     std::vector<Schema> options{literal, stringSchema()};
-    const std::size_t width = widthOf(port.number);
+    const std::size_t width = widthOf(port.numberType);
     if (width > 1) {
         Schema vector = arraySchema(anyOfSchema(options));
         vector["minItems"] = port.isColor ? 3 : width;

@@ -19,13 +19,13 @@ std::string describeExpectedLiteral(const PortSpec& port) {
     if (port.isColor) {
         return "a colour: \"#rrggbb\", or an array of 3 or 4 numbers";
     }
-    if (port.number == Type::Bool) {
+    if (port.numberType == Type::Bool) {
         return "true or false";
     }
-    if (widthOf(port.number) == 1) {
+    if (widthOf(port.numberType) == 1) {
         return "a number";
     }
-    return fmt::format("a number or an array of {} numbers", widthOf(port.number));
+    return fmt::format("a number or an array of {} numbers", widthOf(port.numberType));
 }
 
 std::string describeGivenLiteral(const Json& json) {
@@ -48,11 +48,11 @@ std::vector<double> numbersOfVectorLiteral(const Json& array, const PortSpec& po
         numbers.push_back(item.number);
     }
 
-    const std::optional<float> fourth = port.fourth();
+    const std::optional<float> fourth = port.impliedFourthComponent();
     if (fourth && numbers.size() == 3) {
         numbers.push_back(*fourth);
     }
-    if (numbers.size() != widthOf(port.number) || numbers.size() == 1) {
+    if (numbers.size() != widthOf(port.numberType) || numbers.size() == 1) {
         return {};
     }
     return numbers;
@@ -60,7 +60,7 @@ std::vector<double> numbersOfVectorLiteral(const Json& array, const PortSpec& po
 
 /// Empty if the literal does not suit the port.
 std::vector<double> numbersOfLiteral(const Json& json, const PortSpec& port) {
-    const Json::Kind scalarKind = port.number == Type::Bool ? Json::Kind::Bool : Json::Kind::Number;
+    const Json::Kind scalarKind = port.numberType == Type::Bool ? Json::Kind::Bool : Json::Kind::Number;
     if (json.is(scalarKind)) {
         return {json.number};
     }
@@ -94,7 +94,7 @@ Constant constantOfLiteral(const Json& json, const PortSpec& port) {
     if (numbers.empty()) {
         failWrongLiteralType(json, port);
     }
-    return Constant::of(port.number, numbers);
+    return Constant::of(port.numberType, numbers);
 }
 
 }  // namespace
@@ -122,7 +122,7 @@ Constant parseLiteral(const std::string& text, const PortSpec& port) {
     if (const std::optional<double> number = parseDecimal(withoutPlus)) {
         json.number = *number;
         const bool isZeroOrOne = json.number == 0 || json.number == 1;
-        const bool isBool = port.number == Type::Bool && isZeroOrOne;
+        const bool isBool = port.numberType == Type::Bool && isZeroOrOne;
         json.kind = isBool ? Json::Kind::Bool : Json::Kind::Number;
         return readLiteral(json, port);
     }

@@ -43,14 +43,14 @@ void checkPortFileType(const PortSpec& port, const std::string& file, const Loca
 
 /// A bound is rounded as values are, so that a value which is written like the bound lies within it.
 double roundedPortBound(const PortSpec& port, double bound) {
-    if (isFloating(port.number)) {
+    if (isFloating(port.numberType)) {
         return static_cast<float>(bound);
     }
     return bound;
 }
 
 void checkPortRange(const PortSpec& port, const Constant& value, const Location& location) {
-    const bool isInt = port.number == Type::Int;
+    const bool isInt = port.numberType == Type::Int;
     for (std::size_t component = 0; component < widthOf(*value.type); ++component) {
         const double given = value.numbers.at(component);
         const bool isTooLow = port.min && given < roundedPortBound(port, *port.min);
@@ -119,7 +119,7 @@ PortSpec PortSpec::byDefault(std::initializer_list<double> values) && {
 }
 
 PortSpec PortSpec::byDefault(const std::vector<double>& values) && {
-    defaultValue = Constant::of(number, values);
+    defaultValue = Constant::of(numberType, values);
     required = false;
     return std::move(*this);
 }
@@ -160,7 +160,7 @@ PortSpec PortSpec::withParent(std::string portName) && {
     return std::move(*this);
 }
 
-std::optional<float> PortSpec::fourth() const {
+std::optional<float> PortSpec::impliedFourthComponent() const {
     if (isColor) {
         return 1.0F;
     }
@@ -175,7 +175,7 @@ bool PortSpec::takesText() const {
 }
 
 std::string PortSpec::typeName() const {
-    std::string numberName(isColor ? "color" : nameOf(number));
+    std::string numberName(isColor ? "color" : nameOf(numberType));
     switch (type) {
         case PortType::Number: return numberName;
         case PortType::Text: return "string";
@@ -238,7 +238,7 @@ std::size_t NodeSpec::resultIndex(std::string_view name) const {
     return results.size();
 }
 
-bool NodeSpec::callsGraph() const { return !ports.empty() && ports.front().type == PortType::Graph; }
+bool NodeSpec::callsGraph() const { return kind == NodeKind::Call || kind == NodeKind::Each; }
 
 const NodeSpec& findSpec(const NodeSpecs& specs, const std::string& op, const Location& location) {
     for (const NodeSpec* spec : specs) {
@@ -258,7 +258,7 @@ const NodeSpec& findSpec(const NodeSpecs& specs, const std::string& op, const Lo
 namespace port {
 
 PortSpec number(std::string name, Type type, std::string doc) {
-    return {.name = std::move(name), .type = PortType::Number, .doc = std::move(doc), .number = type};
+    return {.name = std::move(name), .type = PortType::Number, .doc = std::move(doc), .numberType = type};
 }
 
 PortSpec real(std::string name, std::string doc) { return number(std::move(name), Type::Float, std::move(doc)); }
@@ -295,11 +295,11 @@ PortSpec code(std::string name, std::string doc) {
 }
 
 PortSpec expression(std::string name, Type type, std::string doc) {
-    return {.name = std::move(name), .type = PortType::Expression, .doc = std::move(doc), .number = type};
+    return {.name = std::move(name), .type = PortType::Expression, .doc = std::move(doc), .numberType = type};
 }
 
 PortSpec numbers(std::string name, Type type, std::string doc) {
-    return {.name = std::move(name), .type = PortType::Numbers, .doc = std::move(doc), .number = type};
+    return {.name = std::move(name), .type = PortType::Numbers, .doc = std::move(doc), .numberType = type};
 }
 
 PortSpec value(std::string name, Contents accepts, std::string doc) {

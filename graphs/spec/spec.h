@@ -57,7 +57,7 @@ struct PortSpec {
     std::string name;
     PortType type = PortType::Number;
     std::string doc;
-    Type number = Type::Float;
+    Type numberType = Type::Float;
     bool isColor = false;
     Contents accepts = 0;
     std::optional<Constant> defaultValue;
@@ -85,7 +85,7 @@ struct PortSpec {
     PortSpec withParent(std::string portName) &&;
 
     /// The fourth component, if three numbers may stand for this port's vec4.
-    std::optional<float> fourth() const;
+    std::optional<float> impliedFourthComponent() const;
     bool takesText() const;
     /// The type as the reference shows it, such as "vec3" or "code".
     std::string typeName() const;
@@ -120,6 +120,15 @@ struct ResultSpec {
     Contents makes = holds::points;
 };
 
+/// How the planner treats a node.
+enum class NodeKind : std::uint8_t {
+    Plain,   ///< It runs on the values of its ports.
+    Call,    ///< The nodes of the graph on its first port take its place.
+    Each,    ///< A loop: it makes that call `count` times, and merges the results.
+    Switch,  ///< If `index` is known before anything runs, that node of `in` takes its place.
+    Result,  ///< It picks one of another node's results. Only the planner makes such nodes.
+};
+
 struct NodeSpec {
     std::string op;
     int version = 1;  ///< Raise it whenever the same ports would give another result.
@@ -128,6 +137,7 @@ struct NodeSpec {
     Contents makes = 0;   ///< With 0, the node makes the same kind of value that it is given.
     AttributeTypes adds;  ///< Attributes that the node creates, other than standard ones.
     std::vector<ResultSpec> results;
+    NodeKind kind = NodeKind::Plain;
 
     /// Gives `ports.size()` if there is no such port.
     std::size_t portIndex(std::string_view name) const;

@@ -27,7 +27,7 @@ const char* utf16OrderOf(std::string_view bytes) {
     return nullptr;
 }
 
-std::string fromUtf16(std::string_view bytes, const char* order) {
+std::string fromUtf16(const std::string& bytes, const char* order) {
     if (bytes.size() > std::numeric_limits<std::int32_t>::max()) {
         throw std::length_error("UTF-16 text is limited to 2 GiB; save the file as UTF-8");
     }
@@ -72,6 +72,7 @@ std::optional<std::size_t> firstInvalidByte(std::string_view text) {
     while (next < text.size()) {
         const std::size_t start = next;
         UChar32 character = 0;
+        // NOLINTNEXTLINE(bugprone-inc-dec-in-conditions): the increments are inside ICU's macro.
         U8_NEXT(bytes, next, text.size(), character);
         if (character <= 0) {
             return start;

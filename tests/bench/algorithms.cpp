@@ -6,8 +6,8 @@
 #include "bench/measure.h"
 #include "eval/planner.h"
 #include "eval/ports.h"
+#include "math/context.h"
 #include "math/parallel.h"
-#include "math/simd.h"
 #include "ops/points/generate.h"
 #include "ops/terrain/erosion.h"
 #include "ops/terrain/grid.h"
@@ -111,9 +111,7 @@ void benchErosion() {
     const double tenfoldSeconds = secondsToErode(hillsToErode(3240), /*runs=*/2);
 
     double scalarSeconds = 0;
-    limitSimd(Simd::Baseline);
-    withThreads(1, [&] { scalarSeconds = secondsToErode(terrain, /*runs=*/1); });
-    limitSimd(widestSimd());
+    withSimd(Simd::Baseline, [&] { withThreads(1, [&] { scalarSeconds = secondsToErode(terrain, /*runs=*/1); }); });
 
     const std::string note =
         fmt::format("1025 x 1025, 60 steps; ten times the cells take {:.1f} times as long (target 13)",

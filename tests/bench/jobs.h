@@ -39,6 +39,10 @@ void benchSamples();
 void benchScaling();
 void benchThreads();
 
+// sessions.cpp
+void benchWarmSession();
+void benchUnchangedPackage();
+
 // wind.cpp
 void benchWhirl();
 void benchManyBoxes();

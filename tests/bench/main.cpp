@@ -7,7 +7,7 @@
 
 #include "bench/jobs.h"
 #include "bench/measure.h"
-#include "system/memory.h"
+#include "process.h"
 
 namespace kiln::test {
 namespace {
@@ -19,13 +19,17 @@ struct BenchJob {
 
 std::vector<BenchJob> benchJobs() {
     return {
-        {"hills", benchHills},         {"rocks", benchRocks},       {"sparks", benchSparks},
-        {"smoke", benchSmoke},         {"fbm", benchNoise},         {"preview", benchPreview},
-        {"lods", benchLevelsOfDetail}, {"erosion", benchErosion},   {"decode", benchDecoding},
-        {"memory", benchLongSequence}, {"mixed", benchMixedScene},  {"sweep", benchSweep},
-        {"hit", benchCacheHit},        {"whirl", benchWhirl},       {"boxes", benchManyBoxes},
-        {"recipes", benchRecipes},     {"sizes", benchExportSizes}, {"samples", benchSamples},
+        {"hills", benchHills},         {"rocks", benchRocks},
+        {"sparks", benchSparks},       {"smoke", benchSmoke},
+        {"fbm", benchNoise},           {"preview", benchPreview},
+        {"lods", benchLevelsOfDetail}, {"erosion", benchErosion},
+        {"decode", benchDecoding},     {"memory", benchLongSequence},
+        {"mixed", benchMixedScene},    {"sweep", benchSweep},
+        {"hit", benchCacheHit},        {"whirl", benchWhirl},
+        {"boxes", benchManyBoxes},     {"recipes", benchRecipes},
+        {"sizes", benchExportSizes},   {"samples", benchSamples},
         {"scaling", benchScaling},     {"threads", benchThreads},
+        {"warm", benchWarmSession},    {"package", benchUnchangedPackage},
     };
 }
 
@@ -64,7 +68,7 @@ void runJobs(const std::vector<std::string>& names) {
 }  // namespace kiln::test
 
 int main(int count, char** arguments) {
-    kiln::system::keepFreedMemory();
+    kiln::cli::keepFreedMemory();
     try {
         const std::vector<std::string> names(arguments + 1, arguments + count);
         kiln::test::runJobs(names);

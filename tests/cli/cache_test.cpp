@@ -57,7 +57,7 @@ TEST_CASE("gc removes what was used longest ago, leaves other files alone, and a
     CHECK(report(project, "cache gc --max-size 0")["bytes"] == 0);
     CHECK(project.filesIn(".kiln").size() == 2);
     CHECK(project.read(".kiln/objects/notes.txt") == "mine");
-    CHECK(openAsset.frame("rock", 0, 1));
+    CHECK(openAsset.frame("rock", /*frame=*/0, /*level=*/1));
     CHECK(project.kiln("cache gc").status == 2);
     CHECK(project.kiln("cache gc --max-size 1G --cache nowhere").status == 0);
     CHECK_FALSE(project.has("nowhere"));
@@ -120,24 +120,27 @@ TEST_CASE("eight overlapping sweeps beside a gc that wants everything gone all s
 TEST_CASE("kill -9 at a hundred moments leaves nothing wrong, and a sweep resumes") {
     const Project project;
     writeSweptGraph(project);
-    const std::string sweep = "sweep g.procGraph --vary seed=1..60 -o out";
-    const std::vector<std::string> clean = digestsIn(report(project, sweep + "-clean --cache clean"));
+    const std::string sweep = "sweep g.procGraph --vary seed=1..60";
+    const std::vector<std::string> clean = digestsIn(report(project, sweep + " -o out-clean --cache clean"));
 
     // The moments are spread, in a shuffled order, over the time that an uninterrupted sweep takes.
-    const double sweepSeconds = project.kiln(sweep + "-timed --cache timed").seconds;
+    const double sweepSeconds = project.kiln(sweep + " -o out-timed --cache timed").seconds;
     int killed = 0;
     for (int moment = 0; moment < 100; ++moment) {
-        const int shuffled = 1 + moment * 37 % 100;
-        const double timeout = sweepSeconds * shuffled / 120;
-        const Run run =
-            project.run(fmt::format("timeout -s KILL {:f} {} {}", timeout, program(), commandToKill(moment, sweep)));
+        // The stride has no factor in common with 100, so each of the first 100 steps occurs once.
+        constexpr int stride = 37;
+        constexpr int stepsPerSweep = 120;
+        const int step = 1 + moment * stride % 100;
+        const double timeout = sweepSeconds * step / stepsPerSweep;
+        const Run run = project.run(
+            fmt::format("timeout -s KILL {:f} {} {}", timeout, program(), commandToKill(moment, sweep + " -o out")));
         if (run.status != 0) {
             ++killed;
         }
     }
     CHECK(killed > 10);
     CHECK(report(project, "cache verify")["damaged"] == 0);
-    CHECK(digestsIn(report(project, sweep)) == clean);
+    CHECK(digestsIn(report(project, sweep + " -o out")) == clean);
     CHECK(project.read("out/g/seed=60/rock.glb") == project.read("out-clean/g/seed=60/rock.glb"));
 
     const Json extended = report(project, "sweep g.procGraph --vary seed=1..61");
@@ -154,15 +157,16 @@ TEST_CASE("a full disk and a read-only cache get clear messages, and hits need n
     writeSweptGraph(project);
     project.write("session", "kiln=" + program() + R"(
         mkdir disk && mount -t tmpfs -o size=256k none disk
-        "$kiln" cook g.procGraph --cache disk -q; echo $?
-        "$kiln" cook g.procGraph --cache disk -q -p rings=900; echo $?
-        "$kiln" cache verify --cache disk -q; echo $?
+        "$kiln" cook g.procGraph --cache disk -q; echo "small cook: $?"
+        "$kiln" cook g.procGraph --cache disk -q -p rings=900; echo "too large: $?"
+        "$kiln" cache verify --cache disk -q; echo "verify: $?"
         mount -o remount,ro,size=256k disk
-        "$kiln" cook g.procGraph --cache disk -q; echo $?
-        "$kiln" cook g.procGraph --cache disk -q -p seed=2; echo $?
-        "$kiln" cache gc --max-size 0 --cache disk -q; echo $?)");
+        "$kiln" cook g.procGraph --cache disk -q; echo "read-only hit: $?"
+        "$kiln" cook g.procGraph --cache disk -q -p seed=2; echo "read-only miss: $?"
+        "$kiln" cache gc --max-size 0 --cache disk -q; echo "read-only gc: $?"
+    )");
     const Run run = project.run("unshare --map-root-user --mount sh session");
-    CHECK(run.out == "0\n3\n0\n0\n3\n3\n");
+    CHECK(run.out == "small cook: 0\ntoo large: 3\nverify: 0\nread-only hit: 0\nread-only miss: 3\nread-only gc: 3\n");
     CHECK_SAYS(run.err, "cannot write in disk/tmp: No space left on device");
     CHECK_SAYS(run.err, "cannot write in disk/tmp: Read-only file system");
 }

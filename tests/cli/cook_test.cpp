@@ -83,7 +83,8 @@ TEST_CASE("parameters come from flags and files, and the cache from a flag or th
         "label": { "type": "string", "default": "" },
         "width": { "type": "float", "default": 0.04 },
         "on": { "type": "bool", "default": false } })";
-    project.write("g.procGraph", graphOf(R"("out": { "op": "mesh.cube", "size": "$size" })", "", inputs));
+    project.write("g.procGraph",
+                  graphOf(R"("out": { "op": "mesh.cube", "size": "$size" })", /*outputKeys=*/"", inputs));
     project.write("p.json", R"({ "label": "file", "on": true, })");
     const Json cooked = report(project, "cook -p size=[1,2,3.5] g.procGraph --params p.json -p 'label=a,b=c'");
     const Json expected{{"size", {1, 2, 3.5}}, {"label", "a,b=c"}, {"width", 0.04}, {"on", true}};

@@ -224,7 +224,7 @@ TEST_CASE("Blender imports materials, lights, rigid bodies and morph targets") {
     const std::string nodes = R"(
         "ball": { "op": "mesh.sphere" },
         "out": { "op": "geo.set", "in": "@ball", "code": "position.y *= 1 + time" })";
-    const Cooked stretching = project.cook(graphOf(nodes, "", timelineOf(10, 5)));
+    const Cooked stretching = project.cook(graphOf(nodes, /*outputKeys=*/"", timelineOf(10, 5)));
     report(project, "export g.procGraph --as gltf --quantize -o out");
     const Json box = readInBlender(project, "out/g/g.glb 10 3")["boxes"][0].front();
     const Surface expected(*stretching.frame(3));
@@ -241,7 +241,7 @@ TEST_CASE("OpenVDB's tools read every frame of smoke, with the same grids and th
     const std::string nodes = R"(
         "puff": { "op": "particles.simulate", "burst": 1, "start": 0.2, "birth": "size = 0.5" },
         "out": { "op": "smoke.simulate", "from": "@puff", "cell": 0.1 })";
-    const Cooked smoke = project.cook(graphOf(nodes, "", timelineOf(10, 5)));
+    const Cooked smoke = project.cook(graphOf(nodes, /*outputKeys=*/"", timelineOf(10, 5)));
     report(project, "export g.procGraph --as vdb -o out");
     CHECK(smoke.frame(0)->bricks.empty());
     for (const std::size_t index : {0U, 4U}) {

@@ -107,7 +107,7 @@ std::string gltfTextOfAnimatedCube(const Project& project, const std::string& co
     constexpr const char* nodes = R"(
         "box": { "op": "mesh.cube" },
         "out": { "op": "geo.set", "in": "@box", "code": "%s" })";
-    project.write("g.procGraph", graphOf(fmt::sprintf(nodes, code), "", timelineOf(10, 5)));
+    project.write("g.procGraph", graphOf(fmt::sprintf(nodes, code), /*outputKeys=*/"", timelineOf(10, 5)));
     exportGraph(project, "gltf");
 
     const std::string file = exportedFile(project, "g.glb");
@@ -120,7 +120,7 @@ std::string gltfTextOfAnimatedCube(const Project& project, const std::string& co
 TEST_CASE("an export is cached and always the same, tidies up after itself, and says which formats suit") {
     const Project project;
     const std::string nodes = R"("out": { "op": "particles.simulate", "rate": 10 })";
-    project.write("g.procGraph", graphOf(nodes, "", timelineOf(10, 5)));
+    project.write("g.procGraph", graphOf(nodes, /*outputKeys=*/"", timelineOf(10, 5)));
     const Json first = exportGraph(project, "ply");
     CHECK(first["fps"] == 10);
     CHECK(first["files"].size() == 5);
@@ -131,7 +131,7 @@ TEST_CASE("an export is cached and always the same, tidies up after itself, and 
     CHECK(exportGraph(project, "ply", "--cache other -j 1") == first);
 
     project.write("out/g/out.0004.ply", "mine");
-    project.write("g.procGraph", graphOf(nodes, "", timelineOf(10, 3)));
+    project.write("g.procGraph", graphOf(nodes, /*outputKeys=*/"", timelineOf(10, 3)));
     exportGraph(project, "ply");
     CHECK_FALSE(project.has("out/g/out.0003.ply"));
     CHECK(exportedFile(project, "out.0004.ply") == "mine");
@@ -159,7 +159,7 @@ TEST_CASE("a deforming mesh comes back from its VAT at the texture's width, one 
     const std::string nodes = R"x(
         "sheet": { "op": "mesh.grid", "cells": 3 },
         "out": { "op": "geo.set", "in": "@sheet", "code": "position.y = time * rand(index)" })x";
-    const Cooked wave = project.cook(graphOf(nodes, "", timelineOf(10, 5)));
+    const Cooked wave = project.cook(graphOf(nodes, /*outputKeys=*/"", timelineOf(10, 5)));
     constexpr std::size_t vertexCount = 16;
 
     for (const int width : {15, 16, 17}) {
@@ -182,7 +182,7 @@ TEST_CASE("a VAT's slot rests between two particles, and an empty effect exports
     const Project project;
     const std::string shortLived =
         R"("out": { "op": "particles.simulate", "rate": 10, "birth": "life = 0.05; position.x = id" })";
-    project.write("g.procGraph", graphOf(shortLived, "", timelineOf(10, 5)));
+    project.write("g.procGraph", graphOf(shortLived, /*outputKeys=*/"", timelineOf(10, 5)));
     const Json vat = exportGraph(project, "vat", "--float32");
     CHECK(vat["width"] == 2);
     for (std::size_t frame = 0; frame < 5; ++frame) {
@@ -192,7 +192,8 @@ TEST_CASE("a VAT's slot rests between two particles, and an empty effect exports
         CHECK(vatTexel(project, vat, "position", restingSlot, frame).w == 0);
     }
 
-    project.write("g.procGraph", graphOf(R"("out": { "op": "particles.simulate" })", "", timelineOf(10, 1)));
+    project.write("g.procGraph",
+                  graphOf(R"("out": { "op": "particles.simulate" })", /*outputKeys=*/"", timelineOf(10, 1)));
     for (const char* format : {"vat", "ply", "flipbook"}) {
         CHECK(exportGraph(project, format)["frames"] == 1);
     }
@@ -276,10 +277,10 @@ TEST_CASE("voxels wider than a model, and level sets, come back as they were") {
     const std::string nodes = R"x(
         "grid": { "op": "voxels.grid", "size": [5, 7, 301] },
         "out": { "op": "geo.set", "in": "@grid", "code": "slot = int(3 * rand(index, frame))" })x";
-    const Cooked voxels = project.cook(graphOf(nodes, "", timelineOf(10, 5)));
+    const Cooked voxels = project.cook(graphOf(nodes, /*outputKeys=*/"", timelineOf(10, 5)));
     exportGraph(project, "vox");
     const std::string importNode = R"("out": { "op": "voxels.import", "file": "out/g/out.vox", "frame": "frame" })";
-    const Cooked back = project.cook(graphOf(importNode, "", timelineOf(10, 5)));
+    const Cooked back = project.cook(graphOf(importNode, /*outputKeys=*/"", timelineOf(10, 5)));
     CHECK(runtime::voxelsOf(*back.frame(3)) == runtime::voxelsOf(*voxels.frame(3)));
 
     project.write("g.procGraph",
@@ -311,7 +312,7 @@ TEST_CASE("a VAT far from the origin keeps its precision, and a mirrored instanc
         "spots": { "op": "points.grid", "count": [3, 1, 1] },
         "moved": { "op": "geo.set", "in": "@spots", "code": "position.y = 1000 + time; scale.y = -2" },
         "out": { "op": "geo.instance", "in": "@box", "on": "@moved" })";
-    project.write("g.procGraph", graphOf(nodes, "", timelineOf(10, 5)));
+    project.write("g.procGraph", graphOf(nodes, /*outputKeys=*/"", timelineOf(10, 5)));
     const Json vat = exportGraph(project, "vat", "--width 2");
 
     const glm::dvec4 position = vatTexel(project, vat, "position", 0, 3);
@@ -323,7 +324,7 @@ TEST_CASE("a VAT far from the origin keeps its precision, and a mirrored instanc
 TEST_CASE("a looping flipbook keeps its period, and no two properties of a PLY file share a name") {
     const Project project;
     const std::string nodes = R"("out": { "op": "particles.simulate", "burst": 1, "birth": "x = 1; red = 2" })";
-    project.write("g.procGraph", graphOf(nodes, "", loopingTimelineOf(10, 10)));
+    project.write("g.procGraph", graphOf(nodes, /*outputKeys=*/"", loopingTimelineOf(10, 10)));
     const Json flipbook = exportGraph(project, "flipbook", "--cell 16 --padding 1 --cells 4");
     CHECK(flipbook["frames"].get<double>() / flipbook["fps"].get<double>() == Approx(1));
 

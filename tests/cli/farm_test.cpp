@@ -61,7 +61,7 @@ TEST_CASE("a sweep over two Slurm nodes gives the digests of a local one, report
     const Project project;
     writeSweptGraph(project);
     const std::string slowNode = R"("out": { "op": "particles.simulate", "burst": 9999, "substeps": 1000 })";
-    project.write("slow.procGraph", graphOf(slowNode, "", timelineOf(1, 100000)));
+    project.write("slow.procGraph", graphOf(slowNode, /*outputKeys=*/"", timelineOf(1, 100000)));
     project.write("session", "kiln=" + program() + slurmSession);
     const Run run = project.run(quotedSource("tests/support/two_node_slurm") + " timeout 200 sh session");
     REQUIRE_MESSAGE(run.status == 0, run.err);

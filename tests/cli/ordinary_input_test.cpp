@@ -150,7 +150,7 @@ TEST_CASE("files as people save them give the clean files' digests") {
     CHECK(cookWithAllFilesChanged(unchanged, replacing(".meta", ".META")) == clean);
 }
 
-TEST_CASE("what stands in place of a file, or cannot be told, is named") {
+TEST_CASE("errors name LFS pointers, merge conflicts, curly quotes and decimal commas") {
     const std::string lfsPointer = "version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 1\n";
     for (const auto& [name, text] : cleanFiles) {
         INFO(std::string(name));
@@ -175,7 +175,7 @@ TEST_CASE("each limit is refused at once, in a process with little memory") {
     project.write("nested.procGraph", std::string(100'000, '['));
     project.write("brackets.procGraph",
                   graphOf(fmt::sprintf(R"("out": { "op": "mesh.cube", "size": "%s" })", brackets)));
-    project.write("frames.procGraph", graphOf(cube, "", timelineOf(1, 100001)));
+    project.write("frames.procGraph", graphOf(cube, /*outputKeys=*/"", timelineOf(1, 100001)));
 
     project.write("deep0.procGraph", graphOf(cube));
     for (int depth = 1; depth < 34; ++depth) {
@@ -187,7 +187,8 @@ TEST_CASE("each limit is refused at once, in a process with little memory") {
     project.write("more.procGraph", graphThatCallsAThousandTimes("many"));
 
     const std::string hugeCount = R"("inputs": { "n": { "type": "int", "default": 200000000 } })";
-    project.write("large.procGraph", graphOf(R"("out": { "op": "points.random", "count": "$n" })", "", hugeCount));
+    project.write("large.procGraph",
+                  graphOf(R"("out": { "op": "points.random", "count": "$n" })", /*outputKeys=*/"", hugeCount));
 
     const std::vector<Refusal> refusals{
         {"cook long", "16 MiB"},
@@ -211,7 +212,7 @@ TEST_CASE("no name in a graph leads a file out of the cache or -o") {
     project.write("a/b/secret.glsl", "");
     project.write("a/b/c/g.mat", R"({ "shader": "../secret.glsl" })");
     const std::string inputs = R"("inputs": { "name": { "type": "string", "default": "a" } })";
-    project.write("a/b/c/g.procGraph", graphOf(R"("out": { "op": "mesh.cube" })", "", inputs));
+    project.write("a/b/c/g.procGraph", graphOf(R"("out": { "op": "mesh.cube" })", /*outputKeys=*/"", inputs));
     project.write("a/b/c/output.procGraph", R"({ "procGraph": 1,
         "nodes": { "n": { "op": "mesh.cube" } },
         "outputs": { "../../x": { "from": "@n" } } })");

@@ -16,7 +16,7 @@ void writePackage(const Project& project, const std::string& seeds = "1..2", con
     writeSweptGraph(project);
     const std::string tile = R"("out": { "op": "mesh.grid", "size": "9 + $chunk_x + $chunk_z / 10" })";
     const std::string chunkInputs = R"("inputs": { "chunk_x": { "type": "int" }, "chunk_z": { "type": "int" } })";
-    project.write("land/tile.procGraph", graphOf(tile, "", chunkInputs));
+    project.write("land/tile.procGraph", graphOf(tile, /*outputKeys=*/"", chunkInputs));
     project.write("props/box.procGraph", graphOf(R"("out": { "op": "mesh.cube" })"));
 
     // The tests expect errors about the last entry on the second line.
@@ -155,8 +155,8 @@ TEST_CASE("Ninja and Make cook again exactly when an indirect dependency changes
         const Project project;
         project.write("art/top.procGraph",
                       graphOf(R"("out": { "op": "graph.call", "graph": "odd $ #name/part.procGraph" })"));
-        const std::string part =
-            graphOf(R"("out": { "op": "mesh.cube", "size": "width" })", "", R"("imports": ["sizes.module"])");
+        const std::string part = graphOf(R"("out": { "op": "mesh.cube", "size": "width" })", /*outputKeys=*/"",
+                                         R"("imports": ["sizes.module"])");
         project.write("art/odd $ #name/part.procGraph", part);
         project.write("art/odd $ #name/sizes.module", "let width = 1");
         project.write("art/unrelated.module", "");

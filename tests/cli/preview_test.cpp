@@ -204,7 +204,8 @@ TEST_CASE("views show normals, wireframes and attributes") {
 
 TEST_CASE("the preview block sets the picture, flags override it, and each effect does its part") {
     const Project project;
-    const std::string graph = graphOf(R"("out": { "op": "mesh.cube" })", "", R"("preview": { "sky": "night" })");
+    const std::string graph =
+        graphOf(R"("out": { "op": "mesh.cube" })", /*outputKeys=*/"", R"("preview": { "sky": "night" })");
     CHECK(previewOf(project, graph).brightness(5, 5) < 50);
 
     const Picture day = previewOf(project, graph, "--sky day");
@@ -219,7 +220,8 @@ TEST_CASE("the preview block sets the picture, flags override it, and each effec
     const Picture withoutBloom = previewOf(project, graph, "--zoom 0.3 --bloom 0");
     CHECK(withBloom.brightness(125, 50) > withoutBloom.brightness(125, 50) + 20);
 
-    project.write("g.procGraph", graphOf(R"("out": { "op": "mesh.cube" })", "", R"("preview": { "skye": 1 })"));
+    project.write("g.procGraph",
+                  graphOf(R"("out": { "op": "mesh.cube" })", /*outputKeys=*/"", R"("preview": { "skye": 1 })"));
     CHECK(project.kiln("cook g.procGraph").status == 0);
     CHECK_SAYS(project.kiln("check g.procGraph").err, "warning: `preview` has no key `skye`");
     CHECK(project.kiln("preview g.procGraph -o p.png").status == 1);
@@ -232,7 +234,7 @@ TEST_CASE("one camera holds the whole timeline, in frames, sheets and animations
     const std::string nodes = R"(
         "box": { "op": "mesh.cube" },
         "out": { "op": "geo.transform", "in": "@box", "translate": ["frame", 0, 0] })";
-    const std::string graph = graphOf(nodes, "", timelineOf(10, 4) + R"(, "preview": { "yaw": 0 })");
+    const std::string graph = graphOf(nodes, /*outputKeys=*/"", timelineOf(10, 4) + R"(, "preview": { "yaw": 0 })");
     const auto first = previewOf(project, graph, "--frame 0").where(isRed);
     const auto last = previewOf(project, graph, "--frame 3").where(isRed);
     CHECK(first.min.x > 2);
@@ -254,8 +256,8 @@ TEST_CASE(
     project.write("endless", graphOf(R"(
         "flat": { "op": "terrain.grid", "size": 256 },
         "out": { "op": "terrain.erode", "in": "@flat", "steps": 1000000 })"));
-    project.write("g.procGraph",
-                  graphOf(R"("out": { "op": "mesh.cube", "size": "side" })", "", R"("imports": ["sizes.module"])"));
+    project.write("g.procGraph", graphOf(R"("out": { "op": "mesh.cube", "size": "side" })", /*outputKeys=*/"",
+                                         R"("imports": ["sizes.module"])"));
 
     const Run run = project.run("kiln=" + program() + watchSession);
     CHECK_MESSAGE(run.status == 0, project.read("log"));

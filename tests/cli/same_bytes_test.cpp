@@ -44,7 +44,8 @@ TEST_CASE("Kiln's kernels give the same bits on aarch64") {
 
 TEST_CASE("only the renderer calls the C library's transcendental functions") {
     const std::string listUndefinedSymbols =
-        "nm -A -u cooker/libkiln_cooker.a graphs/*.a formats/*.a formats/runtime/*.a";
+        "nm -A -u cooker/libkiln_cooker.a graphs/*.a formats/*.a formats/runtime/*.a $(find cooker -path "
+        "'*kiln_session*.o')";
     const std::string transcendentals =
         "(a?(sin|cos|tan)h?|sincos|atan2|exp(2|10|m1)?|log(2|10|1p)?|pow|cbrt|hypot|erfc?|[lt]gamma)[fl]?";
     const Run calls = shell(listUndefinedSymbols + " | grep -E ' U " + transcendentals + "$'", KILN_BUILD);
@@ -53,7 +54,7 @@ TEST_CASE("only the renderer calls the C library's transcendental functions") {
     std::istringstream lines(calls.out);
     std::string line;
     while (std::getline(lines, line)) {
-        CHECK_SAYS(line, ":renderer.cpp.o:");
+        CHECK_SAYS(line, "renderer.cpp.o:");
     }
 }
 
@@ -65,7 +66,7 @@ TEST_CASE("--verify passes a sound cook, and a trace names the first node that d
         "a": { "op": "points.random" },
         "b": { "op": "geo.set", "in": "@a", "code": "position.x += time" },
         "out": { "op": "geo.set", "in": "@b" })";
-    project.write("g.procGraph", graphOf(nodes, "", timelineOf(1, 4)));
+    project.write("g.procGraph", graphOf(nodes, /*outputKeys=*/"", timelineOf(1, 4)));
     Sources sources;
     const Request request{.graph = sources.workspace.graph(project.path("g.procGraph")),
                           .cache = project.path("cache")};

@@ -83,7 +83,8 @@ TEST_CASE("a dry run says what is cached, and variants that do not fit side by s
     CHECK_FALSE(project.has("out"));
 
     const std::string bigNode = R"("out": { "op": "points.random", "count": 500000, "seed": "$seed" })";
-    project.write("big.procGraph", graphOf(bigNode, "", R"("inputs": { "seed": { "type": "int", "default": 0 } })"));
+    project.write("big.procGraph",
+                  graphOf(bigNode, /*outputKeys=*/"", R"("inputs": { "seed": { "type": "int", "default": 0 } })"));
     CHECK(report(project, "sweep big.procGraph --vary seed=1..6 -j 4 --max-memory 20M")["assets"].size() == 6);
 }
 

@@ -14,7 +14,7 @@ void writeMovedBallGraph(const Project& project) {
         "lift": { "type": "float", "default": 0, "max": 9 },
         "at": { "type": "vec3", "default": 0 },
         "label": { "type": "string", "default": "" } })";
-    project.write("g.procGraph", graphOf(nodes, "", inputs));
+    project.write("g.procGraph", graphOf(nodes, /*outputKeys=*/"", inputs));
 }
 
 }  // namespace

@@ -17,7 +17,7 @@ const std::string twoCrates = R"(
 
 /// A graph of `twoCrates` and more nodes, at 30 frames a second.
 std::string graphWithCrates(const std::string& nodes, int frames) {
-    return graphOf(twoCrates + nodes, "", timelineOf(30, frames));
+    return graphOf(twoCrates + nodes, /*outputKeys=*/"", timelineOf(30, frames));
 }
 
 Cooked simulateCrates(const Project& project, const std::string& ports, int frames,

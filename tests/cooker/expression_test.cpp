@@ -7,7 +7,7 @@
 #include <numeric>
 #include <set>
 
-#include "math/simd.h"
+#include "math/context.h"
 #include "support/project.h"
 
 namespace kiln::test {
@@ -28,7 +28,7 @@ runtime::FramePtr evaluateCode(const std::string& code, int count = 1) {
             "size": { "type": "float", "default": 3 },
             "kind": { "type": "enum", "choices": ["a", "b"], "default": "b" } })x";
     const Project project;
-    return project.cook(graphOf(codeOnRandomPoints(code, count), "", graphKeys)).frame();
+    return project.cook(graphOf(codeOnRandomPoints(code, count), /*outputKeys=*/"", graphKeys)).frame();
 }
 
 /// The worst error of the code's `y` against `exact(x)`. The error is relative where the exact value is above 1.
@@ -219,9 +219,8 @@ TEST_CASE("every SIMD target gives the same bits") {
 
     std::set<std::string> contents;
     for (const Simd target : {Simd::Baseline, Simd::Sse4, Simd::Avx2, Simd::Avx512}) {
-        limitSimd(target);
         const Project project;
-        contents.insert(project.cook(graph).output().content);
+        withSimd(target, [&] { contents.insert(project.cook(graph).output().content); });
     }
     CHECK(contents.size() == 1);
 }

@@ -270,7 +270,7 @@ TEST_CASE("drag carries a particle toward the wind exactly") {
     const std::string nodes = R"(
         "wind": { "op": "field.direction", "speed": 5 },
         "out": { "op": "particles.simulate", "burst": 1, "wind": "@wind", "drag": 2 })";
-    const auto frame = project.cook(graphOf(nodes, "", timelineOf(5, 11))).frame(10);
+    const auto frame = project.cook(graphOf(nodes, /*outputKeys=*/"", timelineOf(5, 11))).frame(10);
 
     constexpr double speed = 5;
     constexpr double drag = 2;
@@ -292,7 +292,7 @@ TEST_CASE("the loader samples a baked field between its samples, still or animat
     CHECK(near(bakedWindAt(still, 0, {3, 1, 5}), {10, 6, 2}));
     CHECK(bakedWindAt(still, 0, {3.1F, 1, 5}) == Point(0));
 
-    const Cooked moving = project.cook(graphOf(fmt::sprintf(nodes, "time"), "", timelineOf(1, 4)));
+    const Cooked moving = project.cook(graphOf(fmt::sprintf(nodes, "time"), /*outputKeys=*/"", timelineOf(1, 4)));
     CHECK(near(bakedWindAt(moving, 3, {0.5F, 0.5F, 2.5F}), {7.5, 1.5, 1.5}));
 }
 

@@ -1,8 +1,10 @@
 // Pins what each version of each op makes. A result that changes needs a new version, or caches would serve the old
 // one.
+#include "eval/planner.h"
 #include "math/parallel.h"
 #include "nodes/node.h"
-#include "support/report.h"
+#include "procgraph/package.h"
+#include "support/samples.h"
 
 namespace kiln::test {
 namespace {
@@ -23,7 +25,7 @@ std::string goldenGraphOf(Json nodes, const std::string& op, const Json& ports) 
     nodes["out"]["op"] = op;
     const std::string object = nodes.dump();
     const std::string withoutBraces = object.substr(1, object.size() - 2);
-    return graphOf(withoutBraces, "", timelineOf(24, 6));
+    return graphOf(withoutBraces, /*outputKeys=*/"", timelineOf(24, 6));
 }
 
 std::string contentOnThreads(const std::string& graph, int threads) {
@@ -34,7 +36,64 @@ std::string contentOnThreads(const std::string& graph, int threads) {
     return content;
 }
 
+/// Notes an asset's digest under the keys of its outputs. What Bullet shapes differs between CPUs, and is left out.
+void addDigestByKey(const std::filesystem::path& graphFile, const std::string& digest, Json& digestsByKey) {
+    Sources sources;
+    const auto plan = makePlan(sources, sources.workspace.graph(graphFile), /*params=*/{});
+    std::string keys;
+    for (const Product* output : plan->outputs) {
+        keys += output->key;
+        for (const PlanNode* node : output->nodes) {
+            if (std::ranges::count(node->type->shapers, Shaper::Bullet) > 0) {
+                return;
+            }
+        }
+    }
+    constexpr std::size_t shownDigits = 16;
+    digestsByKey[sha256(keys).substr(0, shownDigits)] = digest.substr(0, shownDigits);
+}
+
+Json digestsOfGoldensByKey() {
+    Json digestsByKey = Json::object();
+    const Json golden = Json::parse(readFile(sourcePath("tests/cooker/golden/ops.json")));
+    for (const auto& [entry, known] : golden["ops"].items()) {
+        const Project project;
+        std::filesystem::copy(sourcePath("tests/cooker/golden"), project.path());
+        const std::string op = entry.substr(0, entry.find(' '));
+        const Cooked cooked = project.cook(goldenGraphOf(golden["nodes"], op, known["ports"]));
+        addDigestByKey(project.path("g.procGraph"), cooked.asset.digest(), digestsByKey);
+    }
+    for (const Json& asset : cookedSamples()["assets"]) {
+        const auto file = graphs::AssetNames().findGraph(sourcePath("samples"), asset["name"], /*namedAt=*/{});
+        addDigestByKey(file, asset["digest"], digestsByKey);
+    }
+    return digestsByKey;
+}
+
 }  // namespace
+
+TEST_CASE("no golden of an op or a sample changes while its key stays") {
+    const Json known = Json::parse(readFile(sourcePath("tests/cooker/digests_by_key.json")));
+    const Json made{{"libraries", versionsOfAllLibraries()}, {"digests", digestsOfGoldensByKey()}};
+
+    bool anyIsStale = false;
+    for (const auto& [key, digest] : made["digests"].items()) {
+        if (known["digests"].value(key, digest) != digest) {
+            anyIsStale = true;
+        }
+    }
+    REQUIRE_MESSAGE(!anyIsStale,
+                    "a result has changed under the same key, so caches would serve the old one. Leave "
+                    "digests_by_key.json as it is, and raise the op's version or one in versions/versions.cpp.");
+
+    const std::filesystem::path renewed = std::filesystem::path(KILN_BUILD) / "digests_by_key.json";
+    writeFile(renewed, made.dump(2) + "\n");
+    if (known["libraries"] == made["libraries"]) {
+        CHECK_MESSAGE((known == made), "keys have changed: copy ", renewed.string(), " to tests/cooker");
+    } else {
+        MESSAGE("no keys are known for ", versionsOfAllLibraries());
+    }
+}
 
 TEST_CASE("every op is documented, and makes what its version has always made on any number of threads") {
     const Json golden = Json::parse(readFile(sourcePath("tests/cooker/golden/ops.json")));
@@ -54,9 +113,9 @@ TEST_CASE("every op is documented, and makes what its version has always made on
 
         // If another version of a library shapes the op's result, only the two thread counts can be compared.
         std::string expected = known["content"];
-        const bool hasSameLibraries = known.value("libraries", type.libraries) == type.libraries;
+        const bool hasSameLibraries = known.value("libraries", type.shaperVersions()) == type.shaperVersions();
         if (!hasSameLibraries) {
-            MESSAGE("no golden for ", spec.op, " with ", type.libraries);
+            MESSAGE("no golden for ", spec.op, " with ", type.shaperVersions());
             expected = onOneThread;
         }
         CHECK_MESSAGE(onOneThread == expected, "\"", entry, "\" now makes ", onOneThread);

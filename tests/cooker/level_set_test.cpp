@@ -209,7 +209,7 @@ TEST_CASE("a grid too large for memory is refused before it is allocated, and on
     };
     for (const std::string& ports : hugeGrids) {
         const std::string nodes = fmt::sprintf(R"("cube": { "op": "mesh.cube" }, "out": { %s })", ports);
-        project.write("g.procGraph", graphOf(nodes, "", timelineOf(1, 1)));
+        project.write("g.procGraph", graphOf(nodes, /*outputKeys=*/"", timelineOf(1, 1)));
         const Run run = project.kiln("cook g.procGraph --max-memory 1G");
         CHECK(run.status == 1);
         CHECK_SAYS(run.err, "the limit (--max-memory)");

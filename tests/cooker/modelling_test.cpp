@@ -322,7 +322,8 @@ TEST_CASE("instances are picked by expression, and a switch cooks only what it p
         "a": { "op": "mesh.cube" },
         "b": { "op": "mesh.sphere" },
         "out": { "op": "graph.switch", "in": ["@a", "@b"], "index": "$n" })";
-    const std::string graph = graphOf(nodes, "", R"("inputs": { "n": { "type": "int", "default": 2 } })");
+    const std::string graph =
+        graphOf(nodes, /*outputKeys=*/"", R"("inputs": { "n": { "type": "int", "default": 2 } })");
     CHECK(project.cook(graph, {"n=1"}).ran == std::vector<std::string>{"b"});
     CHECK_SAYS(project.errors(graph), "must be 0 to 1");
 }

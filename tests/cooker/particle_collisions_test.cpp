@@ -83,6 +83,7 @@ TEST_CASE("a moving mesh carries what sticks to it and bats away what does not")
     const auto batted = particlesAfter(1, 24, drop + R"("bounce": 1, "friction": 0)", lift);
     const auto killed = particlesAfter(1, 24, drop + R"("on_hit": "die")", lift);
     CHECK(near(firstParticleOf(stuck), {0.5, 6, 0}, 0.005));
+    // The particle falls at 5 m/s onto a sheet that rises at 6 m/s, so it leaves at 5 + 2 * 6 = 17 m/s.
     CHECK(near(firstParticleOf(batted), {0, 3 + 17 * 0.5 - 1.25, 0}, 0.01));
     CHECK(killed->points.rows == 0);
 }

@@ -161,7 +161,7 @@ TEST_CASE("a loop's first frame follows its last, also for particles that outliv
     checkLoopIsSeamless(parents + children);
 
     const std::string immortal = R"("out": { "op": "particles.simulate", "loop": true, "burst": 1 })";
-    CHECK_SAYS(Project().errors(graphOf(immortal, "", timelineOf(10, 2))), "it cannot loop");
+    CHECK_SAYS(Project().errors(graphOf(immortal, /*outputKeys=*/"", timelineOf(10, 2))), "it cannot loop");
 }
 
 TEST_CASE("a trail runs through its particle's last places, and outlasts it") {
@@ -200,7 +200,7 @@ TEST_CASE("misused parents and results are explained") {
         constexpr const char* nodes = R"(
             "a": { "op": "particles.simulate", "birth": "heat = 1" },
             "out": { "op": "particles.simulate", %s })";
-        return Project().errors(graphOf(fmt::sprintf(nodes, ports), "", timelineOf(10, 2)));
+        return Project().errors(graphOf(fmt::sprintf(nodes, ports), /*outputKeys=*/"", timelineOf(10, 2)));
     };
     CHECK_SAYS(errorsOf(R"("birth": "size = parent.size")"), "where the node has a `from`");
     CHECK_SAYS(errorsOf(R"("from": "@a", "step": "size = parent.size")"), "are read in `birth`");
@@ -215,7 +215,7 @@ TEST_CASE("with `each`, an instance emits once and not from each vertex") {
         "spots": { "op": "points.grid" },
         "boxes": { "op": "geo.instance", "in": "@box", "on": "@spots" },
         "out": { "op": "particles.simulate", "from": "@boxes", "each": true, "burst": 3 })";
-    const Cooked cooked = project.cook(graphOf(nodes, "", timelineOf(10, 2)));
+    const Cooked cooked = project.cook(graphOf(nodes, /*outputKeys=*/"", timelineOf(10, 2)));
     CHECK(cooked.frame(1)->points.rows == 12);
 }
 

@@ -11,7 +11,7 @@ using doctest::Approx;
 
 Cooked simulateParticles(const Project& project, const std::string& ports, int fps, int frames) {
     const std::string node = fmt::sprintf(R"("out": { "op": "particles.simulate", %s })", ports);
-    return project.cook(graphOf(node, "", timelineOf(fps, frames)));
+    return project.cook(graphOf(node, /*outputKeys=*/"", timelineOf(fps, frames)));
 }
 
 /// Where a particle is some time after it left the origin.
@@ -121,7 +121,7 @@ TEST_CASE("duplicate ids in a sequence are an error") {
     const std::string nodes = R"x(
         "p": { "op": "points.random" },
         "out": { "op": "geo.set", "in": "@p", "code": "id = frame > 1 ? div(id, 2) : id" })x";
-    CHECK_SAYS(Project().errors(graphOf(nodes, "", timelineOf(30, 5))), "frame 2: duplicate id 0");
+    CHECK_SAYS(Project().errors(graphOf(nodes, /*outputKeys=*/"", timelineOf(30, 5))), "frame 2: duplicate id 0");
 }
 
 }  // namespace kiln::test

@@ -187,7 +187,7 @@ TEST_CASE("the parameters of main are inputs, for sweeps and for graphs, and imp
 
     const std::string node =
         R"("out": { "op": "mesh.recipe", "file": "r.lpg", "with": { "height": "1 + time", "paint": "blue" } })";
-    const Cooked called = project.cook(graphOf(node, "", timelineOf(1, 2)));
+    const Cooked called = project.cook(graphOf(node, /*outputKeys=*/"", timelineOf(1, 2)));
     CHECK(Surface(*called.frame(1)).volume() == Approx(8).epsilon(0.001));
     CHECK(called.output().materials.at(0).color[0] == 0);
 }

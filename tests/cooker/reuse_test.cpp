@@ -15,7 +15,7 @@ namespace {
 using doctest::Approx;
 
 std::string callingGraph(const std::string& ports, const std::string& graphKeys = "") {
-    return graphOf(fmt::sprintf(R"("out": { "op": "graph.call", %s })", ports), "", graphKeys);
+    return graphOf(fmt::sprintf(R"("out": { "op": "graph.call", %s })", ports), /*outputKeys=*/"", graphKeys);
 }
 
 std::string onePixelPng(std::uint8_t shade) {
@@ -129,7 +129,7 @@ TEST_CASE("a called graph runs on time - start, and its emitter moves between fr
     const Project project;
     const std::string jet =
         R"("out": { "op": "particles.simulate", "rate": 40, "birth": "position.x = $x; position.y = time" })";
-    project.write("jet.procGraph", graphOf(jet, "", R"("inputs": { "x": { "type": "float" } })"));
+    project.write("jet.procGraph", graphOf(jet, /*outputKeys=*/"", R"("inputs": { "x": { "type": "float" } })"));
     const std::string call = R"("graph": "jet.procGraph", "start": 0.2, "with": { "x": "time * 10" })";
     const Cooked cooked = project.cook(callingGraph(call, timelineOf(10, 5)));
     CHECK(cooked.frame(1)->points.rows == 0);
@@ -174,7 +174,8 @@ TEST_CASE("modules hold statements, and read no inputs") {
     const Project project;
     project.write("sizes.module", "// Sizes\r\nlet unit = 0.5; fn twice(x) = (x\r\n  * 2)\r\n");
     const std::string graphKeys = R"("imports": ["sizes.module"], "inputs": { "n": { "type": "int", "default": 1 } })";
-    const std::string graph = graphOf(R"("out": { "op": "mesh.cube", "size": "twice(unit) * 3" })", "", graphKeys);
+    const std::string graph =
+        graphOf(R"("out": { "op": "mesh.cube", "size": "twice(unit) * 3" })", /*outputKeys=*/"", graphKeys);
     CHECK(Surface(*project.cook(graph).frame()).volume() == Approx(27));
 
     project.write("sizes.module", "fn twice(x) = 2 * x\nlet unit = $n");
@@ -337,7 +338,8 @@ TEST_CASE("after any series of edits an incremental cook equals a clean one, and
 TEST_CASE("a path is relative to the graph that spells it, also as an input's default") {
     const Project project;
     const std::string fileInput = R"("inputs": { "file": { "type": "string", "default": "a.obj" } })";
-    project.write("parts/read.procGraph", graphOf(R"("out": { "op": "mesh.import", "file": "$file" })", "", fileInput));
+    project.write("parts/read.procGraph",
+                  graphOf(R"("out": { "op": "mesh.import", "file": "$file" })", /*outputKeys=*/"", fileInput));
     project.write("a.obj", "v 0 0 0\nv 2 0 0\nv 0 1 0\nf 1 2 3");
     project.write("parts/a.obj", "v 0 0 0\nv 4 0 0\nv 0 1 0\nf 1 2 3");
     const Cooked withDefault = project.cook(callingGraph(R"("graph": "parts/read.procGraph")"));
@@ -354,10 +356,12 @@ TEST_CASE("a narrower range on a called graph's input is checked even though the
     const std::string growing =
         callingGraph(R"("graph": "box.procGraph", "with": { "size": "1 + time" })", timelineOf(1, 3));
 
-    project.write("box.procGraph", graphOf(box, "", R"("inputs": { "size": { "type": "float", "max": 3 } })"));
+    project.write("box.procGraph",
+                  graphOf(box, /*outputKeys=*/"", R"("inputs": { "size": { "type": "float", "max": 3 } })"));
     project.cook(growing);
 
-    project.write("box.procGraph", graphOf(box, "", R"("inputs": { "size": { "type": "float", "max": 2 } })"));
+    project.write("box.procGraph",
+                  graphOf(box, /*outputKeys=*/"", R"("inputs": { "size": { "type": "float", "max": 2 } })"));
     CHECK_SAYS(project.errors(growing), "`size` is 3");
 }
 

@@ -3,8 +3,8 @@
 
 #include <set>
 
+#include "math/context.h"
 #include "math/random.h"
-#include "math/simd.h"
 #include "ops/gas/advection.h"
 #include "ops/gas/pressure.h"
 #include "support/report.h"
@@ -25,7 +25,7 @@ std::string plumeGraph(const std::string& morePorts, const std::string& otherNod
         "vent": { "op": "geo.set", "in": "@spot", "code": "position.y = -0.6; size = 0.45" },
         "gas": { "op": "smoke.simulate", "from": "@vent", "cell": 0.08 %s },)";
     const std::string graphKeys = timelineOf(24, 60) + R"(, "inputs": { "tint": { "type": "float", "default": 1 } })";
-    return graphOf(fmt::sprintf(nodes, morePorts) + otherNodes, "", graphKeys);
+    return graphOf(fmt::sprintf(nodes, morePorts) + otherNodes, /*outputKeys=*/"", graphKeys);
 }
 
 Volume smokeAt(const Cooked& cooked, std::size_t frame) { return volumeIn(cooked.output(), *cooked.frame(frame)); }
@@ -206,9 +206,9 @@ TEST_CASE("smoke has the same bytes on any thread count and SIMD width, and reco
 
     std::set<std::string> digests;
     for (const Simd width : {Simd::Baseline, Simd::Sse4, Simd::Avx512}) {
-        limitSimd(width);
         const int threads = 1 + static_cast<int>(width);
-        withThreads(threads, [&] { digests.insert(Project().cook(graph).asset.digest()); });
+        const auto cookOnce = [&] { digests.insert(Project().cook(graph).asset.digest()); };
+        withSimd(width, [&] { withThreads(threads, cookOnce); });
     }
     CHECK(digests.size() == 1);
 

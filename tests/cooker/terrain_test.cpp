@@ -6,8 +6,8 @@
 #include <set>
 
 #include "image/image_file.h"
+#include "math/context.h"
 #include "math/parallel.h"
-#include "math/simd.h"
 #include "support/project.h"
 #include "support/surface.h"
 
@@ -264,9 +264,9 @@ TEST_CASE("erosion gives the same bytes on any thread count and SIMD target") {
     std::set<std::string> contents;
     int threads = 1;
     for (const Simd target : {Simd::Baseline, Simd::Sse4, Simd::Avx2, Simd::Avx512}) {
-        limitSimd(target);
         const Project project;
-        withThreads(threads, [&] { contents.insert(project.cook(graph).output().content); });
+        const auto cookOnce = [&] { contents.insert(project.cook(graph).output().content); };
+        withSimd(target, [&] { withThreads(threads, cookOnce); });
         ++threads;
     }
     CHECK(contents.size() == 1);

@@ -46,7 +46,7 @@ Cooked cookMovingVoxel(const Project& project, int frames) {
         "grid": { "op": "voxels.grid", "size": [45, 40, 40], "cell": 1, "center": [22.5, 20, 20] },
         "out": { "op": "geo.set", "in": "@grid",
                  "code": "slot = position.y < 30 ? 255 * rand(index) : floor(position) == vec3(frame, 33, 2) ? 9 : 0" })x";
-    return project.cook(graphOf(nodes, "", loopingTimelineOf(10, frames)));
+    return project.cook(graphOf(nodes, /*outputKeys=*/"", loopingTimelineOf(10, frames)));
 }
 
 // The following functions build the parts of a MagicaVoxel file.

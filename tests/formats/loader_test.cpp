@@ -33,7 +33,8 @@ ErrorCode errorFromLoading(const Project& project) {
 /// Cooks a variant, edits a file that the graph reads, cooks another variant, and checks that the first is gone.
 void checkEditRetiresVariant(const Project& project, const std::string& nodes, const std::string& file,
                              const std::string& before, const std::string& after) {
-    const std::string graph = graphOf(nodes, "", R"("inputs": { "n": { "type": "int", "default": 1 } })");
+    const std::string graph =
+        graphOf(nodes, /*outputKeys=*/"", R"("inputs": { "n": { "type": "int", "default": 1 } })");
     project.write(file, before);
     project.cook(graph, {"n=2"});
     project.write(file, after);
@@ -123,7 +124,8 @@ TEST_CASE("the sample program reads an asset, and links none of the cooker's lib
 TEST_CASE("the loader serves no older variant after an edit to a file that is named through calls or in code") {
     const Project project;
     const std::string fileInput = R"("inputs": { "file": { "type": "string" } })";
-    project.write("parts/read.procGraph", graphOf(R"("out": { "op": "mesh.import", "file": "$file" })", "", fileInput));
+    project.write("parts/read.procGraph",
+                  graphOf(R"("out": { "op": "mesh.import", "file": "$file" })", /*outputKeys=*/"", fileInput));
     const std::string importing =
         R"("out": { "op": "graph.call", "graph": "parts/read.procGraph", "with": { "file": "a.obj" } })";
     const std::string narrowTriangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3";

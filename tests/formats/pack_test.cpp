@@ -73,7 +73,7 @@ TEST_CASE(
         "dots": { "op": "particles.simulate", "rate": 9, "gravity": 9, "birth": "life = 0.3" },
         "shape": { "op": "mesh.octahedron", "subdivisions": 0, "radius": "1 + time" },
         "out": { "op": "geo.instance", "in": "@shape", "on": "@dots" })";
-    project.write("moving.procGraph", graphOf(movingNodes, "", timelineOf(10, 5)));
+    project.write("moving.procGraph", graphOf(movingNodes, /*outputKeys=*/"", timelineOf(10, 5)));
     report(project, "pack g.procGraph -o g.kpack");
     report(project, "cook g.procGraph moving.procGraph -o .");
 

@@ -3,8 +3,8 @@
 #include <iostream>
 
 #include "fuzz/targets.h"
+#include "math/context.h"
 #include "support/process.h"
-#include "values/array.h"
 
 namespace {
 
@@ -61,7 +61,6 @@ extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
         std::exit(2);
     }
     chosenTarget = &kiln::test::fuzzTargets().at(name);
-    kiln::setMemoryLimit(memoryLimit);
 
     const std::vector<std::string> seeds = chosenTarget->seeds();
     for (std::size_t index = 0; index < seeds.size(); ++index) {
@@ -71,6 +70,8 @@ extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
+    static const kiln::Context limited{std::make_shared<kiln::MemoryBudget>(memoryLimit)};
+    const kiln::ContextScope scope(limited);
     const std::string input(reinterpret_cast<const char*>(bytes), size);
     chosenTarget->read(input);
     return 0;

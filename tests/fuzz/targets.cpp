@@ -7,7 +7,6 @@
 #include "cache/records.h"
 #include "cache/stored_value.h"
 #include "common/format_error.h"
-#include "eval/pack.h"
 #include "eval/planner.h"
 #include "gltf/gltf_reader.h"
 #include "image/height_file.h"
@@ -18,6 +17,7 @@
 #include "procgraph/param_table.h"
 #include "recipe/run.h"
 #include "runtime/sequence_reader.h"
+#include "session/pack.h"
 #include "support/process.h"
 #include "vox/vox_reader.h"
 

@@ -101,7 +101,7 @@ TEST_CASE("mistakes in code say what to fix") {
         {"size = " + std::string(300, '(') + "1" + std::string(300, ')'), "the limit is 200"},
     };
     for (const auto& [code, message] : refusals) {
-        const std::string graph = graphOf(fmt::sprintf(nodes, code), "", graphKeys);
+        const std::string graph = graphOf(fmt::sprintf(nodes, code), /*outputKeys=*/"", graphKeys);
         CHECK_SAYS(project.errors(graph), message);
     }
 }
@@ -109,9 +109,10 @@ TEST_CASE("mistakes in code say what to fix") {
 TEST_CASE("mistakes in definitions, timelines and outputs") {
     const Project project;
     const std::string cube = R"("out": { "op": "mesh.cube" })";
-    CHECK_SAYS(project.errors(graphOf(cube, "", R"x("define": ["fn a(x) = b(x)", "fn b(x) = a(x)"])x")), "a -> b -> a");
-    CHECK_SAYS(project.errors(graphOf(cube, "", R"("define": "let unused = oops")")), "`oops`");
-    CHECK_SAYS(project.errors(graphOf(cube, "", timelineOf(30, 100001))), "100000");
+    CHECK_SAYS(project.errors(graphOf(cube, /*outputKeys=*/"", R"x("define": ["fn a(x) = b(x)", "fn b(x) = a(x)"])x")),
+               "a -> b -> a");
+    CHECK_SAYS(project.errors(graphOf(cube, /*outputKeys=*/"", R"("define": "let unused = oops")")), "`oops`");
+    CHECK_SAYS(project.errors(graphOf(cube, /*outputKeys=*/"", timelineOf(30, 100001))), "100000");
     CHECK_SAYS(project.errors(graphOf(cube, R"("draw": "streak")")), "`draw` is for points");
     CHECK_SAYS(project.errors(graphOf(cube, R"("keep": ["colour"])")), "did you mean `color`?");
     CHECK_SAYS(project.errors(graphOf(R"("out": { "op": "mesh.cube", "size": "1 + time" })")), "no `timeline`");
@@ -119,7 +120,7 @@ TEST_CASE("mistakes in definitions, timelines and outputs") {
     CHECK_SAYS(project.errors(graphOf(R"("out": { "op": "particles.simulate", "burst": "frame" })")),
                "`burst` is fixed");
     CHECK_SAYS(project.errors(graphOf(R"("out": { "op": "geo.realize" })")), "needs the port `in`");
-    CHECK_SAYS(project.errors(graphOf(cube, "", R"("inputs": { "n": { "type": "int" } })")), "-p n=");
+    CHECK_SAYS(project.errors(graphOf(cube, /*outputKeys=*/"", R"("inputs": { "n": { "type": "int" } })")), "-p n=");
 
     const std::string outputNamedAsPath =
         R"({ "procGraph": 1, "nodes": { "a": { "op": "mesh.cube" } }, "outputs": { "../x": { "from": "@a" } } })";

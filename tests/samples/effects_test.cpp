@@ -128,7 +128,8 @@ TEST_CASE("a gunner fires at its rate, owes at most two shots, and stands its im
 TEST_CASE("a regenerator cycles or steps, and past the input's range the last bake plays on") {
     const Project project;
     const std::string inputs = R"("inputs": { "cut": { "type": "float", "default": -3, "max": 0 } })";
-    project.write("g.procGraph", graphOf(R"("out": { "op": "mesh.cube", "size": "9 + $cut" })", "", inputs));
+    project.write("g.procGraph",
+                  graphOf(R"("out": { "op": "mesh.cube", "size": "9 + $cut" })", /*outputKeys=*/"", inputs));
     report(project, "sweep g.procGraph --vary cut=-3..0");
     auto target = runtime::Generator::create(project.library(), "g");
 

@@ -138,7 +138,7 @@ std::multiset<PlantCell> plantsOfWholeRegion(const Project& project, int first) 
         "cells": { "op": "geo.set", "in": "@all", "code": "cell = ceil($low / 4.5) + vec2(id % 40, div(id, 40))" },
         "out": { "op": "geo.keep", "in": "@cells",
                  "where": "noise(0.03 * (4.5 * cell), 1) + rand(4.5 * cell) > 0.72 && 4.5 * max(cell.x, cell.y) < $low + 138" })x";
-    const std::string graph = graphOf(nodes, "", R"("inputs": { "low": { "type": "int" } })");
+    const std::string graph = graphOf(nodes, /*outputKeys=*/"", R"("inputs": { "low": { "type": "int" } })");
     const int lowEdge = first * planetChunkSize - planetChunkHalfSize;
     const auto frame = project.cook(graph, {"low=" + std::to_string(lowEdge)}).frame();
 

@@ -39,11 +39,11 @@ TEST_CASE("every sample cooks without a warning, to what it always has") {
     CHECK(cookedSamples()["diagnostics"] == Json::array());
 
     const Json golden = Json::parse(readFile(sourcePath("tests/samples/golden.json")));
-    const bool hasSameLibraries = golden["libraries"] == nodeType("sdf.mesh").libraries;
+    const bool hasSameLibraries = golden["libraries"] == nodeType("sdf.mesh").shaperVersions();
     const auto shapedByBullet = golden["shapedByBullet"].get<std::set<std::string>>();
     const auto shapedByLibraries = golden["shapedByLibraries"].get<std::set<std::string>>();
 
-    // With other versions of the libraries, the samples that they shape keep their golden hash unchecked.
+    // A sample that depends on the libraries' versions is checked only if those match golden.json's.
     Json made = golden;
     for (const Json& asset : cookedSamples()["assets"]) {
         const std::string name = asset["name"];
@@ -56,7 +56,7 @@ TEST_CASE("every sample cooks without a warning, to what it always has") {
 
 TEST_CASE("one pack of the samples plays by itself") {
     const Project project;
-    cookedSamples();
+    cookedSamples();  // Fills the cache before packing.
     onSamples("pack . -o " + test::quoted(project.path("all.kpack")));
     const runtime::Library library = project.library("all.kpack");
     for (const Json& asset : cookedSamples()["assets"]) {

@@ -212,7 +212,7 @@ TEST_CASE("the stair tower is as high as its steps, with a lighter level") {
     const runtime::Asset tower = sample("stair_tower");
     CHECK(tower.output("model")->bounds->max[1] == Approx(44 * 0.2 + 2).epsilon(0.04));
     CHECK(tower.output("model")->levels.at(1).triangles < tower.output("model")->levels[0].triangles);
-    CHECK(Surface(*frameOf(tower, "model", 0, 1)).worstNormal > 0.9);
+    CHECK(Surface(*frameOf(tower, "model", /*index=*/0, /*level=*/1)).worstNormal > 0.9);
 }
 
 TEST_CASE("the tutorial works as it is printed") {
@@ -222,7 +222,7 @@ TEST_CASE("the tutorial works as it is printed") {
     Run last;
     for (const TutorialBlock& block : tutorialBlocks()) {
         if (block.isShell) {
-            last = project.run("set -e; export PATH=$PWD/installed/bin:$PATH\n" + block.text + "true");
+            last = project.run("set -e; export PATH=$PWD/installed/bin:$PATH\n" + block.text);
             REQUIRE_MESSAGE(last.status == 0, last.out, last.err);
         } else {
             project.write(block.fileName, block.text);

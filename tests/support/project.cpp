@@ -134,7 +134,11 @@ Cooked Project::cookFile(const std::string& file, const std::vector<std::string>
 
     const auto asset = runtime::Library::open(cooked.cache)->find(cooked.name, toRuntime(cooked.params));
     REQUIRE_MESSAGE(asset, asset.error().message);
-    return {.asset = *asset, .ran = cooked.cookedNodes, .warnings = diagnostics};
+    Cooked result{.asset = *asset, .warnings = diagnostics};
+    for (const NodeRun& node : cooked.cookedNodes) {
+        result.ran.push_back(node.name);
+    }
+    return result;
 }
 
 Cooked Project::cook(const std::string& graph, const std::vector<std::string>& params) const {

@@ -1,5 +1,7 @@
 #include "support/samples.h"
 
+#include "versions/versions.h"
+
 namespace kiln::test {
 
 const std::filesystem::path& samplesCache() {
@@ -23,6 +25,11 @@ runtime::Asset sample(const std::string& name) {
     onSamples("cook " + name);
     const auto library = runtime::Library::open(samplesCache());
     return *library->find(name);
+}
+
+std::string versionsOfAllLibraries() {
+    return versionsOf({Shaper::Glb, Shaper::Sequences, Shaper::Png, Shaper::Exr, Shaper::ImageReader, Shaper::ObjReader,
+                       Shaper::Simplifier, Shaper::OpenVdb});
 }
 
 }  // namespace kiln::test

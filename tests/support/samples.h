@@ -14,4 +14,7 @@ runtime::Asset sample(const std::string& name);
 /// Runs `kiln` in the samples' package with the shared cache, and returns its report. The command must succeed.
 Json onSamples(const std::string& arguments);
 
+/// Library versions are part of every key, so the keys and digests that tests know hold for certain versions only.
+std::string versionsOfAllLibraries();
+
 }  // namespace kiln::test

@@ -63,8 +63,8 @@ Attributes pointsOf(const Geometry& geometry) {
         parts.push_back(geometry.instances->points);
     }
 
-    // The default ids count up from 0.
     Attributes points = concatenate(parts);
+    // Once `id` is erased, `get` gives the default ids, which count up from 0.
     points.columns.erase("id");
     points.columns["id"] = points.get("id");
     return points;

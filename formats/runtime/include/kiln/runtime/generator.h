@@ -20,7 +20,7 @@ enum class Ending : std::uint8_t { Hold, Loop, Hide };
 enum class Unbaked : std::uint8_t {
     Fail,     ///< The error lists what was baked.
     Nearest,  ///< Play the nearest bake.
-    Cook,     ///< Call `cook` in the background, and keep playing the old bake until it is done.
+    Cook,     ///< Call `cookAsset` or `cook` in the background, and keep playing the old bake until it is done.
 };
 
 struct GeneratorOptions {
@@ -35,6 +35,9 @@ struct GeneratorOptions {
     std::function<void()> onFinished;
     /// Called from `update` when a background cook fails or a frame cannot be read.
     std::function<void(const Error&)> onError;
+
+    /// Takes the place of `cook`, and returns the very asset that it cooked. `Session::hook` gives such a function.
+    std::function<Result<Asset>(const std::string& asset, const Params& params)> cookAsset;
 };
 
 /// Plays one asset. Generators of one library share their decoded frames. Playing allocates nothing once those frames

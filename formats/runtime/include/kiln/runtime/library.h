@@ -33,6 +33,8 @@ public:
 
     /// Finds the variant of the asset's current graph. Inputs left out take their defaults.
     Result<Asset> find(std::string_view name, const Params& params = {}) const;
+    /// Opens the asset that has this manifest, whatever has been cooked since. `name` and `params` only label it.
+    Result<Asset> load(std::string_view name, const Params& params, const Blob& manifest) const;
     Result<std::vector<Input>> inputs(std::string_view name) const;
     /// The parameter sets that are cooked for the asset's current graph.
     Result<std::vector<Params>> variants(std::string_view name) const;

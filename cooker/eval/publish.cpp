@@ -1,0 +1,72 @@
+#include "eval/publish.h"
+
+#include "eval/inputs.h"
+#include "runtime/bytes.h"
+
+namespace kiln {
+namespace {
+
+/// A stored warning has only a node's key or a level's number, since names and lines may have changed since.
+graphs::Diagnostic locateWarning(const Warning& warning, const Product& product) {
+    graphs::Diagnostic diagnostic{graphs::Severity::Warning, product.settings.location, warning.message,
+                                  warning.suggestion};
+    for (const PlanNode* node : product.nodes) {
+        if (node->key == warning.nodeKey) {
+            diagnostic.location = node->location;
+            diagnostic.node = node->name;
+            return diagnostic;
+        }
+    }
+    const auto level = static_cast<std::size_t>(warning.level);
+    if (level > 0 && level <= product.settings.lods.size()) {
+        diagnostic.location = product.settings.lods[level - 1].location;
+    }
+    return diagnostic;
+}
+
+/// The head goes last, so a loader that finds it also finds what it leads to.
+void writeEntries(const Variant& variant) {
+    const Plan& plan = *variant.plan;
+    runtime::Reference reference{toRuntime(plan.params), variant.result->manifest, plan.head.versions};
+    for (const auto& [name, fingerprint] : plan.namedSources) {
+        const runtime::NamedSource source{name, fingerprint};
+        variant.store.writeEntry(runtime::namedSourcePath(plan.head, name), encode(source));
+        reference.namedSources.push_back(source);
+    }
+    variant.store.writeEntry(runtime::referencePath(plan.head, reference.params), encode(reference));
+    variant.store.writeEntry(runtime::headPath(plan.head.name), encode(plan.head));
+    variant.result->head = plan.head;
+}
+
+}  // namespace
+
+void publish(const Variant& variant, const BakeJobs& bakes) {
+    CookedAsset& result = *variant.result;
+    std::vector<runtime::StoredOutput> outputs;
+    std::string manifest;
+    for (const Product* product : variant.plan->outputs) {
+        variant.runStep([&] {
+            const Baked& baked = bakes.bakedFor(variant, *product);
+            outputs.push_back(baked.stored);
+            manifest = baked.manifest;
+            for (const Warning& warning : baked.warnings) {
+                result.diagnostics.add(locateWarning(warning, *product));
+            }
+        });
+    }
+    if (variant.hasFailed()) {
+        return;
+    }
+
+    // The manifest of a lone output is already the asset's.
+    if (outputs.size() != 1) {
+        manifest = runtime::encodeManifest(outputs);
+    }
+    result.manifest = variant.store.put(runtime::bytesOf(manifest));
+    if (!variant.plan->showsNode) {
+        writeEntries(variant);
+    }
+    result.outputs = std::move(outputs);
+}
+
+}  // namespace kiln

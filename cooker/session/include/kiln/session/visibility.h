@@ -1,0 +1,4 @@
+// Marks what the cooker's shared library exports.
+#pragma once
+
+#define KILN_PUBLIC __attribute__((visibility("default")))

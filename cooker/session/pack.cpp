@@ -1,0 +1,78 @@
+#include "session/pack.h"
+
+#include "cache/store.h"
+#include "eval/inputs.h"
+#include "pack/pack_writer.h"
+#include "runtime/bytes.h"
+#include "runtime/mapped_file.h"
+
+namespace kiln {
+namespace {
+
+void addEntryToPack(formats::PackContents& contents, const std::filesystem::path& path, std::string entry) {
+    const auto owner = std::make_shared<const std::string>(std::move(entry));
+    contents[path.generic_string()] = [owner] { return runtime::FileBytes{runtime::bytesOf(*owner), owner}; };
+}
+
+void addObjectToPack(formats::PackContents& contents, const Store& store, const Blob& blob) {
+    const std::filesystem::path path = runtime::objectPath(blob.digest);
+    contents[path.generic_string()] = [store, blob] { return store.require(blob); };
+}
+
+void addAssetToPack(formats::PackContents& contents, const CookedAsset& asset) {
+    // The head and the reference are encoded anew, because another cook may have replaced those in the cache.
+    const runtime::Params params = toRuntime(asset.params);
+    const runtime::Reference reference{params, asset.manifest};
+    // Nothing in a pack can go stale, so it needs neither versions nor named sources.
+    runtime::Head head = *asset.head;
+    head.versions.clear();
+    addEntryToPack(contents, runtime::headPath(asset.name), encode(head));
+    addEntryToPack(contents, runtime::referencePath(*asset.head, params), encode(reference));
+
+    const Store store(asset.cache);
+    addObjectToPack(contents, store, asset.manifest);
+    for (const runtime::StoredOutput& stored : asset.outputs) {
+        for (const Blob& blob : runtime::filesOf(stored.output)) {
+            addObjectToPack(contents, store, blob);
+        }
+    }
+}
+
+bool isPackUpToDate(const std::filesystem::path& file, const formats::PackContents& contents) {
+    const auto existing = runtime::mapFile(file);
+    if (!existing) {
+        return false;
+    }
+
+    std::string_view unmatched = runtime::textOf(existing->bytes);
+    bool matches = true;
+    formats::writePack(contents, [&](runtime::ByteSpan bytes) {
+        if (matches && unmatched.starts_with(runtime::textOf(bytes))) {
+            unmatched.remove_prefix(bytes.size());
+        } else {
+            matches = false;
+        }
+    });
+    return matches && unmatched.empty();
+}
+
+}  // namespace
+
+void packAssets(std::span<const CookedAsset> assets, const std::filesystem::path& file) {
+    formats::PackContents contents;
+    for (const CookedAsset& asset : assets) {
+        addAssetToPack(contents, asset);
+    }
+
+    // A pack that has not changed is left alone, so that it keeps its modification time.
+    if (isPackUpToDate(file, contents)) {
+        return;
+    }
+
+    const std::filesystem::path folder = file.has_parent_path() ? file.parent_path() : ".";
+    system::PendingFile pending(folder);
+    formats::writePack(contents, [&](runtime::ByteSpan bytes) { pending.write(bytes); });
+    pending.publish(file);
+}
+
+}  // namespace kiln

@@ -1,0 +1,64 @@
+#include "versions/versions.h"
+
+#include <fmt/core.h>
+
+#include "gltf/glb_writer.h"
+#include "image/data_image.h"
+#include "image/image_file.h"
+#include "obj/obj_reader.h"
+#include "ops/bodies/body_system.h"
+#include "ops/mesh/simplify.h"
+#include "ops/volume/vdb_grids.h"
+#include "sequence/sequence_writer.h"
+
+namespace kiln {
+namespace {
+
+// Raise one of these whenever the same input would give another result. The golden tests fail until you do.
+constexpr int expressionsVersion = 1;
+constexpr int recipesVersion = 1;
+constexpr int bakerVersion = 1;
+
+/// Version 1 of a language has no text, so the keys in caches that name no such version stay valid.
+std::string languageVersion(const char* name, int version) {
+    return version == 1 ? std::string() : fmt::format("{} {}", name, version);
+}
+
+std::string versionOf(Shaper shaper) {
+    switch (shaper) {
+        case Shaper::Expressions: return languageVersion("expressions", expressionsVersion);
+        case Shaper::Recipes: return languageVersion("recipes", recipesVersion);
+        case Shaper::Baker: return fmt::format("bake {}", bakerVersion);
+        case Shaper::Glb: return formats::glbCodec();
+        case Shaper::Sequences: return formats::SequenceWriter::codec();
+        case Shaper::Png: return formats::pngCodec();
+        case Shaper::Exr: return formats::exrCodec();
+        case Shaper::ImageReader: return formats::imageReaderVersion();
+        case Shaper::ObjReader: return formats::objReaderVersion();
+        case Shaper::Simplifier: return simplifierVersion();
+        case Shaper::OpenVdb: return openVdbVersion();
+        case Shaper::Bullet: return physicsVersion();
+    }
+    return {};
+}
+
+}  // namespace
+
+std::string versionsOf(const Shapers& shapers) {
+    std::string all;
+    for (const Shaper shaper : shapers) {
+        const std::string version = versionOf(shaper);
+        if (!all.empty() && !version.empty()) {
+            all += ", ";
+        }
+        all += version;
+    }
+    return all;
+}
+
+const Shapers& bakeShapers() {
+    static const Shapers shapers{Shaper::Baker, Shaper::Glb, Shaper::Sequences, Shaper::Png, Shaper::Simplifier};
+    return shapers;
+}
+
+}  // namespace kiln
