@@ -35,7 +35,7 @@ target_link_libraries(kiln_kernels PRIVATE kiln_cooker)
 add_executable(kiln_booleans EXCLUDE_FROM_ALL fuzz/booleans.cpp support/random_solids.cpp)
 target_link_libraries(kiln_booleans PRIVATE kiln_test_support)
 
-# Only Clang links it. Elsewhere the target just gives clang-tidy its flags.
+# Only a build with KILN_FUZZ links it. Elsewhere the target just gives clang-tidy its flags.
 add_executable(kiln_fuzz EXCLUDE_FROM_ALL fuzz/fuzzer.cpp fuzz/targets.cpp)
 target_link_libraries(kiln_fuzz PRIVATE kiln_test_support kiln_session)
 add_dependencies(kiln_fuzz kiln_modules)

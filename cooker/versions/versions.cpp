@@ -24,7 +24,7 @@ namespace {
 constexpr int expressionsVersion = 1;
 constexpr int recipesVersion = 1;
 constexpr int bakerVersion = 1;
-constexpr int reducerVersion = 1;
+constexpr int reducerVersion = 2;
 
 /// Version 1 of a language has no text, so the keys in caches that name no such version stay valid.
 std::string languageVersion(const char* name, int version) {

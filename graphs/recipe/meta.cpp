@@ -82,9 +82,9 @@ double numberOfSetting(const MetaSetting& setting) {
     return parseDecimal(setting.value).value_or(std::numeric_limits<double>::quiet_NaN());
 }
 
-class MetaLevelReader {
+class MetaReader {
 public:
-    MetaLevelReader(MetaSettings settings, Diagnostics& diagnostics)
+    MetaReader(MetaSettings settings, Diagnostics& diagnostics)
         : settings_(std::move(settings)), diagnostics_(&diagnostics) {}
 
     std::vector<Level> readLevels() {
@@ -103,6 +103,23 @@ public:
                 {.location = countSetting->valueLocation, .distance = distance, .share = readShare(level)});
         }
         return levels;
+    }
+
+    Collision readCollision() {
+        const MetaSetting* setting = lookUp("collision");
+        if (setting == nullptr) {
+            return Collision::None;
+        }
+        if (setting->value == "triangles") {
+            return Collision::Triangles;
+        }
+        if (setting->value == "hull") {
+            return Collision::Hull;
+        }
+        // An engine may have its own values for this key, and a file that has one must still cook.
+        diagnostics_->warning(setting->valueLocation, fmt::format("Kiln does not use `collision = {}`", setting->value),
+                              "it knows `triangles` and `hull`");
+        return Collision::None;
     }
 
     void warnOfUnusedKeys() const {
@@ -172,11 +189,11 @@ private:
 
 }  // namespace
 
-std::vector<Level> readMeta(const SourcePtr& source, Diagnostics& diagnostics) {
-    MetaLevelReader reader(readMetaSettings(source, diagnostics), diagnostics);
-    std::vector<Level> levels = reader.readLevels();
+Meta readMeta(const SourcePtr& source, Diagnostics& diagnostics) {
+    MetaReader reader(readMetaSettings(source, diagnostics), diagnostics);
+    Meta meta{.levels = reader.readLevels(), .collision = reader.readCollision()};
     reader.warnOfUnusedKeys();
-    return levels;
+    return meta;
 }
 
 }  // namespace kiln::graphs::recipe

@@ -6,7 +6,12 @@
 
 namespace kiln::graphs::recipe {
 
-/// The levels of detail that the file lists in lines of `key = value`. Any other key gives a warning.
-std::vector<Level> readMeta(const SourcePtr& source, Diagnostics& diagnostics);
+struct Meta {
+    std::vector<Level> levels;  ///< From level 1 up.
+    Collision collision = Collision::None;
+};
+
+/// Reads lines of `key = value`. An unknown key gives a warning.
+Meta readMeta(const SourcePtr& source, Diagnostics& diagnostics);
 
 }  // namespace kiln::graphs::recipe

@@ -120,6 +120,9 @@ struct Level {
     std::optional<double> share;
 };
 
+/// The shape that the `.meta` file asks physics to use.
+enum class Collision : std::uint8_t { None, Triangles, Hull };
+
 struct Program {
     std::vector<Function> functions;
     std::vector<Code> globals;  ///< The declarations of the globals, in order.
@@ -130,8 +133,9 @@ struct Program {
     std::set<std::string> materials;  ///< The names that the program may give to `withMaterial`.
     bool computesMaterials = false;   ///< Whether such a name is ever not a constant. Then any string input may be one.
     std::vector<Level> levels;        ///< The levels of detail from 1 up.
-    std::string spelling;             ///< The tokens of all the program's files.
-    NodeSpec spec;                    ///< The spec of the one node in the program's graph.
+    Collision collision = Collision::None;
+    std::string spelling;  ///< The tokens of all the program's files.
+    NodeSpec spec;         ///< The spec of the one node in the program's graph.
 };
 
 /// A number as a type holds it: floats round, and whole numbers wrap.

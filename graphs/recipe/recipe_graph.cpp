@@ -37,6 +37,18 @@ Node recipeMainNode(const RecipePtr& program, const Location& location) {
     return node;
 }
 
+/// Wraps the mesh of `main`, which is the graph's first node.
+Node recipeHullNode(const NodeSpec& spec, const Location& location) {
+    Node node{.name = "hull", .location = location, .spec = &spec, .upstream = {0}};
+    for (const PortSpec& port : spec.ports) {
+        node.arguments.push_back(recipeSetting(port, location));
+    }
+    Argument& in = node.arguments[spec.portIndex("in")];
+    in.given = true;
+    in.sources.push_back({"@main", location});
+    return node;
+}
+
 Output recipeModelOutput(const recipe::Program& program, const Location& location) {
     const std::vector<PortSpec>& ports = outputPorts();
     Output output{.name = "model",
@@ -47,6 +59,11 @@ Output recipeModelOutput(const recipe::Program& program, const Location& locatio
                   .material = recipeSetting(ports[3], location),
                   .contents = holds::mesh};
     output.from.sources.push_back({"@main", location});
+    if (program.collision != recipe::Collision::None) {
+        output.collision = {.port = &ports[4], .location = location, .given = true};
+        output.collision.sources.push_back(
+            {program.collision == recipe::Collision::Hull ? "@hull" : "@main", location});
+    }
 
     for (const recipe::Level& level : program.levels) {
         output.lods.push_back({.location = level.location,
@@ -62,6 +79,9 @@ std::string spellingOfRecipe(const recipe::Program& program) {
     for (const recipe::Level& level : program.levels) {
         spelling += fmt::format("{} {};", level.distance, level.share.value_or(noShare));
     }
+    if (program.collision != recipe::Collision::None) {
+        spelling += fmt::format("collision {};", static_cast<int>(program.collision));
+    }
     return spelling;
 }
 
@@ -72,7 +92,9 @@ GraphPtr readRecipe(const SourcePtr& source, AssetName asset, Workspace& workspa
     const auto program = std::make_shared<recipe::Program>();
     const bool isCompiled = diagnostics.collect([&] { *program = recipe::compile(source, workspace); });
     if (const SourcePtr meta = workspace.textIfAny(source->path.string() + ".meta")) {
-        program->levels = recipe::readMeta(meta, diagnostics);
+        const recipe::Meta settings = recipe::readMeta(meta, diagnostics);
+        program->levels = settings.levels;
+        program->collision = settings.collision;
     }
     if (!isCompiled) {
         diagnostics.throwIfFailed();
@@ -88,6 +110,10 @@ GraphPtr readRecipe(const SourcePtr& source, AssetName asset, Workspace& workspa
     const Location mainLocation = program->functions[program->main].body.location;
     graph->nodes.push_back(recipeMainNode(program, mainLocation));
     graph->nodeIndex["main"] = 0;
+    if (program->collision == recipe::Collision::Hull) {
+        graph->nodes.push_back(recipeHullNode(findSpec(workspace.specs(), "mesh.hull", mainLocation), mainLocation));
+        graph->nodeIndex["hull"] = 1;
+    }
     graph->outputs.push_back(recipeModelOutput(*program, mainLocation));
     graph->spelling = spellingOfRecipe(*program);
     graph->warnings = diagnostics;

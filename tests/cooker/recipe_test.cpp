@@ -223,6 +223,25 @@ TEST_CASE("a recipe's levels follow its .meta file, and its materials are writte
     CHECK_SAYS(recipeErrors(recipeOf("return withLod(cube(1, 1, 1), 1);"), "lod_count = 2"), "no triangles on level 0");
 }
 
+TEST_CASE("a recipe's .meta file gives it a collision") {
+    const Project project;
+    const std::string twoCubes = recipeOf("return merge(cube(1, 1, 1), translate(cube(1, 1, 1), { 3, 0, 0 }));");
+    const auto collisionVolume = [&](const std::string& meta) {
+        project.write("r.lpg.meta", meta);
+        return Surface(**cookRecipe(project, twoCubes).asset.collision("model")).volume();
+    };
+    CHECK(collisionVolume("collision = triangles") == Approx(2));
+    CHECK(collisionVolume("collision = hull") == Approx(4));
+
+    project.write("g.procGraph", R"({ "procGraph": 1, "nodes": { "part": { "op": "mesh.recipe", "file": "r.lpg" } },
+                                      "outputs": { "out": { "from": "@part" } } })");
+    CHECK(report(project, "cook g.procGraph")["diagnostics"] == Json::array());
+
+    project.write("r.lpg.meta", "collision = capsule");
+    CHECK_SAYS(project.kiln("cook r.lpg").err, "r.lpg.meta:1:13: warning: Kiln does not use `collision = capsule`");
+    CHECK_FALSE(cookRecipe(project, twoCubes).asset.output("model")->collision);
+}
+
 TEST_CASE("what is wrong with a recipe is reported with its place") {
     const std::vector<Refusal> refusals{
         {"return empty();", "r.lpg:4:1: error: `main` returns an empty mesh"},

@@ -37,9 +37,9 @@ struct CatmullRomSpline {
     vec3 controlPoint(std::ptrdiff_t index) const {
         const auto count = static_cast<std::ptrdiff_t>(points.size());
         if (closed) {
-            return points[(index + count) % count];
+            return points[static_cast<std::size_t>((index + count) % count)];
         }
-        return points[std::clamp<std::ptrdiff_t>(index, 0, count - 1)];
+        return points[static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(index, 0, count - 1))];
     }
 
     /// The velocity at a control point, for a parameter that grows by the root of the distance between points.

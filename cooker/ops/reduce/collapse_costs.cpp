@@ -10,7 +10,7 @@ namespace kiln {
 namespace {
 
 // How much each kind of error counts, beside the same distance from a triangle's plane.
-constexpr float normalErrorWeight = 0.3F;
+constexpr float normalErrorWeight = 0.25F;
 constexpr float uvErrorWeight = 0.5F;
 // These weigh the squares.
 constexpr float untexturedUvShare = 0.02F;
@@ -42,7 +42,9 @@ float costOfErrors(vec3 way, float distance, float area, float look) {
     // Where nothing else tells edges apart, as on a plane, the shortest go first and leave even triangles.
     constexpr float lengthShare = 1e-6F;
     const float meanDistance = area > 0 ? std::abs(distance) / area : 0;
-    return meanDistance + std::abs(look) + lengthShare * glm::dot(way, way);
+    // The same distance shows more on a wide patch. Widths are shares of about the mesh's size.
+    constexpr float widthWeight = 12;
+    return meanDistance * (1 + widthWeight * std::sqrt(area)) + std::abs(look) + lengthShare * glm::dot(way, way);
 }
 
 bool hasPointInFan(std::span<const std::uint32_t> sorted, std::uint32_t point) {

@@ -36,8 +36,10 @@ std::vector<std::string> attributesOfWedges(const Mesh& mesh, bool isFlatShaded)
 
 Collapser::Collapser(const Mesh& source, const ReductionRules& rules, std::span<const float> visibility)
     : source_(&source),
+      visibility_(visibility),
       isFlatShaded_(isShadedFlat(source)),
       mesh_(source, attributesOfWedges(source, isFlatShaded_)),
+      firstPoints_(mesh_.pointOfCorner),
       costs_(source, mesh_, rules, visibility, /*countsNormals=*/!isFlatShaded_),
       boundsSides_(mesh_.pointCount()),
       choices_(mesh_.pointCount()),
@@ -261,7 +263,7 @@ bool Collapser::runPass(std::size_t excess, float limit) {
     // closely.
     const std::size_t count =
         isLarge() ? std::clamp(excess * 9 / 20, std::min(excess, movable_.size() / 50), movable_.size() * 2 / 5) + 4
-                  : std::min(excess / 4, movable_.size() / 8) + 4;
+                  : std::min(excess / 4, movable_.size() / 16) + 1;
     std::vector<Candidate> candidates = cheapestCandidates(count, limit);
     if (candidates.empty()) {
         return false;

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "ops/reduce/collapse_costs.h"
+#include "ops/reduce/surface_fit.h"
 
 namespace kiln {
 
 class Collapser {
 public:
-    /// The arguments are those of `CollapseCosts`. The source must outlive the collapser.
+    /// The arguments are those of `CollapseCosts`. The source and the visibility must outlive the collapser.
     Collapser(const Mesh& source, const ReductionRules& rules, std::span<const float> visibility);
 
     std::size_t triangleCount() const { return triangleCount_; }
@@ -17,6 +18,8 @@ public:
     void removeTriangles(std::span<const std::uint32_t> triangles);
 
     const CollapseMesh& mesh() const { return mesh_; }
+    /// For each corner, its point before any collapse.
+    std::span<const std::uint32_t> firstPoints() const { return firstPoints_; }
     /// The triangles that are left, in their order.
     Mesh snapshot() const;
     /// The mean squared distance at each point that is left, and 0 for the others.
@@ -74,13 +77,16 @@ private:
     std::size_t tryCollapse(std::uint32_t point, Scratch& scratch);
     void collapseInBlocks(std::vector<Candidate>& candidates);
 
-    // These two, `snapshot` and `residualsOfPoints` are in snapshot.cpp.
-    std::vector<vec3> fittedPositions() const;
+    // These three, `snapshot` and `residualsOfPoints` are in snapshot.cpp.
+    std::vector<PointShift> shiftsFromQuadrics() const;
+    std::vector<vec3> fittedPositions(const std::optional<SurfaceFit>& fit) const;
     void fitNormals(Attributes& vertices, std::span<const std::uint32_t> firstCorners) const;
 
     const Mesh* source_;
+    std::span<const float> visibility_;
     bool isFlatShaded_;
     CollapseMesh mesh_;
+    std::vector<std::uint32_t> firstPoints_;
     CollapseCosts costs_;
     std::size_t triangleCount_ = 0;
     double area_ = 0;

@@ -85,7 +85,6 @@ public:
         dispensable_ = dispensablePartsOf(mesh_, parts_, visibility_);
 
         collapser_.emplace(mesh_, rules, visibility_);
-        firstPoints_ = collapser_->mesh().pointOfCorner;
         const std::size_t withCards = collapser_->triangleCount();
         for (const LoosePart& card : cards_) {
             collapser_->removeTriangles(card.triangles);
@@ -190,6 +189,7 @@ private:
         constexpr std::uint8_t far = 3;
         const CollapseMesh& mesh = collapser().mesh();
         const std::vector<std::uint8_t> rings = ringsAroundWorstPoints(collapser(), far);
+        const std::span<const std::uint32_t> firstPoints = collapser().firstPoints();
         std::vector<std::uint32_t> heirs = mesh.heirs;
 
         // For both meshes, the triangles to measure from, and those around them to measure to.
@@ -207,8 +207,8 @@ private:
         };
         std::uint32_t aliveCount = 0;
         for (std::uint32_t triangle = 0; triangle < mesh_.triangleCount(); ++triangle) {
-            if (firstPoints_[std::size_t{triangle} * 3] != noIndex) {
-                sort(0, triangle, &firstPoints_[std::size_t{triangle} * 3]);
+            if (firstPoints[std::size_t{triangle} * 3] != noIndex) {
+                sort(0, triangle, &firstPoints[std::size_t{triangle} * 3]);
             }
             if (mesh.isAlive(triangle)) {
                 sort(1, aliveCount, &mesh.pointOfCorner[std::size_t{triangle} * 3]);
@@ -231,7 +231,6 @@ private:
     std::vector<DispensablePart> dispensable_;
     std::size_t dispensedCount_ = 0;
     std::optional<Collapser> collapser_;
-    std::vector<std::uint32_t> firstPoints_;  ///< For each corner, its point before any collapse.
     std::optional<SpatialIndex> index_;
 };
 

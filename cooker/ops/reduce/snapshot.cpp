@@ -77,19 +77,37 @@ void joinNormalsAcrossSeams(const Attributes& source, std::span<const std::uint3
     }
 }
 
+/// Points on a crease keep their normals, so that flat faces stay flat.
+void fitSmoothNormals(const SurfaceFit& fit, std::size_t pointCount, std::span<const std::uint32_t> pointOfRows,
+                      Attributes& vertices) {
+    const auto normals = edit<3>(vertices.writable("normal"));
+    std::vector<PointNormal> normalOfPoints(pointCount);
+    for (std::size_t row = 0; row < pointOfRows.size(); ++row) {
+        normalOfPoints[pointOfRows[row]] = {.direction = normals[row], .isSmooth = true};
+    }
+    for (std::size_t row = 0; row < pointOfRows.size(); ++row) {
+        PointNormal& normal = normalOfPoints[pointOfRows[row]];
+        normal.isSmooth = normal.isSmooth && normals[row] == normal.direction;
+    }
+
+    fit.fitNormals(normalOfPoints);
+    for (std::size_t row = 0; row < pointOfRows.size(); ++row) {
+        if (normalOfPoints[pointOfRows[row]].isSmooth) {
+            normals.set(row, normalOfPoints[pointOfRows[row]].direction);
+        }
+    }
+}
+
 }  // namespace
 
 // The triangles of a curved surface all cut its corners. Moving each point along its normal to where its planes meet
 // best spreads the error to both sides.
-std::vector<vec3> Collapser::fittedPositions() const {
-    const auto source = source_->vertices.positions();
-    const Box bounds = boundsOf(source_->vertices.at("position"));
-    std::vector<vec3> fitted(mesh_.pointCount());
+std::vector<PointShift> Collapser::shiftsFromQuadrics() const {
+    std::vector<PointShift> shifts(mesh_.pointCount());
     constexpr std::size_t pointsPerTask = 4096;
-    parallelRanges(fitted.size(), pointsPerTask, [&](std::size_t first, std::size_t last) {
+    parallelRanges(shifts.size(), pointsPerTask, [&](std::size_t first, std::size_t last) {
         Scratch scratch;
         for (auto point = static_cast<std::uint32_t>(first); point < last; ++point) {
-            fitted[point] = source[mesh_.vertexOfPoint[point]];
             if (mesh_.kinds[point] != PointKind::Inner || boundsSides_[point] != 0 || !mesh_.hasFan(point) ||
                 mesh_.fanSize(point) > largestMovedFan) {
                 continue;
@@ -97,14 +115,31 @@ std::vector<vec3> Collapser::fittedPositions() const {
             mesh_.findFan(point, scratch.fan);
             const Quadric distance = errorOfFan(mesh_, costs_, scratch.fan, scratch.moves).distance;
             const vec3 normal = mesh_.normals[point];
-            const float shift = -glm::dot(normal, distance.linear) / glm::dot(normal, distance.times(normal));
-
-            constexpr float leastShift = 1e-6F;
-            if (std::isfinite(shift) && std::abs(shift) > leastShift) {
+            const float best = -glm::dot(normal, distance.linear) / glm::dot(normal, distance.times(normal));
+            if (std::isfinite(best)) {
                 const float room = roomToMove(mesh_, point, scratch.fan);
-                const vec3 way = normal * (std::clamp(shift, -room, room) * static_cast<float>(mesh_.metresPerUnit));
-                fitted[point] = glm::clamp(fitted[point] + way, bounds.min, bounds.max);
+                shifts[point] = {.distance = std::clamp(best, -room, room), .limit = room};
             }
+        }
+    });
+    return shifts;
+}
+
+std::vector<vec3> Collapser::fittedPositions(const std::optional<SurfaceFit>& fit) const {
+    std::vector<PointShift> shifts = shiftsFromQuadrics();
+    if (fit) {
+        fit->fitShifts(shifts);
+    }
+
+    const auto source = source_->vertices.positions();
+    const Box bounds = boundsOf(source_->vertices.at("position"));
+    std::vector<vec3> fitted(mesh_.pointCount());
+    parallelFor(fitted.size(), [&](std::size_t point) {
+        fitted[point] = source[mesh_.vertexOfPoint[point]];
+        constexpr float leastShift = 1e-6F;
+        if (std::abs(shifts[point].distance) > leastShift) {
+            const vec3 way = mesh_.normals[point] * (shifts[point].distance * static_cast<float>(mesh_.metresPerUnit));
+            fitted[point] = glm::clamp(fitted[point] + way, bounds.min, bounds.max);
         }
     });
     return fitted;
@@ -173,7 +208,14 @@ Mesh Collapser::snapshot() const {
     }
     result.vertices = gather(source_->vertices, sourceRows);
 
-    const std::vector<vec3> fitted = fittedPositions();
+    // On a denser mesh the quadrics alone fit well, and the samples would take long.
+    constexpr std::size_t mostSampledTriangles = 200'000;
+    std::optional<SurfaceFit> fit;
+    if (source_->triangleCount() <= mostSampledTriangles) {
+        fit.emplace(*source_, firstPoints_, visibility_, mesh_, triangleCount_);
+    }
+
+    const std::vector<vec3> fitted = fittedPositions(fit);
     const auto positions = edit<3>(result.vertices.writable("position"));
     parallelFor(firstCorners.size(),
                 [&](std::size_t row) { positions.set(row, fitted[mesh_.pointOfCorner[firstCorners[row]]]); });
@@ -194,6 +236,9 @@ Mesh Collapser::snapshot() const {
             pointOfRows[row] = mesh_.pointOfCorner[firstCorners[row]];
         }
         joinNormalsAcrossSeams(source_->vertices, sourceRows, pointOfRows, result.vertices);
+        if (fit) {
+            fitSmoothNormals(*fit, mesh_.pointCount(), pointOfRows, result.vertices);
+        }
     }
     return result;
 }

@@ -15,7 +15,9 @@ namespace {
 /// A running mean over `reach` samples to each side. The line's ends repeat.
 void boxBlurLine(const std::vector<double>& line, double reach, std::vector<double>& out) {
     const auto count = static_cast<std::ptrdiff_t>(line.size());
-    const auto sampleAt = [&](std::ptrdiff_t index) { return line[std::clamp<std::ptrdiff_t>(index, 0, count - 1)]; };
+    const auto sampleAt = [&](std::ptrdiff_t index) {
+        return line[static_cast<std::size_t>(std::clamp<std::ptrdiff_t>(index, 0, count - 1))];
+    };
 
     // The window holds the whole samples, and the next one on each side counts by the fraction that is left.
     const auto wholeReach = static_cast<std::ptrdiff_t>(reach);
@@ -29,7 +31,7 @@ void boxBlurLine(const std::vector<double>& line, double reach, std::vector<doub
     for (std::ptrdiff_t index = 0; index < count; ++index) {
         const double before = sampleAt(index - wholeReach - 1);
         const double after = sampleAt(index + wholeReach + 1);
-        out[index] = (window + fraction * (before + after)) / totalWeight;
+        out[static_cast<std::size_t>(index)] = (window + fraction * (before + after)) / totalWeight;
         window += after - sampleAt(index - wholeReach);
     }
 }
