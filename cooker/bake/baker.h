@@ -32,12 +32,14 @@ private:
     };
 
     void addByKind(const Value& value);
+    // Each of these is in the `baker_*.cpp` file for its kind of output.
     void addImage(const Image& image);
     void addPoints(const Geometry& geometry);
     void addTerrain(Terrain terrain);
     void addField(const Field& field);
     void addVolume(const Volume& volume);
     void addVoxels(const Voxels& voxels);
+    void addCollision(const Value& value);
     void addModel(const Geometry& withFaces);
 
     /// Checks that the settings and the earlier frames suit this kind of output, and opens its streams.

@@ -237,8 +237,8 @@ private:
             identity += planMaterialTextures(product, material, *file);
         } else {
             identity = "grey";
-            const auto candidates = graphs::materialCandidates(graph, graphs::materialFileName(materialName));
-            plan_->missingMaterials.insert({.name = shownName, .file = candidates.front()});
+            const auto place = graphs::placeForNewMaterial(graph, graphs::materialFileName(materialName));
+            plan_->missingMaterials.insert({.name = shownName, .file = place});
         }
         product.transcript.add(fmt::format("material `{}`", shownName), sha256(graphName + identity));
     }

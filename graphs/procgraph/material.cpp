@@ -165,6 +165,19 @@ std::vector<fs::path> materialCandidates(const Graph& graph, const std::string& 
     }
 }
 
+fs::path placeForNewMaterial(const Graph& graph, const std::string& name) {
+    const std::vector<fs::path> candidates = materialCandidates(graph, name);
+    const fs::path& inOwnFolder = candidates[1];
+    // A folder of that name may also be the graph's exports, as `-o .` leaves them. Its own has materials already.
+    std::error_code error;
+    for (const fs::directory_entry& entry : fs::directory_iterator(inOwnFolder.parent_path(), error)) {
+        if (entry.path().extension() == ".mat") {
+            return inOwnFolder;
+        }
+    }
+    return candidates.front();
+}
+
 std::string standardMaterialText() {
     return R"({
   "color": [0.5, 0.5, 0.5, 1],

@@ -43,6 +43,8 @@ std::string materialFileName(std::string name);
 
 /// The files that may define a graph's material, best first.
 std::vector<std::filesystem::path> materialCandidates(const Graph& graph, const std::string& name);
+/// In the graph's own folder if that holds materials, and else beside the graph.
+std::filesystem::path placeForNewMaterial(const Graph& graph, const std::string& name);
 
 /// The text of a file for the standard grey, ready to edit.
 std::string standardMaterialText();

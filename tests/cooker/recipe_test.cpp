@@ -212,6 +212,10 @@ TEST_CASE("a recipe's levels follow its .meta file, and its materials are writte
     CHECK_FALSE(project.has("r.mat"));
     CHECK(report(project, "cook r.lpg --write-materials")["files"] == Json::array({"r.mat", "r_roof.mat"}));
 
+    project.write("tidy.lpg", recipeOf(R"(return withMaterial(cube(1, 1, 1), "roof");)"));
+    project.write("tidy/default.mat", "{}");
+    CHECK(report(project, "cook tidy.lpg --write-materials")["files"] == Json::array({"tidy/roof.mat"}));
+
     const std::string plain = recipeOf("return cube(1, 1, 1);");
     CHECK_SAYS(recipeErrors(plain, "lod_count = 2"),
                "r.lpg.meta:1:13: error: level 1 has neither triangles nor `autolod1`");

@@ -196,6 +196,8 @@ TEST_CASE("buildings and a tree reach a tenth, and look much the same at their s
         CHECK(shareOfLevel(cooked, 1) < 0.1001);
         const double difference = meanDifference(drawnAtSwitch(project, cooked.output(), 1, 0),
                                                  drawnAtSwitch(project, cooked.output(), 1, 1));
+        CAPTURE(cooked.output().levels[0].triangles);
+        CAPTURE(cooked.output().levels[1].triangles);
         CHECK(difference < 0.04 * 255);
     }
 }

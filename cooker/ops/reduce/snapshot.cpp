@@ -5,6 +5,7 @@
 #include "math/parallel.h"
 #include "ops/mesh/normals.h"
 #include "ops/mesh/select.h"
+#include "ops/mesh/triangles.h"
 #include "ops/reduce/collapser.h"
 
 namespace kiln {
@@ -77,11 +78,38 @@ void joinNormalsAcrossSeams(const Attributes& source, std::span<const std::uint3
     }
 }
 
+/// A triangle whose corner has a normal behind it would be shaded black there, so that normal leans toward it.
+void keepNormalsInFront(const Mesh& reduced, const CollapseMesh& mesh, std::span<const std::uint32_t> pointOfRows,
+                        std::span<PointNormal> normals) {
+    constexpr float leastCosine = 0.01F;
+    // Around a sharp fold no normal suits every triangle.
+    constexpr float cosineAtFold = -0.25F;
+    constexpr int rounds = 3;
+    const auto positions = reduced.vertices.positions();
+    for (int round = 0; round < rounds; ++round) {
+        for (std::size_t triangle = 0; triangle < reduced.triangleCount(); ++triangle) {
+            const vec3 facing =
+                normalizeOr(pointsOfTriangle(positions, reduced.indices, triangle).areaNormal(), vec3(0));
+            for (const std::uint32_t row : reduced.indices.span().subspan(triangle * 3, 3)) {
+                const std::uint32_t point = pointOfRows[row];
+                vec3& normal = normals[point].direction;
+                // Normals that never followed the surface, such as those of grass, are meant to be so.
+                const bool followsSurface = glm::dot(normal, mesh.normals[point]) > 0.5F;
+                const float cosine = glm::dot(normal, facing);
+                const bool isJustBehind = cosine < leastCosine && cosine > cosineAtFold;
+                if (isJustBehind && followsSurface && mesh.kinds[point] == PointKind::Inner) {
+                    normal = normalizeOr(normal + facing * (2 * leastCosine - cosine), normal);
+                }
+            }
+        }
+    }
+}
+
 /// Points on a crease keep their normals, so that flat faces stay flat.
-void fitSmoothNormals(const SurfaceFit& fit, std::size_t pointCount, std::span<const std::uint32_t> pointOfRows,
-                      Attributes& vertices) {
-    const auto normals = edit<3>(vertices.writable("normal"));
-    std::vector<PointNormal> normalOfPoints(pointCount);
+void fitSmoothNormals(const SurfaceFit& fit, const CollapseMesh& mesh, std::span<const std::uint32_t> pointOfRows,
+                      Mesh& reduced) {
+    const auto normals = edit<3>(reduced.vertices.writable("normal"));
+    std::vector<PointNormal> normalOfPoints(mesh.pointCount());
     for (std::size_t row = 0; row < pointOfRows.size(); ++row) {
         normalOfPoints[pointOfRows[row]] = {.direction = normals[row], .isSmooth = true};
     }
@@ -91,6 +119,7 @@ void fitSmoothNormals(const SurfaceFit& fit, std::size_t pointCount, std::span<c
     }
 
     fit.fitNormals(normalOfPoints);
+    keepNormalsInFront(reduced, mesh, pointOfRows, normalOfPoints);
     for (std::size_t row = 0; row < pointOfRows.size(); ++row) {
         if (normalOfPoints[pointOfRows[row]].isSmooth) {
             normals.set(row, normalOfPoints[pointOfRows[row]].direction);
@@ -237,7 +266,7 @@ Mesh Collapser::snapshot() const {
         }
         joinNormalsAcrossSeams(source_->vertices, sourceRows, pointOfRows, result.vertices);
         if (fit) {
-            fitSmoothNormals(*fit, mesh_.pointCount(), pointOfRows, result.vertices);
+            fitSmoothNormals(*fit, mesh_, pointOfRows, result);
         }
     }
     return result;
