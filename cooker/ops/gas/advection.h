@@ -14,14 +14,14 @@ public:
 
     /// The quantity is stored on the faces of `axis`, which may be `GasGrid::atCentres`. A velocity times `reach` is
     /// the number of cells that the flow covers in this step.
-    void carry(const GasArray& quantity, std::size_t axis, const Faces& velocity, float reach, GasArray& result);
+    /// The quantity must not reach beyond `range` in this step.
+    void carry(const GasArray& quantity, std::size_t axis, const Faces& velocity, float reach, const CellRange& range, GasArray& result);
 
 private:
     GasGrid grid_;
     GasArray estimate_;  ///< The result of the step back, before it is corrected.
     GasArray low_;
     GasArray high_;
-    std::size_t lastAxis_ = GasGrid::atCentres;
 };
 
 }  // namespace kiln

@@ -1,5 +1,7 @@
 #include "ops/gas/gas.h"
 
+#include <bit>
+
 #include "math/portable.h"
 
 namespace kiln {
@@ -8,6 +10,44 @@ namespace {
 constexpr float fastestGasSpeed = 1e5F;
 
 std::array<GasArray, 3> threeGasArrays(const GasGrid& grid) { return {grid.array(), grid.array(), grid.array()}; }
+
+/// How many cells the flow can carry anything in one step, along each axis.
+ivec3 furthestCarry(const GasGrid& grid, const Faces& velocity, float reach) {
+    ivec3 furthest(0);
+    parallelEach(velocity.size(), [&](std::size_t axis) {
+        const FloatRange speeds = rangeOf(velocity[axis]);
+        const float cells = std::max(-speeds.low, speeds.high) * std::abs(reach);
+        const int wholeSide = grid.counts[static_cast<int>(axis)];
+        // One more cell is for the blend, and one for rounding.
+        const bool staysNear = speeds.finite && cells < static_cast<float>(wholeSide);
+        furthest[static_cast<int>(axis)] = staysNear ? static_cast<int>(cells) + 2 : wholeSide;
+    });
+    return furthest;
+}
+
+/// The rows that are within `margin` of any that is not all zeros.
+CellRange rowsAround(const GasGrid& grid, const GasArray& quantity, ivec3 margin) {
+    std::vector<CellRange> layers(static_cast<std::size_t>(grid.counts.z) + 1, {grid.counts + 1, ivec3(0)});
+    grid.forEachLayer(grid.counts, [&](int z) {
+        CellRange& layer = layers[static_cast<std::size_t>(z)];
+        for (int y = 1; y <= grid.counts.y; ++y) {
+            const float* row = &quantity[grid.indexOf({1, y, z})];
+            std::uint32_t bits = 0;
+            for (int x = 0; x < grid.counts.x; ++x) {
+                bits |= std::bit_cast<std::uint32_t>(row[x]);
+            }
+            if (bits != 0) {
+                layer = {glm::min(layer.first, ivec3(1, y, z)), ivec3(grid.counts.x, y, z)};
+            }
+        }
+    });
+
+    CellRange all = layers.front();
+    for (const CellRange& layer : layers) {
+        all = {glm::min(all.first, layer.first), glm::max(all.last, layer.last)};
+    }
+    return {glm::max(all.first - margin, ivec3(1)), glm::min(all.last + margin, grid.counts)};
+}
 
 }  // namespace
 
@@ -63,14 +103,17 @@ void Gas::setObstacles(std::span<const Value> obstacles) {
 
 void Gas::advect(float dt) {
     const float reach = dt / cells_.cell;
+    const ivec3 furthest = furthestCarry(grid_, velocity_, reach);
     for (std::size_t layer = 0; layer < layers_.size(); ++layer) {
         if (isLayerUsed_[layer]) {
-            advection_.carry(layers_[layer], GasGrid::atCentres, velocity_, reach, scratch_);
+            // Smoke mostly fills a small part of its box.
+            const CellRange range = rowsAround(grid_, layers_[layer], furthest);
+            advection_.carry(layers_[layer], GasGrid::atCentres, velocity_, reach, range, scratch_);
             layers_[layer].swap(scratch_);
         }
     }
     for (std::size_t axis = 0; axis < 3; ++axis) {
-        advection_.carry(velocity_[axis], axis, velocity_, reach, nextVelocity_[axis]);
+        advection_.carry(velocity_[axis], axis, velocity_, reach, {ivec3(1), grid_.last(axis)}, nextVelocity_[axis]);
     }
     velocity_.swap(nextVelocity_);
 }

@@ -12,6 +12,12 @@ using GasArray = std::vector<float>;
 /// One array for each axis, over that axis's faces.
 using Faces = std::array<GasArray, 3>;
 
+/// The places from one corner to the other. It is empty if `last` is below `first`.
+struct CellRange {
+    ivec3 first{1};
+    ivec3 last{0};
+};
+
 /// Cells count from 1, with a border of zeros around them. A velocity's component is stored for the face before each
 /// cell, so the faces of an axis reach one further along it than the cells do.
 struct GasGrid {
@@ -32,6 +38,8 @@ struct GasGrid {
         return static_cast<std::size_t>(place.x + place.y * strides[1] + place.z * strides[2]);
     }
 
+    std::size_t rowOf(std::size_t index) const { return index / static_cast<std::size_t>(strides[1]); }
+
     /// The place of the last face of an axis, or of the last cell.
     ivec3 last(std::size_t axis = atCentres) const { return counts + ivec3(axis == 0, axis == 1, axis == 2); }
 
@@ -43,6 +51,11 @@ struct GasGrid {
         const auto layersPerTask = static_cast<std::size_t>(cellsPerTask / strides[2] + 1);
         const auto visitLayer = [&](std::size_t layer) { body(static_cast<int>(layer) + 1); };
         parallelFor(layerCount, visitLayer, layersPerTask);
+    }
+
+    /// Zeroes the layers that hold cells or faces, on all threads.
+    void clear(GasArray& values) const {
+        forEachLayer(counts + 1, [&](int z) { std::fill_n(&values[indexOf({0, 0, z})], strides[2], 0.0F); });
     }
 
     /// Calls `body(first, count)` with the indices of each row up to `last`, on all threads.

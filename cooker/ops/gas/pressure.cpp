@@ -40,6 +40,58 @@ struct FaceStencil {
     std::ptrdiff_t layer;
 };
 
+/// The matrix in a row of cells whose faces all have one weight. It gives the same bits from half as many reads.
+struct EvenMatrix {
+    float outflow(const float* pressure, std::ptrdiff_t index) const {
+        const float own = pressure[index];
+        const float left = own - pressure[index - 1];
+        const float right = own - pressure[index + 1];
+        const float down = own - pressure[index - row];
+        const float up = own - pressure[index + row];
+        const float back = own - pressure[index - layer];
+        const float front = own - pressure[index + layer];
+        return weight * (left + right + down + up + back + front);
+    }
+    float inverseDiagonalAt(std::ptrdiff_t /*index*/) const { return inverseDiagonal; }
+
+    float weight;  ///< A power of two, so it does not matter when the sum is multiplied by it.
+    float inverseDiagonal;
+    std::ptrdiff_t row;
+    std::ptrdiff_t layer;
+};
+
+/// The matrix in a row that touches an obstacle.
+struct UnevenMatrix {
+    float outflow(const float* pressure, std::ptrdiff_t index) const { return weights.outflow(pressure, index); }
+    float inverseDiagonalAt(std::ptrdiff_t index) const { return inverseDiagonals[index]; }
+
+    FaceStencil weights;
+    const float* inverseDiagonals;
+};
+
+template <class Matrix, class Body>
+void forEachInRow(Matrix matrix, Body body, std::size_t first, std::size_t count) {
+#pragma omp simd
+    for (std::size_t index = first; index < first + count; ++index) {
+        body(matrix, static_cast<std::ptrdiff_t>(index));
+    }
+}
+
+/// For each row, whether all the faces of its cells have this weight.
+std::vector<bool> rowsWithOnlyWeight(const GasGrid& grid, const Faces& weights, float weight) {
+    std::vector<bool> isEven(grid.rowOf(grid.indexOf(grid.counts)) + 1, true);
+    forEachPlace(ivec3(1), grid.counts, [&](ivec3 cell) {
+        const std::size_t index = grid.indexOf(cell);
+        for (std::size_t axis = 0; axis < 3; ++axis) {
+            const std::size_t next = index + static_cast<std::size_t>(grid.strides[axis]);
+            if (weights[axis][index] != weight || weights[axis][next] != weight) {
+                isEven[grid.rowOf(index)] = false;
+            }
+        }
+    });
+    return isEven;
+}
+
 /// Sums into a fixed number of lanes, so that the width of the CPU's vectors cannot change the result.
 double dotOfCellRange(const GasArray& a, const GasArray& b, std::size_t begin, std::size_t end) {
     std::array<float, GasGrid::widestVector> sums{};
@@ -61,7 +113,7 @@ double dotOfCells(const GasGrid& grid, const GasArray& a, const GasArray& b) {
     grid.forEachLayer(grid.counts, [&](int z) {
         const std::size_t begin = grid.indexOf({0, 1, z});
         const std::size_t end = grid.indexOf({0, grid.counts.y + 1, z});
-        layerSums[static_cast<std::size_t>(z)] = dotOfCellRange(a, b, begin, end);
+        vectorised([&] { layerSums[static_cast<std::size_t>(z)] = dotOfCellRange(a, b, begin, end); });
     });
     return std::accumulate(layerSums.begin(), layerSums.end(), 0.0);
 }
@@ -91,6 +143,26 @@ Faces coarseFaceWeights(const GasGrid& fine, const Faces& fineWeights, const Gas
 
 }  // namespace
 
+template <class Body>
+void PressureSolver::forEachCell(const Level& level, const Body& body) {
+    const GasGrid& grid = level.grid;
+    const EvenMatrix even{level.openWeight, 1 / (6 * level.openWeight), grid.strides[1], grid.strides[2]};
+    const UnevenMatrix uneven{FaceStencil(grid, level.weights), level.inverseDiagonal.data()};
+    grid.forEachLayer(grid.counts, [&](int z) {
+        vectorised([&] {
+            const auto count = static_cast<std::size_t>(grid.counts.x);
+            const std::size_t layerRow = grid.rowOf(grid.indexOf({0, 0, z}));
+            for (int y = 1; y <= grid.counts.y; ++y) {
+                if (level.isRowOpen[layerRow + static_cast<std::size_t>(y)]) {
+                    forEachInRow(even, body, grid.indexOf({1, y, z}), count);
+                } else {
+                    forEachInRow(uneven, body, grid.indexOf({1, y, z}), count);
+                }
+            }
+        });
+    });
+}
+
 PressureSolver::PressureSolver(const GasGrid& grid, const Faces& open)
     : pressure_(grid.array()), search_(grid.array()) {
     addLevel(grid, open);
@@ -102,7 +174,10 @@ PressureSolver::PressureSolver(const GasGrid& grid, const Faces& open)
 }
 
 void PressureSolver::addLevel(const GasGrid& grid, Faces weights) {
+    const float openWeight = levels_.empty() ? 1 : 2 * levels_.back().openWeight;
     levels_.push_back({.grid = grid,
+                       .openWeight = openWeight,
+                       .isRowOpen = rowsWithOnlyWeight(grid, weights, openWeight),
                        .weights = std::move(weights),
                        .inverseDiagonal = grid.array(),
                        .solution = grid.array(),
@@ -121,34 +196,30 @@ void PressureSolver::addLevel(const GasGrid& grid, Faces weights) {
 /// A weighted Jacobi sweep that starts from a solution of zeros, and so need not read the matrix.
 void PressureSolver::sweepFromZero(Level& level, float weight) {
     const float* rightSide = level.rightSide.data();
-    const float* inverseDiagonal = level.inverseDiagonal.data();
     float* solution = level.solution.data();
-    level.grid.forEach(level.grid.counts, [=](std::ptrdiff_t index) {
-        solution[index] = weight * inverseDiagonal[index] * rightSide[index];
+    forEachCell(level, [=](const auto& matrix, std::ptrdiff_t index) {
+        solution[index] = weight * matrix.inverseDiagonalAt(index) * rightSide[index];
     });
 }
 
 /// A weighted Jacobi sweep.
 void PressureSolver::sweep(Level& level, float weight) {
-    const FaceStencil matrix(level.grid, level.weights);
     const float* solution = level.solution.data();
     const float* rightSide = level.rightSide.data();
-    const float* inverseDiagonal = level.inverseDiagonal.data();
     float* improved = level.scratch.data();
-    level.grid.forEach(level.grid.counts, [=](std::ptrdiff_t index) {
+    forEachCell(level, [=](const auto& matrix, std::ptrdiff_t index) {
         const float residual = rightSide[index] - matrix.outflow(solution, index);
-        improved[index] = solution[index] + weight * inverseDiagonal[index] * residual;
+        improved[index] = solution[index] + weight * matrix.inverseDiagonalAt(index) * residual;
     });
     level.solution.swap(level.scratch);
 }
 
 /// Sets the right side of each coarse cell to the summed residual of its eight fine cells.
 void PressureSolver::restrictResidual(Level& fine, Level& coarse) {
-    const FaceStencil matrix(fine.grid, fine.weights);
     const float* solution = fine.solution.data();
     const float* rightSide = fine.rightSide.data();
     float* residual = fine.scratch.data();
-    fine.grid.forEach(fine.grid.counts, [=](std::ptrdiff_t index) {
+    forEachCell(fine, [=](const auto& matrix, std::ptrdiff_t index) {
         residual[index] = rightSide[index] - matrix.outflow(solution, index);
     });
 
@@ -174,8 +245,15 @@ void PressureSolver::addCoarseCorrection(const Level& coarse, Level& fine) {
         for (int y = 1; y <= fine.grid.counts.y; ++y) {
             const float* coarseRow = &coarse.solution[coarse.grid.indexOf({1, (y + 1) / 2, (z + 1) / 2})];
             float* fineRow = &fine.solution[fine.grid.indexOf({1, y, z})];
-            for (int x = 0; x < fine.grid.counts.x; ++x) {
-                fineRow[x] += coarseRow[x / 2];
+            const std::ptrdiff_t pairCount = fine.grid.counts.x / 2;
+#pragma omp simd
+            for (std::ptrdiff_t pair = 0; pair < pairCount; ++pair) {
+                const float correction = coarseRow[pair];
+                fineRow[2 * pair] += correction;
+                fineRow[2 * pair + 1] += correction;
+            }
+            if (fine.grid.counts.x % 2 == 1) {
+                fineRow[2 * pairCount] += coarseRow[pairCount];
             }
         }
     });
@@ -219,11 +297,9 @@ void PressureSolver::updateSearchDirection(float carriedShare) {
 /// direction.
 double PressureSolver::applyMatrixToSearch() {
     Level& finest = levels_.front();
-    const FaceStencil matrix(finest.grid, finest.weights);
     const float* search = search_.data();
     float* product = finest.scratch.data();
-    finest.grid.forEach(finest.grid.counts,
-                        [=](std::ptrdiff_t index) { product[index] = matrix.outflow(search, index); });
+    forEachCell(finest, [=](const auto& matrix, std::ptrdiff_t index) { product[index] = matrix.outflow(search, index); });
     return dotOfCells(finest.grid, search_, finest.scratch);
 }
 
@@ -298,9 +374,8 @@ void PressureSolver::project(Faces& velocity) {
     }
 
     // The solve starts from the last step's pressure.
-    const FaceStencil matrix(grid, finest.weights);
     const float* pressure = pressure_.data();
-    grid.forEach(grid.counts, [=](std::ptrdiff_t index) { residual[index] -= matrix.outflow(pressure, index); });
+    forEachCell(finest, [=](const auto& matrix, std::ptrdiff_t index) { residual[index] -= matrix.outflow(pressure, index); });
 
     solve(squaredGoal, largestGoal);
     subtractPressureGradient(velocity);

@@ -20,6 +20,8 @@ private:
     /// The pressure equation on one grid of the multigrid hierarchy.
     struct Level {
         GasGrid grid;
+        float openWeight = 1;  ///< That of a face far from any obstacle.
+        std::vector<bool> isRowOpen;  ///< Whether all the faces of a row have that weight.
         Faces weights;  ///< How well each face conducts.
         GasArray inverseDiagonal;
         GasArray solution;
@@ -29,6 +31,9 @@ private:
 
     void addLevel(const GasGrid& grid, Faces weights);
 
+    /// Calls `body(matrix, index)` for each cell, under the rules of `GasGrid::forEach`.
+    template <class Body>
+    static void forEachCell(const Level& level, const Body& body);
     static void sweepFromZero(Level& level, float weight);
     static void sweep(Level& level, float weight);
     static void restrictResidual(Level& fine, Level& coarse);
