@@ -16,64 +16,73 @@ constexpr std::uint32_t zigzag(std::uint32_t difference) {
     return (difference << 1U) ^ signMask;
 }
 
-/// Rounds floats to whole multiples of 2^exponent. Returns false if a multiple is too large to be rounded this way.
-bool roundToSteps(std::span<const std::uint32_t> floatBits, int exponent, std::uint32_t* stepCounts) {
-    // Adding 1.5 * 2^23 rounds a small float to an integer in the low bits of the sum. A float that is too large
-    // changes the sum's exponent instead.
-    constexpr float roundingBias = 12582912.0F;
-    constexpr auto biasBits = std::bit_cast<std::uint32_t>(roundingBias);
-    constexpr unsigned mantissaBits = 23;
-
-    const float stepsPerUnit = std::ldexp(1.0F, -exponent);
-    std::uint32_t changedBits = 0;
-    for (std::size_t row = 0; row < floatBits.size(); ++row) {
-        const float steps = std::bit_cast<float>(floatBits[row]) * stepsPerUnit;
-        const auto sumBits = std::bit_cast<std::uint32_t>(steps + roundingBias);
-        changedBits |= sumBits ^ biasBits;
-        stepCounts[row] = sumBits - biasBits;
-    }
-    return (changedBits >> mantissaBits) == 0;
-}
-
-/// Fills `words` and returns the exponent of their step, or `lossless` if they are the source's own bits.
+/// Turns a component's values into the words that are stored: whole multiples of a step, or the values' own bits.
 /// Steps are powers of two, so decoding is exact and the error is at most half a step.
-std::int8_t quantiseComponent(std::span<const std::uint32_t> source, float precision,
-                              std::vector<std::uint32_t>& words) {
-    constexpr float finestPrecision = 1e-20F;
-    constexpr int largestExponent = 60;
-
-    words.resize(source.size());
-    if (precision > finestPrecision) {
-        const int exponent = std::min(std::ilogb(precision) + 1, largestExponent);
-        const bool fits = roundToSteps(source, exponent, words.data());
-        if (fits) {
-            return static_cast<std::int8_t>(exponent);
+class Quantiser {
+public:
+    Quantiser(std::span<const std::uint32_t> source, float precision) {
+        constexpr float finestPrecision = 1e-20F;
+        constexpr int largestExponent = 60;
+        if (precision > finestPrecision) {
+            const int exponent = std::min(std::ilogb(precision) + 1, largestExponent);
+            stepsPerUnit_ = std::ldexp(1.0F, -exponent);
+            if (canRoundAll(source)) {
+                exponent_ = static_cast<std::int8_t>(exponent);
+            }
         }
     }
-    std::copy(source.begin(), source.end(), words.begin());
-    return sequence::lossless;
-}
+
+    /// The exponent of the step, or `lossless`.
+    std::int8_t exponent() const { return exponent_; }
+    std::uint32_t wordOf(std::uint32_t bits) const {
+        return exponent_ == sequence::lossless ? bits : biasedSteps(bits) - biasBits;
+    }
+
+private:
+    // Adding 1.5 * 2^23 rounds a small float to an integer in the low bits of the sum. A float that is too large
+    // changes the sum's exponent instead.
+    static constexpr float roundingBias = 12582912.0F;
+    static constexpr auto biasBits = std::bit_cast<std::uint32_t>(roundingBias);
+
+    std::uint32_t biasedSteps(std::uint32_t bits) const {
+        return std::bit_cast<std::uint32_t>(std::bit_cast<float>(bits) * stepsPerUnit_ + roundingBias);
+    }
+
+    bool canRoundAll(std::span<const std::uint32_t> source) const {
+        constexpr unsigned mantissaBits = 23;
+        std::uint32_t changedBits = 0;
+        for (const std::uint32_t bits : source) {
+            changedBits |= biasedSteps(bits) ^ biasBits;
+        }
+        return (changedBits >> mantissaBits) == 0;
+    }
+
+    float stepsPerUnit_ = 1;
+    std::int8_t exponent_ = sequence::lossless;
+};
 
 std::size_t residualCost(std::uint32_t word, std::uint32_t prediction) {
     return static_cast<std::size_t>(std::bit_width(zigzag(word - prediction)));
 }
 
 /// Picks the predictor whose residuals need the fewest bits on a sample of the rows.
-sequence::Predictor choosePredictor(std::span<const std::uint32_t> words, const sequence::Track& track) {
+sequence::Predictor choosePredictor(std::span<const std::uint32_t> source, Quantiser quantiser,
+                                    const sequence::Track& track) {
     constexpr std::size_t sampledRows = 128;
     // An odd stride does not fall into step with data that repeats at a power of two.
-    const std::size_t stride = (words.size() / sampledRows) | 1U;
+    const std::size_t stride = (source.size() / sampledRows) | 1U;
 
     std::size_t zeroCost = 0;
     std::size_t previousRowCost = 0;
     std::size_t previousFrameCost = 0;
     std::size_t linearCost = 0;
-    for (std::size_t row = 0; row < words.size(); row += stride) {
-        const std::uint32_t previousRow = row > 0 ? words[row - 1] : 0;
-        zeroCost += residualCost(words[row], 0);
-        previousRowCost += residualCost(words[row], previousRow);
-        previousFrameCost += residualCost(words[row], track.value[row]);
-        linearCost += residualCost(words[row], track.value[row] + track.change[row]);
+    for (std::size_t row = 0; row < source.size(); row += stride) {
+        const std::uint32_t word = quantiser.wordOf(source[row]);
+        const std::uint32_t previousRow = row > 0 ? quantiser.wordOf(source[row - 1]) : 0;
+        zeroCost += residualCost(word, 0);
+        previousRowCost += residualCost(word, previousRow);
+        previousFrameCost += residualCost(word, track.value[row]);
+        linearCost += residualCost(word, track.value[row] + track.change[row]);
     }
 
     // On a tie the previous frame wins, because a column that stands still then costs nothing.
@@ -91,56 +100,67 @@ sequence::Predictor choosePredictor(std::span<const std::uint32_t> words, const 
     return sequence::Predictor::Linear;
 }
 
-// Each `subtract` function writes a residual for every word, and returns the bitwise OR of those residuals.
+/// Rows are encoded in blocks that stay in the CPU's fastest cache from the first step to the last.
+constexpr std::size_t rowsPerBlock = 1024;
 
-std::uint32_t subtractZero(std::span<const std::uint32_t> words, std::uint32_t* residuals) {
+/// One block of rows on its way from words to residuals.
+struct RowBlock {
+    std::size_t first = 0;
+    std::size_t count = 0;
+    /// The words begin at 1, after the last word of the block before.
+    std::array<std::uint32_t, rowsPerBlock + 1> words{};
+    std::array<std::uint32_t, rowsPerBlock> residuals{};
+};
+
+void readNextBlock(std::span<const std::uint32_t> source, Quantiser quantiser, RowBlock& block) {
+    block.words[0] = block.words[block.count];
+    block.first += block.count;
+    block.count = std::min(rowsPerBlock, source.size() - block.first);
+
+    const std::span<const std::uint32_t> rows = source.subspan(block.first, block.count);
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+        block.words[row + 1] = quantiser.wordOf(rows[row]);
+    }
+}
+
+/// Writes a residual for every word, and returns the bitwise OR of those residuals.
+template <class PredictionOf>
+std::uint32_t subtractEach(RowBlock& block, PredictionOf predictionOf) {
+    const std::size_t count = block.count;
     std::uint32_t usedBits = 0;
-    for (std::size_t row = 0; row < words.size(); ++row) {
-        residuals[row] = zigzag(words[row]);
-        usedBits |= residuals[row];
+    for (std::size_t row = 0; row < count; ++row) {
+        const std::uint32_t residual = zigzag(block.words[row + 1] - predictionOf(row));
+        block.residuals[row] = residual;
+        usedBits |= residual;
     }
     return usedBits;
 }
 
-std::uint32_t subtractValues(std::span<const std::uint32_t> words, const std::uint32_t* values,
-                             std::uint32_t* residuals) {
-    std::uint32_t usedBits = 0;
-    for (std::size_t row = 0; row < words.size(); ++row) {
-        residuals[row] = zigzag(words[row] - values[row]);
-        usedBits |= residuals[row];
-    }
-    return usedBits;
-}
-
-std::uint32_t subtractPreviousRow(std::span<const std::uint32_t> words, std::uint32_t* residuals) {
-    if (words.empty()) {
-        return 0;
-    }
-    const std::uint32_t firstRowBits = subtractZero(words.first(1), residuals);
-    const std::uint32_t laterRowBits = subtractValues(words.subspan(1), words.data(), residuals + 1);
-    return firstRowBits | laterRowBits;
-}
-
-std::uint32_t subtractLinear(std::span<const std::uint32_t> words, const sequence::Track& track,
-                             std::uint32_t* residuals) {
-    const std::uint32_t* values = track.value.data();
-    const std::uint32_t* changes = track.change.data();
-    std::uint32_t usedBits = 0;
-    for (std::size_t row = 0; row < words.size(); ++row) {
-        const std::uint32_t prediction = values[row] + changes[row];
-        residuals[row] = zigzag(words[row] - prediction);
-        usedBits |= residuals[row];
-    }
-    return usedBits;
-}
-
-std::uint32_t subtractPrediction(sequence::Predictor predictor, std::span<const std::uint32_t> words,
-                                 const sequence::Track& track, std::uint32_t* residuals) {
+std::uint32_t subtractPrediction(sequence::Predictor predictor, const sequence::Track& track, RowBlock& block) {
+    const std::uint32_t* previousRows = block.words.data();
+    const std::uint32_t* values = &track.value[block.first];
+    const std::uint32_t* changes = &track.change[block.first];
     switch (predictor) {
-        case sequence::Predictor::PreviousRow: return subtractPreviousRow(words, residuals);
-        case sequence::Predictor::PreviousFrame: return subtractValues(words, track.value.data(), residuals);
-        case sequence::Predictor::Linear: return subtractLinear(words, track, residuals);
-        default: return subtractZero(words, residuals);
+        case sequence::Predictor::PreviousRow:
+            return subtractEach(block, [=](std::size_t row) { return previousRows[row]; });
+        case sequence::Predictor::PreviousFrame:
+            return subtractEach(block, [=](std::size_t row) { return values[row]; });
+        case sequence::Predictor::Linear:
+            return subtractEach(block, [=](std::size_t row) { return values[row] + changes[row]; });
+        default: return subtractEach(block, [](std::size_t /*row*/) { return 0U; });
+    }
+}
+
+/// Does for one block what `Track::finish` does for a reader, except for the rows that are new.
+void addToHistory(const RowBlock& block, sequence::Track& track) {
+    const std::size_t count = block.count;
+    const std::uint32_t* words = &block.words[1];
+    std::uint32_t* values = &track.value[block.first];
+    std::uint32_t* changes = &track.change[block.first];
+    const std::uint32_t keptBits = track.fresh ? 0 : UINT32_MAX;
+    for (std::size_t row = 0; row < count; ++row) {
+        changes[row] = (words[row] - values[row]) & keptBits;
+        values[row] = words[row];
     }
 }
 
@@ -153,54 +173,58 @@ std::uint8_t residualWidthFor(std::uint32_t usedBits) {
     return static_cast<std::uint8_t>(runtime::alignedUp(needed, sequence::byteBits));
 }
 
-void packNibbles(std::span<const std::uint32_t> residuals, std::span<std::byte> packed) {
-    const std::span<const std::uint32_t> firstHalf = residuals.first(packed.size());
-    const std::span<const std::uint32_t> secondHalf = residuals.subspan(packed.size());
+/// Writes each byte of the block's residuals into its plane. A plane is added when the first residual needs it.
+void addToBytePlanes(const RowBlock& block, std::uint32_t usedBits, std::size_t rows, std::vector<std::byte>& planes) {
+    const std::size_t planeCount =
+        runtime::alignedUp(static_cast<std::size_t>(std::bit_width(usedBits)), sequence::byteBits) / sequence::byteBits;
+    planes.resize(std::max(planes.size(), planeCount * rows));
 
-    // With an odd number of rows, the last byte has only a low nibble and the loop does not reach it.
-    packed.back() = static_cast<std::byte>(firstHalf.back());
-    for (std::size_t row = 0; row < secondHalf.size(); ++row) {
-        packed[row] = static_cast<std::byte>((secondHalf[row] << sequence::nibbleBits) | firstHalf[row]);
-    }
-}
-
-void packBytePlanes(std::span<const std::uint32_t> residuals, unsigned bits, std::span<std::byte> packed) {
-    std::byte* plane = packed.data();
-    for (unsigned shift = 0; shift < bits; shift += sequence::byteBits) {
-        for (std::size_t row = 0; row < residuals.size(); ++row) {
-            plane[row] = static_cast<std::byte>(residuals[row] >> shift);
+    const std::size_t count = block.count;
+    for (std::size_t plane = 0; plane < planeCount; ++plane) {
+        std::byte* bytes = &planes[plane * rows + block.first];
+        const auto shift = static_cast<unsigned>(plane * sequence::byteBits);
+        for (std::size_t row = 0; row < count; ++row) {
+            bytes[row] = static_cast<std::byte>(block.residuals[row] >> shift);
         }
-        plane += residuals.size();
     }
 }
 
-std::vector<std::byte> packResiduals(std::span<const std::uint32_t> residuals, unsigned bits) {
-    std::vector<std::byte> packed(sequence::residualBytes(residuals.size(), bits));
-    if (bits == sequence::nibbleBits) {
-        packNibbles(residuals, packed);
-    } else {
-        packBytePlanes(residuals, bits, packed);
+/// Folds the second half of one plane into the high nibbles of its first half.
+void packNibbles(std::vector<std::byte>& plane) {
+    const std::size_t packedSize = sequence::residualBytes(plane.size(), sequence::nibbleBits);
+    const std::span<const std::byte> secondHalf = std::span(plane).subspan(packedSize);
+    std::byte* firstHalf = plane.data();
+    for (std::size_t row = 0; row < secondHalf.size(); ++row) {
+        firstHalf[row] |= secondHalf[row] << sequence::nibbleBits;
     }
-    return packed;
+    plane.resize(packedSize);
 }
 
 EncodedComponent encodeComponentPlainly(std::span<const std::uint32_t> source, float precision, std::uint32_t frame,
                                         bool startsGroup, const sequence::RowMatch& match, sequence::Track& track) {
-    // Each thread keeps its scratch space from call to call.
-    thread_local std::vector<std::uint32_t> words;
-    thread_local std::vector<std::uint32_t> residuals;
-
+    const Quantiser quantiser(source, precision);
     EncodedComponent encoded;
-    encoded.exponent = quantiseComponent(source, precision, words);
-    track.begin(frame, startsGroup, encoded.exponent, words.size(), match);
+    encoded.exponent = quantiser.exponent();
+    track.begin(frame, startsGroup, encoded.exponent, source.size(), match);
+    encoded.predictor = choosePredictor(source, quantiser, track);
 
-    encoded.predictor = choosePredictor(words, track);
-    residuals.resize(words.size());
-    const std::uint32_t usedBits = subtractPrediction(encoded.predictor, words, track, residuals.data());
+    RowBlock block;
+    std::uint32_t usedBits = 0;
+    while (block.first + block.count < source.size()) {
+        readNextBlock(source, quantiser, block);
+        const std::uint32_t blockBits = subtractPrediction(encoded.predictor, track, block);
+        addToBytePlanes(block, blockBits, source.size(), encoded.residuals);
+        addToHistory(block, track);
+        usedBits |= blockBits;
+    }
+    for (const std::uint32_t row : match.newRows) {
+        track.change[row] = 0;
+    }
+
     encoded.bits = residualWidthFor(usedBits);
-    encoded.residuals = packResiduals(residuals, encoded.bits);
-
-    track.finish(words, match);
+    if (encoded.bits == sequence::nibbleBits) {
+        packNibbles(encoded.residuals);
+    }
     return encoded;
 }
 

@@ -228,8 +228,8 @@ void Advection::carry(const GasArray& quantity, std::size_t axis, const Faces& v
     }
 
     const AdvectionPass backward{.grid = grid_,
- .range = range,
- .velocity = {velocity[0].data(), velocity[1].data(), velocity[2].data()},
+                                 .range = range,
+                                 .velocity = {velocity[0].data(), velocity[1].data(), velocity[2].data()},
                                  .axis = axis,
                                  .reach = reach,
                                  .quantity = quantity.data(),

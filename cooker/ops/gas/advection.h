@@ -15,7 +15,8 @@ public:
     /// The quantity is stored on the faces of `axis`, which may be `GasGrid::atCentres`. A velocity times `reach` is
     /// the number of cells that the flow covers in this step.
     /// The quantity must not reach beyond `range` in this step.
-    void carry(const GasArray& quantity, std::size_t axis, const Faces& velocity, float reach, const CellRange& range, GasArray& result);
+    void carry(const GasArray& quantity, std::size_t axis, const Faces& velocity, float reach, const CellRange& range,
+               GasArray& result);
 
 private:
     GasGrid grid_;

@@ -299,7 +299,8 @@ double PressureSolver::applyMatrixToSearch() {
     Level& finest = levels_.front();
     const float* search = search_.data();
     float* product = finest.scratch.data();
-    forEachCell(finest, [=](const auto& matrix, std::ptrdiff_t index) { product[index] = matrix.outflow(search, index); });
+    forEachCell(finest,
+                [=](const auto& matrix, std::ptrdiff_t index) { product[index] = matrix.outflow(search, index); });
     return dotOfCells(finest.grid, search_, finest.scratch);
 }
 
@@ -375,7 +376,8 @@ void PressureSolver::project(Faces& velocity) {
 
     // The solve starts from the last step's pressure.
     const float* pressure = pressure_.data();
-    forEachCell(finest, [=](const auto& matrix, std::ptrdiff_t index) { residual[index] -= matrix.outflow(pressure, index); });
+    forEachCell(finest,
+                [=](const auto& matrix, std::ptrdiff_t index) { residual[index] -= matrix.outflow(pressure, index); });
 
     solve(squaredGoal, largestGoal);
     subtractPressureGradient(velocity);

@@ -20,9 +20,9 @@ private:
     /// The pressure equation on one grid of the multigrid hierarchy.
     struct Level {
         GasGrid grid;
-        float openWeight = 1;  ///< That of a face far from any obstacle.
+        float openWeight = 1;         ///< That of a face far from any obstacle.
         std::vector<bool> isRowOpen;  ///< Whether all the faces of a row have that weight.
-        Faces weights;  ///< How well each face conducts.
+        Faces weights;                ///< How well each face conducts.
         GasArray inverseDiagonal;
         GasArray solution;
         GasArray rightSide;

@@ -4,20 +4,29 @@
 #include <numeric>
 
 #include "math/parallel.h"
+#include "math/simd.h"
 #include "ops/mesh/select.h"
 #include "ops/particles/flight.h"
 
 namespace kiln {
 namespace {
 
+/// `valueOf` is a copy, so that the compiler can keep what it captures in registers.
+template <class ValueOf>
+void fillWithFloats(ValueOf valueOf, std::size_t first, std::size_t last, std::uint32_t* out) {
+    for (std::size_t row = first; row < last; ++row) {
+        out[row] = std::bit_cast<std::uint32_t>(static_cast<float>(valueOf(row)));
+    }
+}
+
 /// Makes one float for each particle, from `valueOf(row)`.
 template <class ValueOf>
 Words floatPerParticle(std::size_t count, const ValueOf& valueOf) {
     Words words(count);
     std::uint32_t* out = words.edit();
-    parallelFor(count, [valueOf, out](std::size_t row) {
-        const auto value = static_cast<float>(valueOf(row));
-        out[row] = std::bit_cast<std::uint32_t>(value);
+    constexpr std::size_t particlesPerTask = 32768;
+    parallelRanges(count, particlesPerTask, [&](std::size_t first, std::size_t last) {
+        vectorised([&] { fillWithFloats(valueOf, first, last, out); });
     });
     return words;
 }
