@@ -202,7 +202,8 @@ void Baker::writeStill(std::span<const formats::ShapeView> shapes, std::size_t l
                                   .texcoords = baked_.stored.output.texcoords,
                                   .sharesTextures = settings_->sharesTextures,
                                   .batchesInstances = placedModels_.areBatched(),
-                                  .texture = readTexture};
+                                  .texture = readTexture,
+ .forEach = parallelSteps};
 
     ObjectWriter object(*store_);
     baked_.stored.layouts[level] =

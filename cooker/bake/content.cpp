@@ -1,6 +1,10 @@
 #include "bake/content.h"
 
 #include <fmt/core.h>
+#include <xxhash.h>
+#if defined(__x86_64__) && __has_include(<xxh_x86dispatch.h>)
+#include <xxh_x86dispatch.h>
+#endif
 
 #include <algorithm>
 #include <map>
@@ -11,6 +15,12 @@
 
 namespace kiln {
 namespace {
+
+/// The same as `runtime::fingerprint`. Where xxHash can pick the CPU's widest vectors, it is twice as fast.
+std::string fingerprintOfArray(runtime::ByteSpan bytes) {
+    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+    return runtime::toHex(hash.high64) + runtime::toHex(hash.low64);
+}
 
 /// Hashes large arrays side by side, and then their hashes in order. The arrays must live until `finish`.
 class ContentHasher {
@@ -51,7 +61,7 @@ public:
 
     std::string finish() {
         std::vector<std::string> hashes(arrays_.size());
-        const auto hashArray = [&](std::size_t index) { hashes[index] = runtime::fingerprint(arrays_[index]); };
+        const auto hashArray = [&](std::size_t index) { hashes[index] = fingerprintOfArray(arrays_[index]); };
         parallelFor(arrays_.size(), hashArray, arraysPerTask());
 
         for (const std::string& hash : hashes) {
@@ -142,9 +152,13 @@ std::string contentOf(const Geometry& geometry) {
 void expectFinite(const Geometry& geometry) {
     for (const Geometry* shape : shapesIn(geometry)) {
         for (const Attributes* elements : shape->elements()) {
-            for (const auto& [name, column] : elements->columns) {
+            constexpr std::size_t rowsWorthThreads = 262144;
+            const std::size_t count = elements->columns.size();
+            const auto check = [&](std::size_t index) {
+                const auto& [name, column] = *std::next(elements->columns.begin(), static_cast<std::ptrdiff_t>(index));
                 expectFinite(column, name);
-            }
+            };
+            parallelFor(count, check, elements->size < rowsWorthThreads ? count + 1 : 1);
         }
     }
 }

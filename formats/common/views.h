@@ -17,6 +17,8 @@ using runtime::ColumnType;
 
 /// Receives a file's bytes in order.
 using Sink = std::function<void(std::span<const std::byte>)>;
+/// Calls its second argument once with each number below the first, in any order and on any threads.
+using ForEach = std::function<void(std::size_t, const std::function<void(std::size_t)>&)>;
 
 struct ColumnView {
     std::string name;

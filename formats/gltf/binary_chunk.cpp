@@ -26,27 +26,44 @@ void interleaveColumnBlock(const ColumnView& column, std::size_t firstRow, std::
 }
 
 /// Works a block of rows at a time, so that no copy of the whole column is needed.
-void streamVectorColumn(const ColumnView& column, std::size_t rows, BinaryChunk::Clamp clamp, const Sink& sink) {
+void streamVectorColumn(const ColumnView& column, std::size_t rows, BinaryChunk::Clamp clamp, const ForEach& forEach,
+                        const Sink& sink) {
     constexpr std::size_t rowsPerBlock = 65536;
     const std::size_t width = componentCount(column.type);
-
-    std::vector<float> block;
-    for (std::size_t firstRow = 0; firstRow < rows; firstRow += rowsPerBlock) {
-        const std::size_t blockRows = std::min(rowsPerBlock, rows - firstRow);
-        block.resize(blockRows * width);
+    const auto fill = [&](std::size_t firstRow, std::vector<float>& block) {
+        block.resize(std::min(rowsPerBlock, rows - firstRow) * width);
         switch (width) {
             case 2: interleaveColumnBlock<2>(column, firstRow, block); break;
             case 3: interleaveColumnBlock<3>(column, firstRow, block); break;
             default: interleaveColumnBlock<4>(column, firstRow, block); break;
         }
-
         if (clamp == BinaryChunk::Clamp::ToUnit) {
             for (float& value : block) {
                 value = std::clamp(value, 0.0F, 1.0F);
             }
         }
-        sink(std::as_bytes(std::span(block)));
+    };
+
+    std::vector<float> block;
+    std::vector<float> nextBlock;
+    fill(0, block);
+    for (std::size_t nextRow = rowsPerBlock; nextRow < rows; nextRow += rowsPerBlock) {
+        const auto runStep = [&](std::size_t step) {
+            if (step == 0) {
+                sink(std::as_bytes(std::span(block)));
+            } else {
+                fill(nextRow, nextBlock);
+            }
+        };
+        if (forEach) {
+            forEach(2, runStep);
+        } else {
+            runStep(0);
+            runStep(1);
+        }
+        block.swap(nextBlock);
     }
+    sink(std::as_bytes(std::span(block)));
 }
 
 void streamShortIndices(std::span<const std::uint32_t> indices, const Sink& sink) {
@@ -58,6 +75,30 @@ void streamShortIndices(std::span<const std::uint32_t> indices, const Sink& sink
 }
 
 }  // namespace
+
+ComponentRange rangeOfComponent(const float* values, std::size_t count) {
+    // Each lane keeps a range of its own, so that the loop vectorises.
+    constexpr std::size_t laneCount = 8;
+    std::array<float, laneCount> lows{};
+    lows.fill(values[0]);
+    std::array<float, laneCount> highs = lows;
+
+    std::size_t row = 0;
+    for (; row + laneCount <= count; row += laneCount) {
+        for (std::size_t lane = 0; lane < laneCount; ++lane) {
+            lows[lane] = std::min(lows[lane], values[row + lane]);
+            highs[lane] = std::max(highs[lane], values[row + lane]);
+        }
+    }
+    for (; row < count; ++row) {
+        lows[0] = std::min(lows[0], values[row]);
+        highs[0] = std::max(highs[0], values[row]);
+    }
+
+    const float low = *std::min_element(lows.begin(), lows.end());
+    const float high = *std::max_element(highs.begin(), highs.end());
+    return {low, high};
+}
 
 BinaryChunk::Range BinaryChunk::addWriter(std::size_t size, Writer writer) {
     const Range range{.offset = size_, .size = size};
@@ -87,7 +128,7 @@ BinaryChunk::Range BinaryChunk::addColumn(const ColumnView& column, std::size_t 
     }
 
     const std::size_t size = rows * width * runtime::componentBytes;
-    return addWriter(size, [column, rows, clamp](const Sink& sink) { streamVectorColumn(column, rows, clamp, sink); });
+    return addWriter(size, [column, rows, clamp, forEach = forEach_](const Sink& sink) { streamVectorColumn(column, rows, clamp, forEach, sink); });
 }
 
 BinaryChunk::Range BinaryChunk::addShortIndices(std::span<const std::uint32_t> indices) {

@@ -11,6 +11,14 @@
 
 namespace kiln::formats {
 
+struct ComponentRange {
+    float low = 0;
+    float high = 0;
+};
+
+/// There must be at least one value.
+ComponentRange rangeOfComponent(const float* values, std::size_t count);
+
 /// The chunk is laid out first and written afterwards, straight from the caller's arrays. Those must live until then.
 class BinaryChunk {
 public:
@@ -21,6 +29,9 @@ public:
 
     /// Whether the floats of a vector column are held within [0, 1].
     enum class Clamp : std::uint8_t { No, ToUnit };
+
+    /// With this, the next rows of a column are interleaved while the sink takes the last ones.
+    void useThreads(ForEach forEach) { forEach_ = std::move(forEach); }
 
     Range addBytes(std::span<const std::byte> bytes);
     /// The chunk keeps these bytes itself.
@@ -40,6 +51,7 @@ private:
 
     std::vector<Writer> writers_;
     std::size_t size_ = 0;
+    ForEach forEach_;
 };
 
 }  // namespace kiln::formats

@@ -14,36 +14,6 @@ namespace {
 
 using nlohmann::json;
 
-struct ComponentRange {
-    float low = 0;
-    float high = 0;
-};
-
-/// There must be at least one value.
-ComponentRange rangeOfComponent(const float* values, std::size_t count) {
-    // Each lane keeps a range of its own, so that the loop vectorises.
-    constexpr std::size_t laneCount = 8;
-    std::array<float, laneCount> lows{};
-    lows.fill(values[0]);
-    std::array<float, laneCount> highs = lows;
-
-    std::size_t row = 0;
-    for (; row + laneCount <= count; row += laneCount) {
-        for (std::size_t lane = 0; lane < laneCount; ++lane) {
-            lows[lane] = std::min(lows[lane], values[row + lane]);
-            highs[lane] = std::max(highs[lane], values[row + lane]);
-        }
-    }
-    for (; row < count; ++row) {
-        lows[0] = std::min(lows[0], values[row]);
-        highs[0] = std::max(highs[0], values[row]);
-    }
-
-    const float low = *std::min_element(lows.begin(), lows.end());
-    const float high = *std::max_element(highs.begin(), highs.end());
-    return {low, high};
-}
-
 bool exceedsUnitRange(const ColumnView& column, std::size_t rows) {
     for (std::size_t component = 0; component < componentCount(column.type); ++component) {
         const ComponentRange range = rangeOfComponent(column.floats(component), rows);
@@ -327,6 +297,7 @@ runtime::ModelLayout writeGlb(const GlbModel& model, const Sink& sink) {
     if (model.sharesTextures) {
         writer.nameImagesIn(sharedTextureFolder);
     }
+    writer.chunk().useThreads(model.forEach);
     const CookedModelLayout described(model, writer);
     writer.write(sink);
     return described.layout();

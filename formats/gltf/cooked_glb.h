@@ -20,6 +20,7 @@ struct GlbModel {
     bool batchesInstances = false;
     /// The PNG or JPEG bytes of a material's texture. They must stay valid until the GLB is written.
     std::function<std::span<const std::byte>(const runtime::Blob&)> texture;
+    ForEach forEach;  ///< If it is set, a large column is prepared and written side by side.
 };
 
 /// Writes a GLB, and returns where its columns and indices are in the file.

@@ -12,9 +12,6 @@
 
 namespace kiln::formats {
 
-/// Calls its second argument once with each number below the first, in any order and on any threads.
-using ForEach = std::function<void(std::size_t, const std::function<void(std::size_t)>&)>;
-
 /// Streams frames into the format of runtime/sequence_format.h, and holds on to only the last of them.
 /// Values must be finite, and the ids of points and of instances unique within a frame.
 class SequenceWriter {
