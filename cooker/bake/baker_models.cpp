@@ -203,7 +203,7 @@ void Baker::writeStill(std::span<const formats::ShapeView> shapes, std::size_t l
                                   .sharesTextures = settings_->sharesTextures,
                                   .batchesInstances = placedModels_.areBatched(),
                                   .texture = readTexture,
- .forEach = parallelSteps};
+                                  .forEach = parallelSteps};
 
     ObjectWriter object(*store_);
     baked_.stored.layouts[level] =

@@ -10,6 +10,25 @@
 namespace kiln::formats {
 namespace {
 
+/// The output is a `__restrict` parameter so that the loop vectorises.
+template <std::size_t Width>
+void interleaveRows(std::array<const float*, Width> components, std::size_t rows, float* __restrict out) {
+    for (std::size_t row = 0; row < rows; ++row) {
+        for (std::size_t component = 0; component < Width; ++component) {
+            out[row * Width + component] = components[component][row];
+        }
+    }
+}
+
+#if defined(__x86_64__)
+/// The baseline instructions have no shuffle that suits three components.
+template <std::size_t Width>
+[[gnu::target("avx2"), gnu::flatten]] void interleaveRowsWithAvx2(std::array<const float*, Width> components,
+                                                                  std::size_t rows, float* out) {
+    interleaveRows(components, rows, out);
+}
+#endif
+
 /// Fills `block` with the column's rows from `firstRow` on.
 template <std::size_t Width>
 void interleaveColumnBlock(const ColumnView& column, std::size_t firstRow, std::span<float> block) {
@@ -17,12 +36,13 @@ void interleaveColumnBlock(const ColumnView& column, std::size_t firstRow, std::
     for (std::size_t component = 0; component < Width; ++component) {
         components[component] = column.floats(component) + firstRow;
     }
-
-    for (std::size_t row = 0; row < block.size() / Width; ++row) {
-        for (std::size_t component = 0; component < Width; ++component) {
-            block[row * Width + component] = components[component][row];
-        }
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2")) {
+        interleaveRowsWithAvx2(components, block.size() / Width, block.data());
+        return;
     }
+#endif
+    interleaveRows(components, block.size() / Width, block.data());
 }
 
 /// Works a block of rows at a time, so that no copy of the whole column is needed.
@@ -128,7 +148,9 @@ BinaryChunk::Range BinaryChunk::addColumn(const ColumnView& column, std::size_t 
     }
 
     const std::size_t size = rows * width * runtime::componentBytes;
-    return addWriter(size, [column, rows, clamp, forEach = forEach_](const Sink& sink) { streamVectorColumn(column, rows, clamp, forEach, sink); });
+    return addWriter(size, [column, rows, clamp, forEach = forEach_](const Sink& sink) {
+        streamVectorColumn(column, rows, clamp, forEach, sink);
+    });
 }
 
 BinaryChunk::Range BinaryChunk::addShortIndices(std::span<const std::uint32_t> indices) {

@@ -1,16 +1,20 @@
 #include "ops/mesh/tangents.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <numbers>
 #include <numeric>
 
 #include "math/parallel.h"
+#include "math/simd.h"
 #include "ops/mesh/accumulate.h"
 #include "ops/mesh/normals.h"
 
 namespace kiln {
 namespace {
+
+constexpr std::size_t verticesPerTangentTask = 16384;
 
 /// The direction in which u grows: on one triangle, or summed over the triangles at a vertex.
 struct UvDirection {
@@ -21,6 +25,7 @@ struct UvDirection {
     std::uint32_t handedness = 0;  ///< A mask of the two bits above. A triangle whose UVs have no area sets neither.
 
     bool isMirrored() const { return handedness == mirrored; }
+    float sign() const { return isMirrored() ? -1.0F : 1.0F; }
     bool isMixed() const { return handedness == (unmirrored | mirrored); }
 };
 
@@ -90,14 +95,37 @@ Mesh splitAtUvMirrors(Mesh mesh, const std::string& uvs, const Array<UvDirection
     return mesh;
 }
 
-vec4 tangentFromUvDirection(const UvDirection& direction, vec3 normal) {
-    const float sign = direction.isMirrored() ? -1.0F : 1.0F;
-    const vec3 inPlane = direction.alongU - normal * glm::dot(normal, direction.alongU);
-    const float squaredLength = glm::dot(inPlane, inPlane);
-    if (squaredLength > 1e-6F) {
-        return {inPlane * (1 / std::sqrt(squaredLength)), sign};
+bool hasMixedVertex(const Array<UvDirection>& sums) {
+    std::atomic<bool> isFound = false;
+    parallelRanges(sums.size(), verticesPerTangentTask, [&](std::size_t first, std::size_t last) {
+        if (std::ranges::any_of(sums.span().subspan(first, last - first), &UvDirection::isMixed)) {
+            isFound = true;
+        }
+    });
+    return isFound;
+}
+
+/// A vertex whose direction lies along its normal gets a sign of 0, so that the loop needs no branch and vectorises.
+void writeUsualTangents(const UvDirection* directions, VectorView<3, const float> normals,
+                        VectorView<4, float> tangents, std::size_t first, std::size_t last) {
+#pragma omp simd
+    for (std::size_t vertex = first; vertex < last; ++vertex) {
+        const float normalX = normals.components[0][vertex];
+        const float normalY = normals.components[1][vertex];
+        const float normalZ = normals.components[2][vertex];
+        const UvDirection& direction = directions[vertex];
+        const float along = normalX * direction.alongU.x + normalY * direction.alongU.y + normalZ * direction.alongU.z;
+        const float x = direction.alongU.x - normalX * along;
+        const float y = direction.alongU.y - normalY * along;
+        const float z = direction.alongU.z - normalZ * along;
+        const float squaredLength = x * x + y * y + z * z;
+        const float scale = 1 / std::sqrt(squaredLength);
+        const float sign = direction.sign();
+        tangents.components[0][vertex] = x * scale;
+        tangents.components[1][vertex] = y * scale;
+        tangents.components[2][vertex] = z * scale;
+        tangents.components[3][vertex] = squaredLength > 1e-6F ? sign : 0;
     }
-    return {perpendicular(normal), sign};
 }
 
 /// The arc cosine to within 0.0001, by formula 4.4.45 of Abramowitz and Stegun's handbook.
@@ -190,7 +218,7 @@ void snapTangentSigns(Column& tangents) {
 
 Mesh withTangents(Mesh mesh, const TangentRule& rule) {
     Array<UvDirection> sums = sumUvDirections(mesh, rule.uvs);
-    if (std::any_of(sums.begin(), sums.end(), [](const UvDirection& sum) { return sum.isMixed(); })) {
+    if (hasMixedVertex(sums)) {
         mesh = splitAtUvMirrors(std::move(mesh), rule.uvs, sums);
         sums = sumUvDirections(mesh, rule.uvs);
     }
@@ -201,8 +229,13 @@ Mesh withTangents(Mesh mesh, const TangentRule& rule) {
     const UvDirection* directions = sums.data();
     const auto normals = mesh.vertices.view<3>("normal");
     const auto tangents = mesh.vertices.create<4>("tangent");
-    parallelFor(sums.size(), [directions, normals, tangents](std::size_t vertex) {
-        tangents.set(vertex, tangentFromUvDirection(directions[vertex], normals[vertex]));
+    parallelRanges(sums.size(), verticesPerTangentTask, [&](std::size_t first, std::size_t last) {
+        vectorised([&] { writeUsualTangents(directions, normals, tangents, first, last); });
+        for (std::size_t vertex = first; vertex < last; ++vertex) {
+            if (tangents.components[3][vertex] == 0) {
+                tangents.set(vertex, vec4(perpendicular(normals[vertex]), directions[vertex].sign()));
+            }
+        }
     });
     return mesh;
 }
