@@ -17,22 +17,24 @@ using glm::vec2;
 using glm::vec3;
 using glm::vec4;
 
-/// Returns the vector at unit length, or `fallback` if it is zero, not finite or too extreme to normalise.
-inline vec3 normalizeOr(vec3 vector, vec3 fallback) {
-    float squaredLength = glm::dot(vector, vector);
-
+/// The rare case of `normalizeOr`, which is apart so that the usual case is small enough to be inlined.
+[[gnu::cold, gnu::noinline]] inline vec3 normalizeExtremeOr(vec3 vector, vec3 fallback) {
     // Scaling by a power of two keeps the direction exactly, and brings the square back into a float's range.
-    const bool isExtreme = squaredLength < 1e-30F || squaredLength > 1e30F;
-    if (isExtreme) {
-        const float rescale = squaredLength < 1 ? 0x1p64F : 0x1p-64F;
-        vector *= rescale;
-        squaredLength = glm::dot(vector, vector);
-    }
-
+    vector *= glm::dot(vector, vector) < 1 ? 0x1p64F : 0x1p-64F;
+    const float squaredLength = glm::dot(vector, vector);
     if (squaredLength > 1e-36F && squaredLength < 1e38F) {
         return vector * (1 / std::sqrt(squaredLength));
     }
     return fallback;
+}
+
+/// Returns the vector at unit length, or `fallback` if it is zero, not finite or too extreme to normalise.
+inline vec3 normalizeOr(vec3 vector, vec3 fallback) {
+    const float squaredLength = glm::dot(vector, vector);
+    if (squaredLength >= 1e-30F && squaredLength <= 1e30F) {
+        return vector * (1 / std::sqrt(squaredLength));
+    }
+    return normalizeExtremeOr(vector, fallback);
 }
 
 /// Returns some unit vector at a right angle to `direction`, which must have unit length.

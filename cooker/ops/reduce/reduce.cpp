@@ -188,16 +188,19 @@ private:
     float errorAtWorstPoints(const Mesh& reduced) {
         constexpr std::uint8_t far = 3;
         const CollapseMesh& mesh = collapser().mesh();
-        const std::vector<std::uint8_t> rings = ringsAroundWorstPoints(collapser(), far);
+        std::vector<std::uint8_t> rings = ringsAroundWorstPoints(collapser(), far);
         const std::span<const std::uint32_t> firstPoints = collapser().firstPoints();
+        // A point that has gone is in the ring of the point that it has become.
         std::vector<std::uint32_t> heirs = mesh.heirs;
+        for (std::uint32_t point = 0; point < rings.size(); ++point) {
+            rings[point] = rings[rootOfSet(heirs, point)];
+        }
 
         // For both meshes, the triangles to measure from, and those around them to measure to.
         std::array<std::vector<std::uint32_t>, 2> inner;
         std::array<std::vector<std::uint32_t>, 2> around;
         const auto sort = [&](std::size_t which, std::uint32_t triangle, const std::uint32_t* points) {
-            const std::uint8_t ring = std::min({rings[rootOfSet(heirs, points[0])], rings[rootOfSet(heirs, points[1])],
-                                                rings[rootOfSet(heirs, points[2])]});
+            const std::uint8_t ring = std::min({rings[points[0]], rings[points[1]], rings[points[2]]});
             if (ring == 0) {
                 inner[which].push_back(triangle);
             }
@@ -218,8 +221,12 @@ private:
         if (inner[1].empty()) {
             return 0;
         }
-        const float outward = furthestDistance(mesh_, inner[0], SpatialIndex(withTriangles(reduced, around[1])), 0);
-        return furthestDistance(reduced, inner[1], SpatialIndex(withTriangles(mesh_, around[0])), outward);
+        float outward = 0;
+        float inward = 0;
+        parallelBoth(
+            [&] { outward = furthestDistance(mesh_, inner[0], SpatialIndex(withTriangles(reduced, around[1])), 0); },
+            [&] { inward = furthestDistance(reduced, inner[1], SpatialIndex(withTriangles(mesh_, around[0])), 0); });
+        return std::max(outward, inward);
     }
 
     Mesh mesh_;
