@@ -401,7 +401,9 @@ formats::SceneAttributes SceneMeshes::attributesOf(const Attributes& vertices, c
         }
     }
 
-    addUvSets(vertices, /*isFirstNeeded=*/usesAnyTexture(material), dropsUnused, attributes);
+    // A mesh is unwrapped for textures, even if it gets them only in the engine.
+    const bool isUnwrapped = !output_->atlases.empty();
+    addUvSets(vertices, /*isFirstNeeded=*/usesAnyTexture(material), dropsUnused && !isUnwrapped, attributes);
 
     if (vertices.has("color")) {
         attributes["COLOR_0"] = colorsWithinUnitRange(vertices.at("color"), cutsColors_);

@@ -148,7 +148,7 @@ Value cookMeshImport(const Ports& ports) {
 }
 
 NodeType meshImportNode() {
-    NodeType node = declareNode("mesh.import", /*version=*/3);
+    NodeType node = declareNode("mesh.import", /*version=*/4);
     node.spec.doc =
         "Reads a model as one mesh, with its transforms applied. Its materials and textures come along, unless the "
         "graph has a `.mat` file of that name.";

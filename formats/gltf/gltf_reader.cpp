@@ -1,5 +1,6 @@
 #include "gltf/gltf_reader.h"
 
+#include <fmt/core.h>
 #include <tiny_gltf.h>
 
 #include <algorithm>
@@ -110,6 +111,25 @@ void addGltfNodeToShapes(const tinygltf::Model& gltf, int index, PlacedGltfScene
     shape.nodes.resize(shape.copies.size(), index);
 }
 
+/// Whether an export has given this name to a level other than 0, below the node of its output.
+bool isCoarserLevelName(const std::string& name, const std::string& output) {
+    if (name.find("LOD") == std::string::npos) {
+        return false;
+    }
+    constexpr int levelCount = 16;
+    for (int level = 1; level < levelCount; ++level) {
+        if (name == fmt::format("{}_LOD{}", output, level) || name == fmt::format("LOD{}_{}", level, output)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool isColliderName(const std::string& name, const std::string& output) {
+    const bool isForGodot = name.ends_with("-colonly") || name.ends_with("-convcolonly");
+    return isForGodot || (name.starts_with("UCX_") && !output.starts_with("UCX_"));
+}
+
 /// Walks the nodes breadth first. A file without nodes shows each of its meshes once, at the origin.
 PlacedGltfScene placeGltfMeshes(const tinygltf::Model& gltf, ImportNotes& notes) {
     struct QueuedNode {
@@ -121,6 +141,8 @@ PlacedGltfScene placeGltfMeshes(const tinygltf::Model& gltf, ImportNotes& notes)
         queue.push_back({root, GltfPlacement()});
     }
 
+    // In another tool's file such names may mean anything.
+    const bool isFromKiln = gltf.asset.generator == "Kiln";
     PlacedGltfScene scene{.worldOfNodes = std::vector<GltfPlacement>(gltf.nodes.size())};
     for (std::size_t next = 0; next < queue.size(); ++next) {
         const QueuedNode queued = queue[next];
@@ -138,7 +160,14 @@ PlacedGltfScene placeGltfMeshes(const tinygltf::Model& gltf, ImportNotes& notes)
             notes.leftOut.insert("cameras");
         }
         for (const int child : node.children) {
-            queue.push_back({child, world});
+            const std::string& childName = gltfItem(gltf.nodes, child, "node").name;
+            if (isFromKiln && isCoarserLevelName(childName, node.name)) {
+                notes.leftOut.insert("coarser levels of detail");
+            } else if (isFromKiln && isColliderName(childName, node.name)) {
+                notes.leftOut.insert("collision shapes");
+            } else {
+                queue.push_back({child, world});
+            }
         }
     }
 

@@ -147,6 +147,39 @@ TEST_CASE("every kind of glTF export imports to the same triangles and UVs") {
     }
 }
 
+TEST_CASE("an export with levels and collision imports as its level 0") {
+    const Project project;
+    const std::string nodes = copiesOfRock + R"("out": { "op": "geo.realize", "in": "@copies" },
+        "hulls": { "op": "mesh.hull", "in": "@copies" })";
+    const auto original = cookNodes(nodes);
+    project.write("rocks.procGraph", graphOf(nodes, R"("lods": [{ "auto": 0.5 }], "collision": "@hulls")"));
+    project.write("bare.procGraph", graphOf(nodes));
+    const std::map<std::string, std::string> leftOutByOptions{{"--lods names", "coarser levels"},
+                                                              {"--lods unreal --compress", "coarser levels"},
+                                                              {"--collision --quantize", "collision"},
+                                                              {"--collision --collision-names unreal", "collision"},
+                                                              {"--lods unreal --collision", "collision"}};
+    for (const auto& [options, leftOut] : leftOutByOptions) {
+        const std::string flags = options;
+        CAPTURE(flags);
+        report(project, "export rocks.procGraph --as gltf -o out " + options);
+        const Cooked back = project.cook(graphOf(importOf("out/rocks/rocks.glb")));
+        CHECK_SAYS(back.warnings, leftOut);
+        checkSameTriangles(*original, *back.frame());
+    }
+
+    report(project, "export bare.procGraph --as gltf --collision -o out");
+    checkSameTriangles(*original, *project.cook(graphOf(importOf("out/bare/bare.glb"))).frame());
+}
+
+TEST_CASE("quantizing keeps unwrapped UVs that no texture uses") {
+    const Project project;
+    const Cooked box =
+        project.cook(graphOf(R"("box": { "op": "mesh.cube" }, "out": { "op": "uv.unwrap", "in": "@box" })"));
+    report(project, "export g.procGraph --as gltf --compress -o out");
+    checkSameTriangles(*box.frame(), *project.cook(graphOf(importOf("out/g/g.glb"))).frame());
+}
+
 TEST_CASE("Draco's meshes are read, and damaged compression is named") {
     const Project project;
     const Cooked rocks = project.cook(graphOf(copiesOfRock + R"("out": { "op": "geo.realize", "in": "@copies" })"));

@@ -91,6 +91,10 @@ private:
 
         const std::uint32_t wedge = mesh_->wedgeOfCorner[triangle.corner];
         const vec3 normal = areaNormal / doubledArea;
+        constexpr float steepestGround = 0.02F;
+        if (normal.y < steepestGround) {
+            mesh_->facesUp[point] = 0;
+        }
         const float seenArea = doubledArea / 2 * seenShareOf(triangle.corner / 3);
         const float uvArea = seenArea * uvShareOf(triangle.corner / 3);
         WedgeError error = costs_->errors_[wedge];

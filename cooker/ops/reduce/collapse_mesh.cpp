@@ -60,12 +60,14 @@ void CollapseMesh::findPoints(const Mesh& mesh, const Indices& firstAtPosition) 
         }
         pointOfVertex[vertex] = pointOfVertex[firstAtPosition[vertex]];
     }
+    origin_ = source[0];
     positions.reserve(vertexOfPoint.size());
     for (const std::uint32_t vertex : vertexOfPoint) {
-        positions.emplace_back((glm::dvec3(source[vertex]) - glm::dvec3(source[0])) / metresPerUnit);
+        positions.push_back(toUnits(source[vertex]));
     }
 
     normals.assign(pointCount(), vec3(0));
+    facesUp.assign(pointCount(), 1);
     kinds.assign(pointCount(), PointKind::Inner);
     heirs.resize(pointCount());
     std::iota(heirs.begin(), heirs.end(), 0U);
@@ -222,6 +224,10 @@ bool CollapseMesh::keepsShape(std::uint32_t point, const Fan& fan, std::uint32_t
             return false;
         }
 
+        if (facesUp[point] != 0 && overhangs(after, target, triangle.next, triangle.previous)) {
+            return false;
+        }
+
         // Many small turns could add up to a fold, so the first normals have a say too.
         const vec3 around = normals[triangle.next] + normals[triangle.previous];
         const vec3 afterwards = around + normals[target];
@@ -232,6 +238,12 @@ bool CollapseMesh::keepsShape(std::uint32_t point, const Fan& fan, std::uint32_t
         }
     }
     return true;
+}
+
+bool CollapseMesh::overhangs(vec3 areaNormal, std::uint32_t a, std::uint32_t b, std::uint32_t c) const {
+    constexpr float leastCosine = 0.01F;
+    return facesUp[a] != 0 && facesUp[b] != 0 && facesUp[c] != 0 &&
+           areaNormal.y < leastCosine * glm::length(areaNormal);
 }
 
 std::size_t CollapseMesh::collapse(std::uint32_t point, const Fan& fan, std::uint32_t target,
@@ -254,6 +266,7 @@ std::size_t CollapseMesh::collapse(std::uint32_t point, const Fan& fan, std::uin
     }
     firstCorners_[point] = noIndex;
     heirs[point] = target;
+    facesUp[target] &= facesUp[point];
     return removed;
 }
 

@@ -33,6 +33,7 @@ public:
     /// dropped.
     CollapseMesh(const Mesh& mesh, const std::vector<std::string>& attributes);
 
+    vec3 toUnits(vec3 metres) const { return (glm::dvec3(metres) - origin_) / metresPerUnit; }
     std::size_t pointCount() const { return positions.size(); }
     bool isAlive(std::size_t triangle) const { return pointOfCorner[triangle * 3] != noIndex; }
     bool hasFan(std::uint32_t point) const { return firstCorners_[point] != noIndex; }
@@ -50,6 +51,8 @@ public:
     bool keepsTopology(std::uint32_t point, const Fan& fan, std::uint32_t target) const;
     /// Whether no triangle turns over or becomes a sliver. One that stays below `tinyArea` need only keep some area.
     bool keepsShape(std::uint32_t point, const Fan& fan, std::uint32_t target, float tinyArea) const;
+    /// Whether a triangle with this normal, of any length, would overhang although its points face up.
+    bool overhangs(vec3 areaNormal, std::uint32_t a, std::uint32_t b, std::uint32_t c) const;
     /// Returns how many triangles go.
     std::size_t collapse(std::uint32_t point, const Fan& fan, std::uint32_t target, std::span<const WedgeMove> moves);
     void removeTriangle(std::size_t triangle) { pointOfCorner[triangle * 3] = noIndex; }
@@ -59,6 +62,8 @@ public:
     double metresPerUnit = 1;
     std::vector<std::uint32_t> vertexOfPoint;
     std::vector<vec3> normals;  ///< For each point, the mean of its first triangles'.
+    /// For each point, 1 if all the first triangles that it stands for faced upward, as those of a terrain do.
+    std::vector<std::uint8_t> facesUp;
     std::vector<PointKind> kinds;
     std::vector<std::uint32_t> heirs;  ///< For each point, the one that it has become, or itself.
 
@@ -70,6 +75,7 @@ private:
     void findPoints(const Mesh& mesh, const Indices& firstAtPosition);
     void findWedges(const Mesh& mesh, const Indices& firstAlike);
 
+    glm::dvec3 origin_{0};
     // The corners at each point form a list.
     std::vector<std::uint32_t> firstCorners_;
     std::vector<std::uint32_t> nextCorners_;

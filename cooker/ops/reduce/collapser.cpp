@@ -41,7 +41,7 @@ Collapser::Collapser(const Mesh& source, const ReductionRules& rules, std::span<
       mesh_(source, attributesOfWedges(source, isFlatShaded_)),
       firstPoints_(mesh_.pointOfCorner),
       costs_(source, mesh_, rules, visibility, /*countsNormals=*/!isFlatShaded_),
-      boundsSides_(mesh_.pointCount()),
+      sides_(source, mesh_),
       choices_(mesh_.pointCount()),
       states_(mesh_.pointCount(), State::Grown) {
     for (std::size_t triangle = 0; triangle < source.triangleCount(); ++triangle) {
@@ -60,25 +60,55 @@ void Collapser::lockPoints(const ReductionRules& rules) {
         }
     }
 
-    // A point on a side of the bounds stays on it, so that pieces of a kit still meet.
-    const Box bounds = boundsOf(source_->vertices.at("position"));
-    const auto positions = source_->vertices.positions();
     for (std::uint32_t point = 0; point < mesh_.pointCount(); ++point) {
-        const vec3 position = positions[mesh_.vertexOfPoint[point]];
-        for (int axis = 0; axis < 3; ++axis) {
-            const unsigned lowSide = position[axis] == bounds.min[axis] ? 1U : 0U;
-            const unsigned highSide = position[axis] == bounds.max[axis] ? 2U : 0U;
-            const unsigned sides = lowSide | highSide;
-            boundsSides_[point] |= static_cast<std::uint8_t>(sides << static_cast<unsigned>(2 * axis));
-        }
         if (mesh_.kinds[point] != PointKind::Locked) {
             movable_.push_back(point);
         }
     }
 }
 
+bool Collapser::canJoinSides(std::uint32_t point, const Fan& fan, std::uint32_t target) const {
+    if (!sides_.mayJoin(target, point)) {
+        return false;
+    }
+    const vec3 joined = sides_.joinedPosition(target, point);
+    const auto staysFacing = [&](const FanTriangle& triangle) {
+        const bool goes = triangle.next == point || triangle.previous == point || triangle.next == target ||
+                          triangle.previous == target;
+        if (goes) {
+            return true;
+        }
+        const vec3 next = mesh_.positions[triangle.next];
+        const vec3 base = mesh_.positions[triangle.previous] - next;
+        const vec3 before = glm::cross(base, mesh_.positions[mesh_.pointOfCorner[triangle.corner]] - next);
+        const vec3 after = glm::cross(base, joined - next);
+        constexpr float leastCosine = 0.25F;
+        constexpr float leastShareOfArea = 0.1F;
+        const bool keepsArea = glm::length(after) > leastShareOfArea * glm::length(before);
+        return keepsArea && glm::dot(before, after) > leastCosine * glm::length(before) * glm::length(after) &&
+               !mesh_.overhangs(after, target, triangle.next, triangle.previous);
+    };
+    Fan targetFan;
+    mesh_.findFan(target, targetFan);
+    return std::ranges::all_of(fan, staysFacing) && std::ranges::all_of(targetFan, staysFacing);
+}
+
+void Collapser::joinSides(std::uint32_t point, std::uint32_t target) {
+    Scratch scratch;
+    mesh_.findFan(target, scratch.fan);
+    mesh_.matchWedges(scratch.fan, noIndex, scratch.moves);
+    const vec3 joined = sides_.joinedPosition(target, point);
+    costs_.apply(joined - mesh_.positions[target], scratch.moves);
+    mesh_.positions[target] = joined;
+    sides_.join(target, point);
+    for (const FanTriangle& triangle : scratch.fan) {
+        states_[triangle.next] = State::Grown;
+    }
+}
+
 bool Collapser::isValid(std::uint32_t point, const Fan& fan, const Choice& choice) const {
     return mesh_.fanSize(choice.target) <= largestTargetFan &&
+           (sides_.covers(choice.target, point) || canJoinSides(point, fan, choice.target)) &&
            mesh_.keepsShape(point, fan, choice.target, choice.isForced ? tinyArea_ : 0) &&
            mesh_.keepsTopology(point, fan, choice.target);
 }
@@ -209,6 +239,9 @@ std::size_t Collapser::tryCollapse(std::uint32_t point, Scratch& scratch) {
         return 0;
     }
 
+    if (!sides_.covers(target, point)) {
+        joinSides(point, target);
+    }
     mesh_.matchWedges(fan, target, scratch.moves);
     costs_.apply(mesh_.positions[target] - mesh_.positions[point], scratch.moves);
     for (const FanTriangle& triangle : fan) {
@@ -239,7 +272,9 @@ void Collapser::collapseInBlocks(std::vector<Candidate>& candidates) {
                 continue;
             }
             mesh_.findFan(candidate.point, scratch.fan);
-            if (std::ranges::all_of(scratch.fan, isInBlock)) {
+            // Joining sides moves the target, whose fan may reach out of the block.
+            if (std::ranges::all_of(scratch.fan, isInBlock) &&
+                sides_.covers(choices_[candidate.point].target, candidate.point)) {
                 count += tryCollapse(candidate.point, scratch);
             } else {
                 leftOver[block].push_back(candidate);

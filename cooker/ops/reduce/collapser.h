@@ -1,6 +1,7 @@
 // Collapses a mesh's edges in passes, the cheapest first.
 #pragma once
 
+#include "ops/reduce/bounds_sides.h"
 #include "ops/reduce/collapse_costs.h"
 #include "ops/reduce/surface_fit.h"
 
@@ -62,8 +63,11 @@ private:
     bool isLarge() const { return movable_.size() > 40'000; }
     void lockPoints(const ReductionRules& rules);
     bool mayMove(std::uint32_t point, std::uint32_t target) const {
-        return (boundsSides_[point] & ~boundsSides_[target]) == 0;
+        return sides_.covers(target, point) || sides_.mayJoin(target, point);
     }
+    /// Whether the target can move onto the point's sides of the bounds without turning a triangle over.
+    bool canJoinSides(std::uint32_t point, const Fan& fan, std::uint32_t target) const;
+    void joinSides(std::uint32_t point, std::uint32_t target);
     /// Whether a point's choice still holds, as far as its cost goes.
     bool isReady(std::uint32_t point) const { return states_[point] <= State::Stale; }
     bool isValid(std::uint32_t point, const Fan& fan, const Choice& choice) const;
@@ -77,7 +81,8 @@ private:
     std::size_t tryCollapse(std::uint32_t point, Scratch& scratch);
     void collapseInBlocks(std::vector<Candidate>& candidates);
 
-    // These three, `snapshot` and `residualsOfPoints` are in snapshot.cpp.
+    // These four, `snapshot` and `residualsOfPoints` are in snapshot.cpp.
+    bool touchesFlatFace(std::uint32_t point, const Fan& fan) const;
     std::vector<PointShift> shiftsFromQuadrics() const;
     std::vector<vec3> fittedPositions(const std::optional<SurfaceFit>& fit) const;
     void fitNormals(Attributes& vertices, std::span<const std::uint32_t> firstCorners) const;
@@ -91,8 +96,8 @@ private:
     std::size_t triangleCount_ = 0;
     double area_ = 0;
     float tinyArea_ = 0;
-    std::vector<std::uint8_t> boundsSides_;  ///< For each point, a bit for each side of the bounds that it lies on.
-    std::vector<std::uint32_t> movable_;     ///< The points that are left and not locked.
+    BoundsSides sides_;
+    std::vector<std::uint32_t> movable_;  ///< The points that are left and not locked.
     std::vector<Choice> choices_;
     std::vector<State> states_;
 };

@@ -98,19 +98,21 @@ void SurfaceFit::takeSamples(const Mesh& source, std::span<const std::uint32_t> 
 
     // With these shares, the samples of a triangle sum any quadratic function exactly.
     const float cornerShare = takesCentroids ? 1.0F / 12 : 1.0F / 3;
-    const std::vector<vec3>& positions = reduced_->positions;
+    const auto positions = source.vertices.positions();
     for (std::size_t triangle = 0; triangle < source.triangleCount(); ++triangle) {
         const std::uint32_t* points = &firstPoints[triangle * 3];
         if (points[0] == noIndex) {
             continue;
         }
-        const vec3 areaNormal =
-            glm::cross(positions[points[1]] - positions[points[0]], positions[points[2]] - positions[points[0]]);
+        const std::uint32_t* vertices = &source.indices[triangle * 3];
+        const std::array corners{reduced_->toUnits(positions[vertices[0]]), reduced_->toUnits(positions[vertices[1]]),
+                                 reduced_->toUnits(positions[vertices[2]])};
+        const vec3 areaNormal = glm::cross(corners[1] - corners[0], corners[2] - corners[0]);
         const float area = glm::length(areaNormal) / 2 * (visibility.empty() ? 1 : visibility[triangle]);
         Sample centroid{.area = area * (1 - 3 * cornerShare), .points = {points[0], noIndex, noIndex}};
         for (std::size_t corner = 0; corner < 3; ++corner) {
-            Sample& vertex = samples_[source.indices[triangle * 3 + corner]];
-            vertex.position = positions[points[corner]];
+            Sample& vertex = samples_[vertices[corner]];
+            vertex.position = corners[corner];
             vertex.points[0] = points[corner];
             vertex.area += area * cornerShare;
             centroid.position += vertex.position / 3.0F;
