@@ -22,12 +22,15 @@ std::optional<std::string> entryIgnoringCase(const std::filesystem::path& folder
     return found;
 }
 
-std::optional<std::string> companionIgnoringCase(const std::filesystem::path& model, const std::string& name) {
+std::optional<std::string> companionIgnoringCase(const std::filesystem::path& model, const std::string& name,
+                                                 graphs::Workspace& workspace) {
     std::filesystem::path respelled;
     for (const std::filesystem::path& part : std::filesystem::path(name).lexically_normal()) {
         const std::filesystem::path folder = graphs::pathFrom({.path = model}, respelled.generic_string());
         const std::optional<std::string> entry = entryIgnoringCase(folder, part.string());
         if (!entry) {
+            // The file may yet appear in this folder, which the model spells in another way.
+            workspace.depend(folder / part);
             return std::nullopt;
         }
         respelled /= *entry;
@@ -70,7 +73,7 @@ std::optional<std::string> locateCompanion(const std::filesystem::path& model, c
         return std::nullopt;
     }
     workspace.depend(path);
-    return companionIgnoringCase(model, name);
+    return companionIgnoringCase(model, name, workspace);
 }
 
 }  // namespace kiln

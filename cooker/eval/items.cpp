@@ -82,8 +82,23 @@ ItemResult cookOneItem(const PlanNode& node, Geometry item, CallRepetition repet
     return {value.geometry(), run.warnings};
 }
 
+/// What an item is known by from frame to frame: the id of its first element, or else its index.
+std::vector<std::uint32_t> keysOfItems(std::span<const Geometry> items) {
+    std::vector<std::uint32_t> keys(items.size());
+    for (std::uint32_t index = 0; index < items.size(); ++index) {
+        keys[index] = index;
+        for (const Attributes* elements : items[index].elements()) {
+            if (elements->size > 0 && elements->has("id")) {
+                keys[index] = elements->at("id").components[0][0];
+                break;
+            }
+        }
+    }
+    return keys;
+}
+
 Value mergeItemResults(const PlanNode& node, const Ports& ports, const std::vector<ItemResult>& results,
-                       NodeObserver& observer) {
+                       std::span<const std::uint32_t> keys, NodeObserver& observer) {
     if (results.empty()) {
         const auto contents = static_cast<graphs::Contents>(ports.integer("contents"));
         return emptyGeometry(contents, emptyValueAttributes(ports.text("attributes")));
@@ -101,7 +116,7 @@ Value mergeItemResults(const PlanNode& node, const Ports& ports, const std::vect
             }
         }
     }
-    return merge(parts, node.animated);
+    return merge(parts, node.animated, keys);
 }
 
 }  // namespace
@@ -112,13 +127,15 @@ Value cookForEachItem(const PlanNode& node, const Instant& instant, NodeObserver
         const Ports ports = portsAt(node, instant);
         std::vector<Geometry> items = itemsOf(ports.geometry("over"), ports.choice<ItemKind>("each"));
         const auto count = static_cast<std::uint32_t>(items.size());
+        const std::vector<std::uint32_t> keys =
+            ports["over"].isAnimated ? keysOfItems(items) : std::vector<std::uint32_t>();
 
         std::vector<ItemResult> results(count);
         parallelEach(count, [&](std::size_t index) {
             const CallRepetition repetition{.index = static_cast<std::uint32_t>(index), .count = count};
             results[index] = cookOneItem(node, std::move(items[index]), repetition, instant, observer);
         });
-        value = mergeItemResults(node, ports, results, observer);
+        value = mergeItemResults(node, ports, results, keys, observer);
     });
     return value;
 }

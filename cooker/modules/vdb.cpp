@@ -11,6 +11,10 @@
 
 #include "system/module.h"
 
+#if defined(KILN_SANITIZED) && !defined(KILN_THREAD_SANITIZED)
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace kiln {
 namespace {
 
@@ -251,6 +255,14 @@ void addIfOfType(const vdb::GridBase::Ptr& anyGrid, std::size_t maxBricks, std::
     grids.push_back(fromVdb(*grid));
 }
 
+vdb::GridPtrVecPtr readStoredGrids(std::istream& bytes) {
+#if defined(KILN_SANITIZED) && !defined(KILN_THREAD_SANITIZED)
+    // If a file ends within a tree, OpenVDB 10 loses the one node that it was reading, and gives no way to free it.
+    const __lsan::ScopedDisabler ignoresLeaks;
+#endif
+    return vdb::io::Stream(bytes, /*delayLoad=*/false).getGrids();
+}
+
 std::vector<VdbGrid> readVdbFile(const std::string& file, std::size_t maxBricks) {
     // A failed read must throw, or a truncated file would give OpenVDB stale numbers to size its buffers by.
     std::istringstream bytes(file, std::ios::binary);
@@ -258,7 +270,7 @@ std::vector<VdbGrid> readVdbFile(const std::string& file, std::size_t maxBricks)
 
     std::vector<VdbGrid> grids;
     try {
-        const auto storedGrids = vdb::io::Stream(bytes, /*delayLoad=*/false).getGrids();
+        const auto storedGrids = readStoredGrids(bytes);
         for (const vdb::GridBase::Ptr& grid : *storedGrids) {
             addIfOfType<vdb::FloatGrid>(grid, maxBricks, grids);
             addIfOfType<vdb::Vec3SGrid>(grid, maxBricks, grids);

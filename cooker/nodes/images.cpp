@@ -124,11 +124,12 @@ Value cookImageChannels(const Ports& ports) {
     }
     Image image = imageOfChannels(channels, ports.vector<4>("fill"));
     image.isData = ports.flag("data");
+    image.isWide = std::ranges::any_of(channels, [](const ImagePtr& channel) { return channel && channel->isWide; });
     return image;
 }
 
 NodeType imageChannelsNode() {
-    NodeType node = declareNode("image.channels", /*version=*/1);
+    NodeType node = declareNode("image.channels", /*version=*/2);
     node.spec.doc =
         "Packs up to four grey images into the channels of one, as large as the largest. glTF wants occlusion in red, "
         "roughness in green and metal in blue.";

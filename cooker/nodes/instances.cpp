@@ -12,7 +12,7 @@ PortSpec instanceOnPort() { return port::value("on", holds::points | holds::path
 Value cookGeoInstance(const Ports& ports) {
     const Attributes points = loosePoints(ports.geometry("on"));
     if ((ports.value("in").contents() & holds::model) == 0) {
-        return looseCopiesOn(ports.geometry("in"), points);
+        return looseCopiesOn(ports.geometry("in"), points, ports["in"].isAnimated);
     }
     const Words alwaysFirstShape(points.size, 0);
     return instanceOn(points, ports.geometries("in"), alwaysFirstShape);

@@ -29,7 +29,7 @@ NodeType itemStandInNode() {
 }
 
 NodeType itemMergerNode() {
-    NodeType node = declareNode("items", /*version=*/1);
+    NodeType node = declareNode("items", /*version=*/2);
     node.addPort(overItemsPort());
     node.addPort(itemKindPort());
     node.addPort(PortSpec{"work", PortType::With, "What is run for each item."});

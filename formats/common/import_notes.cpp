@@ -33,6 +33,8 @@ ImportWarning wordingOfImportFlaw(ImportFlaw flaw) {
         case ImportFlaw::UnusableUv:
             return {"corners whose UVs cannot be used are put on a corner of the texture",
                     "export the model with its UVs"};
+        case ImportFlaw::UnusableColor:
+            return {"corners whose colours cannot be used are white", "export the model with its colours"};
         case ImportFlaw::IncompleteFace: break;
     }
     return {"the import leaves out faces with fewer than three corners", "remove them from the model"};

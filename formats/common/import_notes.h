@@ -20,6 +20,7 @@ enum class ImportFlaw : std::uint8_t {
     InvisibleMaterial,
     UnusableNormal,
     UnusableUv,
+    UnusableColor,
     IncompleteFace,
 };
 

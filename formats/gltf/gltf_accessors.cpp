@@ -201,8 +201,12 @@ private:
 
 }  // namespace
 
-std::vector<float> readGltfFloats(const tinygltf::Model& gltf, int accessorIndex, std::size_t width) {
+std::vector<float> readGltfFloats(const tinygltf::Model& gltf, int accessorIndex, std::size_t width,
+                                  NonFinite nonFinite) {
     std::vector<float> values = GltfAccessorReader<float>(gltf, accessorIndex, width).read();
+    if (nonFinite == NonFinite::Keep) {
+        return values;
+    }
     for (std::size_t index = 0; index < values.size(); ++index) {
         if (!std::isfinite(values[index])) {
             throw FormatError("row " + std::to_string(index / width) + " of accessor " + std::to_string(accessorIndex) +
@@ -213,11 +217,12 @@ std::vector<float> readGltfFloats(const tinygltf::Model& gltf, int accessorIndex
 }
 
 std::vector<float> readGltfVertexAttribute(const tinygltf::Model& gltf, const std::map<std::string, int>& attributes,
-                                           const std::string& name, std::size_t width, std::size_t vertexCount) {
+                                           const std::string& name, std::size_t width, std::size_t vertexCount,
+                                           NonFinite nonFinite) {
     if (!attributes.contains(name)) {
         return {};
     }
-    std::vector<float> values = readGltfFloats(gltf, attributes.at(name), width);
+    std::vector<float> values = readGltfFloats(gltf, attributes.at(name), width, nonFinite);
     if (!values.empty() && values.size() != vertexCount * width) {
         throw FormatError("a primitive has " + std::to_string(vertexCount) + " positions, but another number of " +
                           name);

@@ -173,10 +173,9 @@ tinygltf::Buffer readGltfBuffer(const json& source, std::span<const std::byte> b
         return buffer;
     }
 
-    const json& promisedSize = source.at("byteLength");
-    if (promisedSize.get<double>() > static_cast<double>(buffer.data.size())) {
-        throw FormatError(describeGltfUri(uri, "a buffer") + " is truncated: it has " +
-                          std::to_string(buffer.data.size()) + " bytes, and the model needs " + promisedSize.dump());
+    // A buffer may be shorter than it says, so that too is an error only once something reads the missing part.
+    if (source.at("byteLength").get<double>() > static_cast<double>(buffer.data.size())) {
+        buffer.name = describeGltfUri(uri, "a buffer");
     }
     return buffer;
 }

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstring>
 #include <map>
 #include <numeric>
@@ -247,13 +248,46 @@ void expectGltfVertexBuffers(const tinygltf::Model& gltf) {
 }
 
 /// A set that a texture needs and the primitive lacks is all zeros.
+/// Returns whether there were any values to replace.
+bool replaceNonFinite(std::vector<float>& values, float replacement) {
+    bool hasReplaced = false;
+    for (float& value : values) {
+        if (!std::isfinite(value)) {
+            value = replacement;
+            hasReplaced = true;
+        }
+    }
+    return hasReplaced;
+}
+
+std::string describeNonFinite(const std::string& attribute) { return "`" + attribute + "` is not always finite"; }
+
+/// Throws FormatError if a triangle has a position that is not finite. The other vertices do not matter.
+void expectFinitePositions(ImportedMesh& mesh) {
+    const auto isFinite = [](float value) { return std::isfinite(value); };
+    if (std::ranges::all_of(mesh.positions, isFinite)) {
+        return;
+    }
+    for (const std::uint32_t vertex : mesh.indices) {
+        if (!std::ranges::all_of(std::span(mesh.positions).subspan(std::size_t{vertex} * 3, 3), isFinite)) {
+            throw FormatError("the position of a primitive's vertex " + std::to_string(vertex) +
+                              " is not a finite number");
+        }
+    }
+    replaceNonFinite(mesh.positions, 0);
+}
+
 void readGltfUvSets(const tinygltf::Model& gltf, const tinygltf::Primitive& primitive,
-                    std::span<const GltfUvSource> sources, ImportedMesh& mesh) {
+                    std::span<const GltfUvSource> sources, ImportedMesh& mesh, ImportNotes& notes) {
     const std::size_t vertexCount = mesh.positions.size() / 3;
     for (std::size_t set = 0; set < mostGltfUvSets; ++set) {
         const GltfUvSource source = set < sources.size() ? sources[set] : GltfUvSource{.texCoord = set};
         const std::string name = "TEXCOORD_" + std::to_string(source.texCoord);
-        std::vector<float> uvs = readGltfVertexAttribute(gltf, primitive.attributes, name, 2, vertexCount);
+        std::vector<float> uvs =
+            readGltfVertexAttribute(gltf, primitive.attributes, name, 2, vertexCount, NonFinite::Keep);
+        if (replaceNonFinite(uvs, 0)) {
+            notes.add(ImportFlaw::UnusableUv, describeNonFinite(name));
+        }
         for (std::size_t index = 0; index < uvs.size(); ++index) {
             const std::size_t axis = index % 2;
             uvs[index] = uvs[index] * source.scale[axis] + source.offset[axis];
@@ -333,18 +367,26 @@ private:
     ImportedMesh importTriangles(const tinygltf::Primitive& primitive) const {
         ImportedMesh mesh;
         mesh.material = primitive.material;
-        mesh.positions = readGltfFloats(*gltf_, primitive.attributes.at("POSITION"), 3);
+        mesh.positions = readGltfFloats(*gltf_, primitive.attributes.at("POSITION"), 3, NonFinite::Keep);
         const std::size_t vertexCount = mesh.positions.size() / 3;
-        mesh.normals = readGltfVertexAttribute(*gltf_, primitive.attributes, "NORMAL", 3, vertexCount);
-        mesh.colors = readGltfVertexAttribute(*gltf_, primitive.attributes, "COLOR_0", 4, vertexCount);
+        mesh.normals = readGltfVertexAttribute(*gltf_, primitive.attributes, "NORMAL", 3, vertexCount, NonFinite::Keep);
+        if (replaceNonFinite(mesh.normals, 0)) {
+            mesh.normals.clear();
+            notes_->add(ImportFlaw::UnusableNormal, describeNonFinite("NORMAL"));
+        }
+        mesh.colors = readGltfVertexAttribute(*gltf_, primitive.attributes, "COLOR_0", 4, vertexCount, NonFinite::Keep);
+        if (replaceNonFinite(mesh.colors, 1)) {
+            notes_->add(ImportFlaw::UnusableColor, describeNonFinite("COLOR_0"));
+        }
 
         std::span<const GltfUvSource> uvSources;
         if (primitive.material >= 0) {
             uvSources = gltfItem(*materials_, primitive.material, "material").uvSources;
         }
-        readGltfUvSets(*gltf_, primitive, uvSources, mesh);
+        readGltfUvSets(*gltf_, primitive, uvSources, mesh, *notes_);
 
         mesh.indices = gltfTriangleList(readGltfCorners(*gltf_, primitive, vertexCount), primitive.mode);
+        expectFinitePositions(mesh);
         return mesh;
     }
 

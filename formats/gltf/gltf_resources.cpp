@@ -113,7 +113,12 @@ std::span<const unsigned char> bytesOfGltfView(const tinygltf::Model& gltf, int 
         throw FormatError("there is no file " + describeGltfUri(buffer.uri, "") + ", which holds its data");
     }
     if (view.byteOffset > buffer.data.size() || view.byteLength > buffer.data.size() - view.byteOffset) {
-        throw FormatError("a buffer view reaches past the end of its buffer");
+        // Only a buffer that is shorter than it says has a name.
+        if (buffer.name.empty()) {
+            throw FormatError("a buffer view reaches past the end of its buffer");
+        }
+        throw FormatError(buffer.name + " is truncated: it has " + std::to_string(buffer.data.size()) +
+                          " bytes, and the model needs " + std::to_string(view.byteOffset + view.byteLength));
     }
     return std::span(buffer.data).subspan(view.byteOffset, view.byteLength);
 }

@@ -100,6 +100,7 @@ public:
             mayBeCutOff_ = endsInMidLine && text.empty();
             surveyLine(line);
         }
+        expectFiniteCorners();
         noteFlaws();
         return std::move(survey_);
     }
@@ -159,6 +160,16 @@ private:
         ++flaw.count;
     }
 
+    /// A vertex that no face uses does not matter.
+    void expectFiniteCorners() const {
+        for (const ObjCorner& corner : survey_.corners) {
+            const auto found = nonFinitePositions_.find(corner.position);
+            if (found != nonFinitePositions_.end()) {
+                throw FormatError(found->second);
+            }
+        }
+    }
+
     void noteFlaws() {
         for (const auto& [kind, flaw] : flaws_) {
             std::string subject = flaw.first;
@@ -188,6 +199,15 @@ private:
     void surveyPosition(const ObjLine& line) {
         constexpr std::size_t numbersWithColor = 6;
         const ObjNumbers numbers = parseObjNumbers(line.arguments);
+        if (spellsNonFiniteObjNumber(numbers.badWord)) {
+            nonFinitePositions_[static_cast<int>(positions_.soFar)] = "line " + std::to_string(lineNumber_) + ": " +
+                                                                      quoteObjWord(numbers.badWord) +
+                                                                      " is not a finite number";
+            survey_.precisePositions.emplace_back();
+            keepVertexLine(line.keyword, "0 0 0");
+            ++positions_.soFar;
+            return;
+        }
         expectNumbers(numbers, /*fewest=*/3);
         if (numbers.count >= numbersWithColor) {
             survey_.hasColors = true;
@@ -251,6 +271,7 @@ private:
     ImportNotes* notes_;
     ObjSurvey survey_;
     std::map<ImportFlaw, Flaw> flaws_;
+    std::map<int, std::string> nonFinitePositions_;  ///< The error for each.
     std::size_t lineNumber_ = 0;
     bool mayBeCutOff_ = false;  ///< The line is the last, and has no line end.
     int currentMaterial_ = -1;

@@ -96,6 +96,28 @@ TEST_CASE("elements that come and go keep their ids through a long chain of merg
     }
 }
 
+TEST_CASE("copies of particles, and what a graph makes of each, keep their ids as others come and go") {
+    const std::string particles = R"x(
+        "sparks": { "op": "particles.simulate", "rate": 100, "birth": "life = 0.2 + 0.6 * rand(id); spark = int(id + 1)" },
+        "pair": { "op": "points.grid", "count": [2, 1, 1] },
+        "places": { "op": "geo.set", "in": "@pair", "code": "copy = int(id)" },
+        "out": { "op": "geo.set", "in": "@copies", "code": "tag = int(2 * spark + copy)" },)x";
+    for (const char* copies :
+         {R"("copies": { "op": "geo.instance", "in": "@sparks", "on": "@places" })",
+          R"("copies": { "op": "graph.each", "graph": "twice.procGraph", "over": "@sparks", "into": "item" })"}) {
+        const Project project;
+        project.write("twice.procGraph", graphOf(R"("out": { "op": "geo.repeat", "in": "$item", "count": 2 })",
+                                                 /*outputKeys=*/"", R"("inputs": { "item": { "type": "geometry" } })"));
+        checkIdsFollowTags(project.cook(graphOf(particles + copies, /*outputKeys=*/"", timelineOf(10, 12))), 200);
+    }
+}
+
+TEST_CASE("points with large ids that are copied onto each other do not share ids") {
+    const auto frame = cookNodes(R"("m0": { "op": "points.random", "count": 4 },)" + chainOfMerges(16) +
+                                 R"("out": { "op": "geo.instance", "in": "@last", "on": "@last" })");
+    CHECK(distinctIdsIn(frame->points) == 20 * 20);
+}
+
 TEST_CASE("trails, copies and mirror images of large ids do not share ids") {
     const std::string start = R"("m0": { "op": "particles.simulate", "burst": 500 },)" + chainOfMerges(23);
     const std::map<std::string, std::size_t> copiesByNode{

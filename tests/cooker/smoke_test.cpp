@@ -113,7 +113,7 @@ double advectionErrorWith(int cells) {
     GasArray next = grid.array();
     Advection advection(grid);
     for (int step = 0; step < cells; ++step) {
-        advection.carry(quantity, atCellCentres, flowAlongX, 0.3F, next);
+        advection.carry(quantity, atCellCentres, flowAlongX, 0.3F, {ivec3(1), grid.counts}, next);
         quantity.swap(next);
     }
 

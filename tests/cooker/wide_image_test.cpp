@@ -57,6 +57,8 @@ TEST_CASE("`wide` gives painted data 16 bits, through an atlas too, and leaves i
     const std::string cell = R"("cell": )" + paint + R"(, "wide": true },)";
     const Cooked atlas = project.cook(graphOf(cell + R"("out": { "op": "image.atlas", "in": ["@cell"] })"));
     CHECK(Picture(pngOfImageOutput(atlas)).pixels.rgba[0] == 19661);
+    const Cooked packed = project.cook(graphOf(cell + R"("out": { "op": "image.channels", "red": "@cell" })"));
+    CHECK(Picture(pngOfImageOutput(packed)).pixels.rgba[0] == 19661);
     const Cooked normals =
         project.cook(graphOf(cell + R"("out": { "op": "image.normal_map", "in": "@cell", "wide": true })"));
     CHECK(Picture(pngOfImageOutput(normals)).pixels.rgba[0] == 32768);

@@ -125,7 +125,7 @@ void printGas() {
     printHash("pressure", flow[1]);
 
     GasArray carried = grid.array();
-    Advection(grid).carry(flow[0], 0, flow, 2.5F, carried);
+    Advection(grid).carry(flow[0], 0, flow, 2.5F, {ivec3(1), grid.last(0)}, carried);
     printHash("advection", carried);
 }
 

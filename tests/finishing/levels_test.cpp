@@ -76,6 +76,50 @@ TEST_CASE("a closed mesh stays closed and unfolded at any ratio, and keeps its b
     CHECK(wall.output().levels[1].error < 0.06);
 }
 
+TEST_CASE("the flat ends of a kit's piece stay whole, so that its neighbours still meet it") {
+    const Cooked wall = Project().cook(withLevels(R"(
+        "box": { "op": "mesh.bevelled_box", "size": [4, 3, 0.3], "bevel": 0.03, "segments": 1 },
+        "out": { "op": "uv.project", "in": "@box", "size": 2 })",
+                                                  R"({ "auto": 0.35 }, { "auto": 0.12 })"));
+    for (std::size_t level = 1; level <= 2; ++level) {
+        const Surface reduced(*wall.frame(0, level));
+        double endArea = 0;
+        for (const auto& [a, b, c] : reduced.triangles) {
+            if (std::abs(a.x + b.x + c.x) == 6) {
+                endArea += glm::length(glm::cross(b - a, c - a)) / 2;
+            }
+        }
+        CHECK(endArea > 2 * 2.94 * 0.24 - 1e-4);
+        CHECK(reduced.openEdges() == 0);
+    }
+}
+
+TEST_CASE("reduced ground never overhangs, and a flat face stays flat") {
+    const std::string levels = R"({ "auto": 0.5 }, { "auto": 0.25 }, { "auto": 0.12 })";
+    const Project project;
+    const Cooked ground = project.cook(withLevels(R"x(
+        "sheet": { "op": "mesh.grid", "size": 10, "cells": 48 },
+        "out": { "op": "geo.set", "in": "@sheet",
+                 "code": "position.y = 1.5 * noise(position * 0.7) + 0.3 * noise(position * 2.5)" })x",
+                                                  levels));
+    const Cooked plinth = project.cook(withLevels(R"(
+        "slab": { "op": "mesh.cube", "size": [4, 0.5, 4] },
+        "column": { "op": "mesh.cylinder", "radius": 0.6, "height": 3, "segments": 48 },
+        "out": { "op": "mesh.boolean", "in": ["@slab", "@column"] })",
+                                                  levels));
+
+    for (std::size_t level = 1; level <= 3; ++level) {
+        const Surface hills(*ground.frame(0, level));
+        CHECK(std::ranges::all_of(hills.triangles, [](const std::array<Point, 3>& corners) {
+            return glm::cross(corners[1] - corners[0], corners[2] - corners[0]).y > 0;
+        }));
+        const Surface reduced(*plinth.frame(0, level));
+        CHECK(std::ranges::all_of(reduced.triangles, [](const std::array<Point, 3>& corners) {
+            return std::abs(corners[0].y) == 0.25 || std::abs(corners[0].y) == 1.5;
+        }));
+    }
+}
+
 TEST_CASE("a seam of UVs does not become one in the shading") {
     const auto frame = cookNodes(rockNodes(64) + R"("out": { "op": "mesh.simplify", "in": "@rock", "ratio": 0.1 })");
     const runtime::Table& vertices = frame->shapes[0].mesh.vertices;

@@ -127,11 +127,33 @@ TEST_CASE("glTF: a texture that is absent or cannot be read is left out and name
     CHECK_SAYS(model.cook().warnings, "neither PNG nor JPEG");
 }
 
+TEST_CASE("glTF: only the positions of triangles must be finite") {
+    constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+    const std::map<std::string, std::string> typeOfAttributes{
+        {"NORMAL", "VEC3"}, {"TEXCOORD_0", "VEC2"}, {"COLOR_0", "VEC3"}};
+    for (const auto& [attribute, type] : typeOfAttributes) {
+        GltfTriangle model;
+        model.project.write("m.bin", model.vertices + gltfFloatBytes(std::vector(9, nan)));
+        model.gltf["buffers"][0]["byteLength"] = 72;
+        model.gltf["bufferViews"].push_back({{"buffer", 0}, {"byteOffset", 36}, {"byteLength", 36}});
+        model.gltf["accessors"].push_back({{"bufferView", 1}, {"componentType", 5126}, {"count", 3}, {"type", type}});
+        model.gltf["meshes"][0]["primitives"][0]["attributes"][attribute] = 1;
+        CHECK_SAYS(model.cook().warnings, "`" + attribute + "` is not always finite");
+    }
+
+    GltfTriangle model;
+    model.project.write("m.bin", gltfFloatBytes({0, 0, 0, 0.2F, 0, 0, 0, nan, 0}));
+    CHECK_SAYS(model.project.errors(model.save()), "vertex 2 is not a finite number");
+}
+
 TEST_CASE("glTF: faults outside the geometry do not keep a model from opening") {
     GltfTriangle model;
     model.project.write("m.bin", model.vertices + "padding");
     model.gltf["images"].push_back({{"uri", "unused.png"}});
     model.gltf["cameras"] = Json::parse(R"([{ "type": "perspective" }])");
+    CHECK(model.cook().warnings == "");
+
+    model.gltf["buffers"][0]["byteLength"] = 64;
     CHECK(model.cook().warnings == "");
 
     model.gltf["buffers"].push_back({{"uri", "walk.bin"}, {"byteLength", 8}});

@@ -226,7 +226,7 @@ TEST_CASE("OBJ: line ends change no key, and a broken file is placed") {
         {"v 0 0 0\nf 1 1", "line 2: a face has fewer"},
         {"v 0 0 0\nf 1 1 2", "corner `2`"},
         {"v 0,5 0 0", "`0,5` is not a finite number"},
-        {"v nan 0 0", "not a finite number"},
+        {"f 1 2 3\nv 0 0 0\nv nan 0 0\nv 0 1 0", "line 3: `nan` is not a finite number"},
         {"mtllib gone.mtl", "no triangles"},
         {"hello", "no triangles"},
     };
@@ -234,6 +234,10 @@ TEST_CASE("OBJ: line ends change no key, and a broken file is placed") {
         project.write("m.obj", text);
         CHECK_SAYS(project.errors(graphImporting("m.obj")), message);
     }
+}
+
+TEST_CASE("OBJ: a vertex that no face uses need not be finite") {
+    CHECK(areaOfImportedObj("v nan nan nan\nv 0 0 0\nv 2 0 0\nv 0 1 0\nf 2 3 4\n") == 1);
 }
 
 TEST_CASE("OBJ: a comment may end in a backslash, or follow a face after a tab") {

@@ -239,6 +239,10 @@ TEST_CASE("OBJ: an absent file is a warning, on a cache hit too, and a dependenc
     project.write("art/lib/gone.mtl", "newmtl paint\nmap_Kd Maps\\Wall.PNG\n");
     CHECK_SAYS(project.cookFile("g.procGraph").warnings, "imported without them: `Maps\\Wall.PNG`");
 
+    project.write("art/lib/maps/other.txt", "");
+    report(project, "cook g.procGraph -o out --depfile out/g.d");
+    CHECK_SAYS(project.read("out/g.d"), "\nart/lib/maps:\n");
+
     project.write("art/lib/maps/wall.png", objTestTexture(1));
     const Cooked inOtherCase = project.cookFile("g.procGraph");
     CHECK(inOtherCase.output().materials.at(0).colorTexture.has_value());

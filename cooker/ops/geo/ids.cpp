@@ -47,7 +47,9 @@ private:
 
 /// Leaves each id to the lowest owner that claims it, and writes unused ids for the other owners.
 void settleIdClaims(std::vector<IdClaim> claims, std::uint32_t* ids) {
-    std::sort(claims.begin(), claims.end());
+    if (!std::ranges::is_sorted(claims)) {
+        std::sort(claims.begin(), claims.end());
+    }
     UnusedIds unused(claims);
     for (std::size_t index = 1; index < claims.size(); ++index) {
         const IdClaim& previous = claims[index - 1];
@@ -101,6 +103,21 @@ Column interleavedIds(const Column& ids, std::span<const std::uint32_t> lanes, c
             newIds[row] += idBitsLostByMultiplying(oldIds[row], laneCount) * hashWordMultiplier;
         }
         claims.push_back({.id = newIds[row], .owner = unwrappedId(row), .row = row});
+    }
+    settleIdClaims(std::move(claims), newIds);
+    return result;
+}
+
+Column idsInRanges(const Column& ids, std::span<const std::uint32_t> groups, std::span<const std::uint32_t> keyOfGroups,
+                   std::uint32_t stride) {
+    const std::span<const std::uint32_t> oldIds = ids.components[0].span();
+    Column result = Column::make(Type::Int, oldIds.size());
+    std::uint32_t* newIds = result.components[0].edit();
+    std::vector<IdClaim> claims;
+    claims.reserve(oldIds.size());
+    for (std::uint32_t row = 0; row < oldIds.size(); ++row) {
+        newIds[row] = keyOfGroups[groups[row]] * stride + oldIds[row];
+        claims.push_back({.id = newIds[row], .owner = (std::uint64_t{groups[row]} << 32U) | oldIds[row], .row = row});
     }
     settleIdClaims(std::move(claims), newIds);
     return result;

@@ -18,6 +18,15 @@ struct Interleaving {
 /// bits moves at once, to a number that depends on nothing but its id and its lane.
 Column interleavedIds(const Column& ids, std::span<const std::uint32_t> lanes, const Interleaving& interleaving);
 
+/// A stride for `idsInRanges` that need not know the largest id, which may change with time. Multiples of the golden
+/// ratio spread so evenly that the ranges meet only once there are about a billion ids in all.
+constexpr std::uint32_t strideForAnyIds = 0x9E3779B9;
+
+/// Gives each row the id `key * stride + id`, with the key of its group. Two rows share a new id only if they shared
+/// both id and group: of those that wrap onto one number, all but one move to unused numbers.
+Column idsInRanges(const Column& ids, std::span<const std::uint32_t> groups, std::span<const std::uint32_t> keyOfGroups,
+                   std::uint32_t stride);
+
 /// Moves each id from the row `firstOfOthers` on to an unused number, if a row before `firstOfOthers` has that id.
 Column withIdsApart(Column ids, std::size_t firstOfOthers);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ops/geo/ids.h"
 #include "ops/geo/zeros.h"
 
 namespace kiln {
@@ -42,18 +43,18 @@ void placeLooseCopies(Attributes& copies, const Attributes& places, std::size_t 
 }
 
 /// Gives each copy a range of the numbers, by the id of its place, so that they hold from frame to frame.
-Column numbersApart(const Column& source, const Column& placeIds) {
-    const Words& numbers = source.components[0];
-    const std::uint32_t range = numbers.empty() ? 0 : *std::max_element(numbers.begin(), numbers.end()) + 1;
-    Column apart = Column::make(Type::Int, numbers.size() * placeIds.size());
-    std::uint32_t* out = apart.components[0].edit();
-    for (std::size_t row = 0; row < apart.size(); ++row) {
-        out[row] = placeIds.components[0][row / numbers.size()] * range + numbers[row % numbers.size()];
+Column numbersApart(const Column& copied, std::span<const std::uint32_t> placeRows, const Attributes& places,
+                    bool isSourceAnimated) {
+    const Words& numbers = copied.components[0];
+    std::uint32_t stride = strideForAnyIds;
+    if (!isSourceAnimated && !numbers.empty() && std::ranges::max(numbers) <= INT32_MAX) {
+        stride = std::ranges::max(numbers) + 1;
     }
-    return apart;
+    const Column placeIds = places.get("id");
+    return idsInRanges(copied, placeRows, placeIds.components[0].span(), stride);
 }
 
-Attributes looseCopiesOfPoints(const Attributes& source, const Attributes& places) {
+Attributes looseCopiesOfPoints(Attributes source, const Attributes& places, bool isSourceAnimated) {
     constexpr double bytesPerPoint = 64;
     expectMemory(static_cast<double>(source.size) * static_cast<double>(places.size) * bytesPerPoint);
     std::vector<std::uint32_t> sourceRows(source.size * places.size);
@@ -63,6 +64,7 @@ Attributes looseCopiesOfPoints(const Attributes& source, const Attributes& place
         placeRows[row] = static_cast<std::uint32_t>(row / source.size);
     }
 
+    source.columns["id"] = source.get("id");
     Attributes copies = gather(source, sourceRows);
     placeLooseCopies(copies, places, source.size);
 
@@ -77,22 +79,22 @@ Attributes looseCopiesOfPoints(const Attributes& source, const Attributes& place
     inherited.columns.erase("strand");
     copies.columns.merge(inherited.columns);
 
-    copies.columns["id"] = numbersApart(source.get("id"), places.get("id"));
+    copies.columns["id"] = numbersApart(copies.at("id"), placeRows, places, isSourceAnimated);
     if (source.has("strand")) {
-        copies.columns["strand"] = numbersApart(source.at("strand"), places.get("id"));
+        copies.columns["strand"] = numbersApart(copies.at("strand"), placeRows, places, isSourceAnimated);
     }
     return copies;
 }
 
 }  // namespace
 
-Geometry looseCopiesOn(const Geometry& source, const Attributes& places) {
+Geometry looseCopiesOn(const Geometry& source, const Attributes& places, bool isSourceAnimated) {
     Geometry copies;
     if (source.points) {
-        copies.points = looseCopiesOfPoints(*source.points, places);
+        copies.points = looseCopiesOfPoints(*source.points, places, isSourceAnimated);
     }
     if (source.paths) {
-        Paths paths{.points = looseCopiesOfPoints(source.paths->points, places)};
+        Paths paths{.points = looseCopiesOfPoints(source.paths->points, places, isSourceAnimated)};
         for (std::size_t copy = 0; copy < places.size; ++copy) {
             for (Path run : source.paths->runs) {
                 run.first += static_cast<std::uint32_t>(copy * source.paths->points.size);

@@ -15,8 +15,8 @@ namespace {
 /// Collects one kind of part from the inputs of a merge, and gives their elements ids that no two inputs share.
 class MergedIds {
 public:
-    MergedIds(std::size_t inputCount, bool isAnimated)
-        : interleaving_{.laneCount = static_cast<std::uint32_t>(inputCount), .isAnimated = isAnimated} {}
+    MergedIds(std::size_t inputCount, bool isAnimated, std::span<const std::uint32_t> keys)
+        : interleaving_{.laneCount = static_cast<std::uint32_t>(inputCount), .isAnimated = isAnimated}, keys_(keys) {}
 
     /// Notes the next part, and gives it its default ids if it has none.
     void add(Attributes& part, std::size_t input) {
@@ -26,11 +26,16 @@ public:
 
     /// `merged` holds the rows of all the parts, in the order in which they were added.
     void writeTo(Attributes& merged) const {
-        merged.columns["id"] = interleavedIds(merged.at("id"), inputOfRow_, interleaving_);
+        if (keys_.empty()) {
+            merged.columns["id"] = interleavedIds(merged.at("id"), inputOfRow_, interleaving_);
+        } else {
+            merged.columns["id"] = idsInRanges(merged.at("id"), inputOfRow_, keys_, strideForAnyIds);
+        }
     }
 
 private:
     Interleaving interleaving_;
+    std::span<const std::uint32_t> keys_;
     std::vector<std::uint32_t> inputOfRow_;
 };
 
@@ -330,15 +335,15 @@ Mesh mapLevels(const Mesh& mesh, const std::function<Mesh(const Mesh&)>& change)
     return mergeMeshes(parts);
 }
 
-Geometry merge(std::span<const GeometryPtr> inputs, bool isAnimated) {
-    const MergedIds ids(inputs.size(), isAnimated);
+Geometry merge(std::span<const GeometryPtr> inputs, bool isAnimated, std::span<const std::uint32_t> keys) {
+    const MergedIds ids(inputs.size(), isAnimated, keys);
     Geometry merged;
     merged.mesh = mergeMeshParts(inputs, ids);
     merged.points = mergePointParts(inputs, ids);
     merged.instances = mergeInstanceParts(inputs, ids);
 
     // Paths are baked in one table with the points, which in some frame would have the paths' default ids.
-    const bool pathsNeedIds = isAnimated && merged.points && merged.points->at("id").isCounted;
+    const bool pathsNeedIds = isAnimated && merged.points && (merged.points->at("id").isCounted || !keys.empty());
     merged.paths = mergePathParts(inputs, ids, pathsNeedIds);
 
     shareAttributesWithEmptyParts(merged);

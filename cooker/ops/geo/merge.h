@@ -9,7 +9,8 @@ namespace kiln {
 
 /// Joins meshes with meshes, points with points, and so on. Of n inputs, the ids of input k become `id * n + k`, as
 /// `interleavedIds` describes. `isAnimated` says whether the inputs change with time.
-Geometry merge(std::span<const GeometryPtr> inputs, bool isAnimated);
+/// Inputs that come and go need `keys`, one for each, from which their ids then follow in place of n and k.
+Geometry merge(std::span<const GeometryPtr> inputs, bool isAnimated, std::span<const std::uint32_t> keys = {});
 
 /// Puts the parts that a shape's mesh was broken into in the place of that mesh, beside all else that the shape holds.
 Geometry withPartsForMesh(Geometry shape, Geometry parts, bool isAnimated);
