@@ -48,6 +48,7 @@ formats::ImportOptions importOptionsOf(const Ports& ports) {
     const graphs::Constant& origin = ports.constant("origin");
     formats::ImportOptions options{.modelName = ports["file"].file->stem,
                                    .origin = {origin.decimal(0), origin.decimal(1), origin.decimal(2)}};
+    options.keepsEveryNode = ports.flag("parts");
     options.decodeDraco = [](std::span<const unsigned char> stream) {
         return system::module<ImportersModule>().decodeDraco(stream);
     };

@@ -71,6 +71,7 @@ struct ImportOptions {
     std::array<double, 3> origin{};        ///< This is subtracted from positions before they are rounded to floats.
     std::optional<std::string> animation;  ///< The name or the number of the clip that poses the model.
     double time = 0;                       ///< The moment of that clip, in seconds.
+    bool keepsEveryNode = false;           ///< Those too that Kiln has exported as coarser levels or as collision.
     DracoDecoder decodeDraco;              ///< Without it, meshes that Draco has compressed are empty.
 };
 

@@ -132,7 +132,7 @@ bool isColliderName(const std::string& name, const std::string& output) {
 }
 
 /// Walks the nodes breadth first. A file without nodes shows each of its meshes once, at the origin.
-PlacedGltfScene placeGltfMeshes(const tinygltf::Model& gltf, ImportNotes& notes) {
+PlacedGltfScene placeGltfMeshes(const tinygltf::Model& gltf, const ImportOptions& options, ImportNotes& notes) {
     struct QueuedNode {
         int index;
         GltfPlacement parentTransform;
@@ -143,7 +143,7 @@ PlacedGltfScene placeGltfMeshes(const tinygltf::Model& gltf, ImportNotes& notes)
     }
 
     // In another tool's file such names may mean anything.
-    const bool isFromKiln = gltf.asset.generator == "Kiln";
+    const bool goesByNames = gltf.asset.generator == "Kiln" && !options.keepsEveryNode;
     PlacedGltfScene scene{.worldOfNodes = std::vector<GltfPlacement>(gltf.nodes.size())};
     for (std::size_t next = 0; next < queue.size(); ++next) {
         const QueuedNode queued = queue[next];
@@ -162,9 +162,9 @@ PlacedGltfScene placeGltfMeshes(const tinygltf::Model& gltf, ImportNotes& notes)
         }
         for (const int child : node.children) {
             const std::string& childName = gltfItem(gltf.nodes, child, "node").name;
-            if (isFromKiln && isCoarserLevelName(childName, node.name)) {
+            if (goesByNames && isCoarserLevelName(childName, node.name)) {
                 notes.leftOut.insert("coarser levels of detail");
-            } else if (isFromKiln && isColliderName(childName, node.name)) {
+            } else if (goesByNames && isColliderName(childName, node.name)) {
                 notes.leftOut.insert("collision shapes");
             } else {
                 queue.push_back({child, world});
@@ -324,7 +324,7 @@ public:
           materials_(&materials),
           options_(&options),
           notes_(&notes),
-          scene_(placeGltfMeshes(gltf, notes)) {}
+          scene_(placeGltfMeshes(gltf, options, notes)) {}
 
     std::vector<ImportedMesh> import() {
         std::vector<ImportedMesh> meshes;
