@@ -131,6 +131,19 @@ bool isColliderName(const std::string& name, const std::string& output) {
     return isForGodot || (name.starts_with("UCX_") && !output.starts_with("UCX_"));
 }
 
+/// Notes what kind of node it is otherwise.
+bool isDrawnAtLevelZero(const std::string& name, const std::string& output, ImportNotes& notes) {
+    if (isCoarserLevelName(name, output)) {
+        notes.leftOut.insert("coarser levels of detail");
+        return false;
+    }
+    if (isColliderName(name, output)) {
+        notes.leftOut.insert("collision shapes");
+        return false;
+    }
+    return true;
+}
+
 /// Walks the nodes breadth first. A file without nodes shows each of its meshes once, at the origin.
 PlacedGltfScene placeGltfMeshes(const tinygltf::Model& gltf, const ImportOptions& options, ImportNotes& notes) {
     struct QueuedNode {
@@ -161,12 +174,7 @@ PlacedGltfScene placeGltfMeshes(const tinygltf::Model& gltf, const ImportOptions
             notes.leftOut.insert("cameras");
         }
         for (const int child : node.children) {
-            const std::string& childName = gltfItem(gltf.nodes, child, "node").name;
-            if (goesByNames && isCoarserLevelName(childName, node.name)) {
-                notes.leftOut.insert("coarser levels of detail");
-            } else if (goesByNames && isColliderName(childName, node.name)) {
-                notes.leftOut.insert("collision shapes");
-            } else {
+            if (!goesByNames || isDrawnAtLevelZero(gltfItem(gltf.nodes, child, "node").name, node.name, notes)) {
                 queue.push_back({child, world});
             }
         }

@@ -37,6 +37,15 @@ bool facesAlong(vec3 areaNormal, vec3 direction) {
            product * product >= leastSquaredCosine * glm::dot(areaNormal, areaNormal) * glm::dot(direction, direction);
 }
 
+/// Whether a triangle no longer faces along the surface around it, although it did before.
+bool turnsAway(vec3 before, vec3 surfaceBefore, vec3 after, vec3 surfaceAfter) {
+    if (facesAlong(after, surfaceAfter)) {
+        return false;
+    }
+    const bool turnsOver = glm::dot(after, surfaceAfter) <= 0 && glm::dot(before, surfaceBefore) >= 0;
+    return turnsOver || facesAlong(before, surfaceBefore);
+}
+
 }  // namespace
 
 CollapseMesh::CollapseMesh(const Mesh& mesh, const std::vector<std::string>& attributes) {
@@ -230,10 +239,7 @@ bool CollapseMesh::keepsShape(std::uint32_t point, const Fan& fan, std::uint32_t
 
         // Many small turns could add up to a fold, so the first normals have a say too.
         const vec3 around = normals[triangle.next] + normals[triangle.previous];
-        const vec3 afterwards = around + normals[target];
-        const vec3 beforehand = around + normals[point];
-        if (!facesAlong(after, afterwards) && (facesAlong(before, beforehand) || (glm::dot(after, afterwards) <= 0 &&
-                                                                                  glm::dot(before, beforehand) >= 0))) {
+        if (turnsAway(before, around + normals[point], after, around + normals[target])) {
             return false;
         }
     }

@@ -81,10 +81,11 @@ private:
     std::size_t tryCollapse(std::uint32_t point, Scratch& scratch);
     void collapseInBlocks(std::vector<Candidate>& candidates);
 
-    // These four, `snapshot` and `residualsOfPoints` are in snapshot.cpp.
+    // These three are in fitted_positions.cpp.
     bool touchesFlatFace(std::uint32_t point, const Fan& fan) const;
     std::vector<PointShift> shiftsFromQuadrics() const;
     std::vector<vec3> fittedPositions(const std::optional<SurfaceFit>& fit) const;
+    // This, `snapshot` and `residualsOfPoints` are in snapshot.cpp.
     void fitNormals(Attributes& vertices, std::span<const std::uint32_t> firstCorners) const;
 
     const Mesh* source_;
