@@ -172,6 +172,21 @@ private:
         sight.transmission *= surface.transmission();
     }
 
+    /// The two sides of a thin wall may cross in a coarse level. An engine then draws the front that lies just behind
+    /// the back, and nothing looks wrong.
+    SurfacePoint frontJustBehindOr(const SurfacePoint& back, float distance, vec3 ray, float pixelWidth) const {
+        constexpr float justBehind = 1.004F;
+        const float from = std::nextafter(distance, endless);
+        const std::optional<Hit> hit = shot_.surfaces->rays().trace(shot_.camera.eye, ray, from, distance * justBehind);
+        if (!hit) {
+            return back;
+        }
+        SurfacePoint front = shot_.surfaces->pointAt(*hit, ray, pixelWidth);
+        // From there, the rays toward the light clear the back.
+        front.position = back.position;
+        return front;
+    }
+
     /// Follows the ray of a place in the picture through transparent surfaces, up to the first opaque one.
     Sight look(vec2 pixel) const {
         // A ray into foliage passes many clear texels, which cost less than layers that must be shaded.
@@ -189,7 +204,10 @@ private:
                 break;
             }
             const float pixelWidth = hit->distance / shot_.camera.focal;
-            const SurfacePoint surface = shot_.surfaces->pointAt(*hit, ray, pixelWidth);
+            SurfacePoint surface = shot_.surfaces->pointAt(*hit, ray, pixelWidth);
+            if (surface.isUndrawnSide) {
+                surface = frontJustBehindOr(surface, hit->distance, ray, pixelWidth);
+            }
             sight.meetsFineCutOut = sight.meetsFineCutOut || surface.isFineCutOut;
             if (surface.alpha >= 1 && !surface.isAdditive) {
                 sight.surface = surface;

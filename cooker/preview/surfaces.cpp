@@ -46,6 +46,7 @@ void showBackFace(SurfacePoint& point, const runtime::Material& material) {
     if (material.blend == runtime::Blend::Opaque) {
         point = flatSurfaceAt(point, vec3(0.3F, 0, 0.3F));
         point.emission = vec3(0.6F, 0, 0.6F);
+        point.isUndrawnSide = true;
     } else {
         point.alpha = 0;
     }

@@ -22,7 +22,8 @@ struct SurfacePoint {
     float occlusion = 1;
     float lift = 0;  ///< How far the smooth surface bulges above the triangle. Rays start from there.
     bool isAdditive = false;
-    bool isFineCutOut = false;  ///< The surface is a cut-out whose holes may be smaller than a pixel.
+    bool isUndrawnSide = false;  ///< It is the back of an opaque, single-sided triangle.
+    bool isFineCutOut = false;   ///< The surface is a cut-out whose holes may be smaller than a pixel.
 
     /// The share of light that passes through the surface.
     float transmission() const { return isAdditive ? 1 : 1 - alpha; }

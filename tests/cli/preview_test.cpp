@@ -112,6 +112,11 @@ TEST_CASE("an inside-out mesh shows as such, a mirrored instance does not, and a
         "out": { "op": "mesh.flip", "in": "@box" })"));
     CHECK(isMagenta(insideOut.at(100, 45)));
 
+    const Picture crossedWall = previewOf(project, graphOf(R"(
+        "wall": { "op": "mesh.cube", "size": [1, 1, 0.002] },
+        "out": { "op": "mesh.flip", "in": "@wall" })"));
+    CHECK_FALSE(isMagenta(crossedWall.at(100, 45)));
+
     const Picture mirrored = previewOf(project, graphOf(R"x(
         "box": { "op": "mesh.cube" },
         "p": { "op": "path.point" },
